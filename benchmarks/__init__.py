@@ -1,0 +1,1 @@
+"""Speed, memory and simulation benchmarks. `python -m benchmarks [NAME ...]` runs them."""

@@ -1,0 +1,60 @@
+"""Array aliases and the two rules every metric shares: 0/0 is NaN, and how scores are compared."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+BoolArray = NDArray[np.bool_]
+IntArray = NDArray[np.int64]
+FloatArray = NDArray[np.floating[Any]]
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Any:
+    """Divide, giving NaN where the denominator is 0: a float for scalars, else an array."""
+    top = np.asarray(numerator, dtype=np.float64)
+    bottom = np.asarray(denominator, dtype=np.float64)
+    result = np.full(np.broadcast_shapes(top.shape, bottom.shape), np.nan)
+    np.divide(top, bottom, out=result, where=bottom != 0)
+    return result if result.ndim else float(result)
+
+
+def defined_mean(values: ArrayLike, axis: int | None = None) -> Any:
+    """The mean of the values that are not NaN; NaN when there are none."""
+    array = np.asarray(values, dtype=np.float64)
+    return ratio(np.nansum(array, axis=axis), np.sum(~np.isnan(array), axis=axis))
+
+
+def as_scores(scores: ArrayLike) -> FloatArray:
+    """Floats stay in the precision they were stored in; anything else becomes float64."""
+    array = np.asarray(scores)
+    return array if array.dtype.kind == "f" else array.astype(np.float64)
+
+
+def in_precision(thresholds: ArrayLike, dtype: DTypeLike) -> FloatArray:
+    """Round thresholds to the scores' precision, so a float32 score of 0.7 passes 0.7."""
+    with np.errstate(over="ignore"):
+        return np.asarray(thresholds, dtype=np.float64).astype(dtype)
+
+
+def flag(scores: ArrayLike, threshold: ArrayLike) -> BoolArray:
+    """Which scores are predicted positive: `score >= threshold`, in the scores' precision."""
+    array = as_scores(scores)
+    return np.asarray(array >= in_precision(threshold, array.dtype))
+
+
+def binary_pair(truth: ArrayLike, scores: ArrayLike) -> tuple[BoolArray, FloatArray]:
+    """Check that truth is 0/1 and scores are finite and of the same shape; return both flat."""
+    actual, values = np.asarray(truth), as_scores(scores)
+    if actual.shape != values.shape:
+        raise ValueError(
+            f"truth has shape {actual.shape} and scores {values.shape}; give one score per item"
+        )
+    if actual.dtype != np.bool_:
+        positive = actual == 1
+        if np.count_nonzero(positive) + np.count_nonzero(actual == 0) != actual.size:
+            raise ValueError("truth must hold only 0 and 1; leave out items of unknown truth")
+        actual = positive
+    if not np.isfinite(values).all():
+        raise ValueError("scores hold NaN or infinity; leave out those items")
+    return actual.ravel(), values.ravel()

@@ -1,0 +1,20 @@
+"""What counts as an object, and as a good outline of one."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ObjectRules:
+    """Pixels join by `connectivity` into objects of `min_area` or more, outlined at `iou`."""
+
+    connectivity: int = 8
+    min_area: int = 1
+    iou: float = 0.5
+
+    def __post_init__(self) -> None:
+        if self.connectivity not in (4, 8):
+            raise ValueError("connectivity must be 4 or 8")
+        if self.min_area < 1:
+            raise ValueError("the minimum area must be at least 1 pixel")
+        if not 0.5 <= self.iou <= 0.95:
+            raise ValueError("the IoU for a match must be between 0.5 and 0.95")

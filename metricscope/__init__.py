@@ -1,0 +1,1 @@
+"""The Metricscope dashboard and command line. Programs should import `metrics_core` instead."""

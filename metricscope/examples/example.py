@@ -1,0 +1,16 @@
+"""The form that every synthetic example takes."""
+
+from dataclasses import dataclass, field
+
+from metricscope.readers.files import Files
+from metricscope.readers.inputs import Inputs
+from metricscope.settings import Settings
+
+
+@dataclass(frozen=True)
+class Example:
+    """Generated files, which go through the same readers as uploads. `live` is by model."""
+
+    inputs: Inputs
+    settings: Settings = field(default_factory=Settings)
+    live: dict[str, Files] = field(default_factory=dict)

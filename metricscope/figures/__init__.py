@@ -1,0 +1,1 @@
+"""Chart builders. Each returns a Plotly figure as plain data."""

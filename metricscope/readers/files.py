@@ -1,0 +1,55 @@
+"""A file that the user gave, wherever its bytes are kept."""
+
+import hashlib
+import io
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+from metricscope.errors import InputError
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """`name` is the user's relative name, for pairing and messages, and is never opened.
+
+    The bytes are at `location`, or are `location`. Instances pickle, so workers can read them.
+    """
+
+    name: str
+    location: Path | bytes
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
+    @property
+    def size(self) -> int:
+        with self.open() as stream:
+            return stream.seek(0, io.SEEK_END)
+
+    def open(self) -> BinaryIO:
+        if isinstance(self.location, bytes):
+            return io.BytesIO(self.location)
+        try:
+            return self.location.open("rb")
+        except OSError as error:
+            raise InputError(
+                self.name, f"cannot be opened ({error.strerror})", "Check that it is still there."
+            ) from error
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read()
+
+    def digest(self) -> str:
+        """The SHA-256 of the content, in hex."""
+        with self.open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+Files = tuple[InputFile, ...]

@@ -1,0 +1,38 @@
+"""What the user asked to load, and the options for reading it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from metricscope.readers.files import Files
+
+# Each is a command-line flag, `--NAME [SOURCE=]VALUE`, and a key of `Inputs.choices`.
+READING_OPTIONS = {
+    "truth-column": "the column that holds the truth",
+    "score-column": "the column that holds the scores",
+    "id-column": "the column that identifies a row",
+    "text-column": "the column of text to show with a mistake",
+    "truth-kind": "what the truth's values mean",
+    "pred-kind": "what a prediction's values mean",
+    "group": "the metadata column that groups rows or images which are not independent",
+    "ignore-value": "the value in a true mask that marks pixels to leave out",
+    "min-area": "the fewest pixels that make an object (default 1)",
+    "iou": "the overlap at which two outlines match, 0.5 to 0.95 (default 0.5)",
+    "connectivity": "4 or 8: whether pixels that touch at a corner are one object (default 8)",
+}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Files by role, with folders and ZIPs already opened and litter skipped.
+
+    A key of `choices` is an option's name, or `name:source` to set it for one source only. A
+    source is a model's name, `truth` or `meta`. `names` holds class names or a colour legend.
+    """
+
+    predictions: Mapping[str, Files]
+    truth: Files = ()
+    images: Files = ()
+    meta: Files = ()
+    valid: Files = ()
+    names: Files = ()
+    choices: Mapping[str, str] = field(default_factory=dict)

@@ -1,0 +1,79 @@
+"""The record of one load: the user's choices, the readers' guesses and their notes."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from metrics_core import ObjectRules
+from metricscope.errors import Guess, InputError
+
+# Called with what is being done, how many steps are finished and how many there are.
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    """Report to nobody."""
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """The first few names, and how many more there are."""
+    every = list(names)
+    shown = ", ".join(str(name) for name in every[:most])
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+@dataclass
+class Reading:
+    choices: Mapping[str, str] = field(default_factory=dict)
+    progress: Progress = no_progress
+    scheduler: str | None = None
+    notes: list[str] = field(default_factory=list)
+    guesses: dict[str, Guess] = field(default_factory=dict)
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def chosen(self, option: str, source: str | None = None) -> str | None:
+        """What the user set for this source, or else for all."""
+        return self.choices.get(f"{option}:{source}", self.choices.get(option))
+
+    def choose(
+        self,
+        option: str,
+        *,
+        title: str,
+        guess: str | None,
+        among: Sequence[str] = (),
+        why: str = "",
+        source: str | None = None,
+        file: str = "",
+    ) -> str:
+        """The user's choice or else the guess, recorded so that the Data page can offer it.
+
+        With neither, raise an error that asks; `why` is then its cause.
+        """
+        key = option if source is None else f"{option}:{source}"
+        chosen = self.chosen(option, source)
+        value = guess if chosen is None else chosen
+        if value is None or (among and value not in among):
+            cause = why if value is None else f"{value!r} is not a possible {option}"
+            options = f" to one of: {listed(among, 20)}" if among else ""
+            question = Guess(key, title, None, tuple(among), cause)
+            raise InputError(
+                file or f"--{option}", cause, f"Set --{option}{options}.", "", question
+            )
+        reason = why if chosen is None else "your choice"
+        self.guesses[key] = Guess(key, title, value, tuple(among), reason)
+        return value
+
+    def object_rules(self) -> ObjectRules:
+        try:
+            return ObjectRules(
+                connectivity=int(self.chosen("connectivity") or 8),
+                min_area=int(self.chosen("min-area") or 1),
+                iou=float(self.chosen("iou") or 0.5),
+            )
+        except ValueError as error:
+            raise InputError(
+                "--connectivity, --min-area or --iou", str(error), "Give a number in that range."
+            ) from error

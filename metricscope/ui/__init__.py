@@ -1,0 +1,1 @@
+"""Helpers for the pages: the only modules besides them that import Streamlit."""
