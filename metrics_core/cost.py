@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 from metrics_core.arrays import ratio
 from metrics_core.confusion import Count, Outcomes, Rate
@@ -28,6 +28,5 @@ class Costs:
 
     def of(self, counts: Outcomes[Count, Rate], items: int) -> Rate:
         """The cost of these counts, taken on `items` rows or images. Of a sweep: its cost curve."""
-        return cast(
-            Rate, (counts.fp * self.false_alarm + counts.fn * self.miss) * self.scale(items)
-        )
+        total: Any = counts.fp * self.false_alarm + counts.fn * self.miss
+        return cast(Rate, total * self.scale(items))

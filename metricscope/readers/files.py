@@ -4,7 +4,7 @@ import hashlib
 import io
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from metricscope.errors import InputError
 
@@ -49,7 +49,7 @@ class InputFile:
     def digest(self) -> str:
         """The SHA-256 of the content, in hex."""
         with self.open() as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
 
 
 Files = tuple[InputFile, ...]
