@@ -1,0 +1,1 @@
+"""Pictures and arrays as they were saved, and which files belong together."""

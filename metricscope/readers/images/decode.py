@@ -1,0 +1,217 @@
+"""Image and array files as arrays. The content picks the decoder, whatever the name says."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from metricscope.errors import InputError
+from metricscope.readers import limits
+from metricscope.readers.files import InputFile
+from metricscope.readers.images import arrays
+
+Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
+# Pillow hands these to other programs or only recognises them.
+_NOT_DECODED = {"BUFR", "EPS", "GRIB", "HDF5", "IPTC", "MPEG", "WMF"}
+_PILLOW_SUFFIXES = {
+    suffix: kind
+    for suffix, kind in Image.registered_extensions().items()
+    if kind in Image.OPEN and kind not in _NOT_DECODED
+}
+_PILLOW_FORMATS = sorted(set(_PILLOW_SUFFIXES.values()), key=lambda kind: (kind != "PNG", kind))
+IMAGE_SUFFIXES = frozenset({*_PILLOW_SUFFIXES, ".npy", ".npz"})
+
+_TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_TIFF_JPEG = {6, 7, 33007, 34892}
+_PNG_DEPTH_AT = 24
+_PLAIN_MODES = {"1", "L", "LA", "P", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N"}
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """Upright pixels: height x width, or with a third axis.
+
+    `channels` says that the third axis is last and is grey + alpha, RGB or RGBA. Otherwise it
+    may be first or last, and only the caller can tell class scores from a volume. With a
+    `palette` (entries x 3), `values` are its indices. Grey of 2 or 4 `bits` is stretched to 0-255.
+    """
+
+    values: NDArray[Any]
+    channels: bool = False
+    palette: NDArray[np.uint8] | None = None
+    lossy: bool = False
+    bits: int | None = None
+
+
+def read_raster(file: InputFile, array: str | None = None) -> Raster:
+    """`array` picks one of several arrays in an NPZ file."""
+    with _decoding(file) as (stream, head):
+        if head.startswith(arrays.NPY_MAGIC):
+            raster = _from_array(arrays.read_npy(file.name, stream))
+        elif head.startswith(arrays.NPZ_MAGIC):
+            raster = _from_array(arrays.read_npz(file.name, stream, array))
+        elif head.startswith(_TIFF_MAGIC):
+            raster = _read_tiff(file.name, stream)
+        else:
+            raster = _read_with_pillow(file.name, stream, head)
+    native = raster.values.dtype.newbyteorder("=")
+    return replace(raster, values=np.ascontiguousarray(raster.values, dtype=native))
+
+
+def array_names(file: InputFile) -> list[str]:
+    """The arrays in an NPZ file; none for any other."""
+    with _decoding(file) as (stream, head):
+        return arrays.npz_names(stream) if head.startswith(arrays.NPZ_MAGIC) else []
+
+
+def image_size(file: InputFile) -> tuple[int, int]:
+    """Width and height once upright, from the header alone for the usual photo formats."""
+    with _decoding(file) as (stream, head):
+        if not head.startswith((arrays.NPY_MAGIC, arrays.NPZ_MAGIC, *_TIFF_MAGIC)):
+            image = _open(file.name, stream)
+            return (image.height, image.width) if _orientation(image) > 4 else image.size
+    height, width = read_photo(file).shape[:2]
+    return width, height
+
+
+def read_photo(file: InputFile) -> NDArray[np.uint8]:
+    """Height x width x 3, upright. Anything deeper than 8 bits is stretched to be visible."""
+    raster = read_raster(file)
+    values = raster.values
+    if raster.palette is not None:
+        return np.asarray(raster.palette[values])
+    if values.ndim == 2:
+        values = values[..., None]
+    elif not raster.channels:
+        values = np.moveaxis(values, int(np.argmin(values.shape)), -1)
+        if values.shape[-1] > 4:
+            raise arrays.volume_error(file.name, raster.values.shape)
+    shown = _as_bytes(values[..., : 3 if values.shape[-1] >= 3 else 1])
+    return np.ascontiguousarray(np.broadcast_to(shown, (*shown.shape[:2], 3)))
+
+
+def _as_bytes(values: NDArray[Any]) -> NDArray[np.uint8]:
+    if values.dtype == np.uint8:
+        return values
+    numbers = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
+    low, high = float(numbers.min()), float(numbers.max())
+    return np.rint((numbers - low) * (255 / ((high - low) or 1))).astype(np.uint8)
+
+
+@contextmanager
+def _decoding(file: InputFile) -> Iterator[tuple[BinaryIO, bytes]]:
+    """The stream and its first bytes. Decoders raise errors of every type on a damaged file."""
+    with file.open() as stream:
+        try:
+            head = stream.read(32)
+            stream.seek(0)
+            yield stream, head
+        except InputError:
+            raise
+        except Image.DecompressionBombError as error:
+            cause = f"has more than the limit of {limits.MAX_PIXELS:,} pixels"
+            raise InputError(file.name, cause, "Cut it into tiles.") from error
+        except UnidentifiedImageError as error:
+            cause = "is not an image or array that can be read"
+            raise InputError(file.name, cause, "Save it as PNG, TIFF, JPEG or NPY.") from error
+        except Exception as error:
+            cause = f"is damaged or cut short ({str(error)[:120] or type(error).__name__})"
+            raise InputError(file.name, cause, "Save or copy it again.") from error
+
+
+def _from_array(values: NDArray[Any]) -> Raster:
+    return Raster(values, channels=values.dtype == np.uint8 and values.shape[2:] in ((3,), (4,)))
+
+
+def _open(name: str, stream: BinaryIO) -> Image.Image:
+    stream.seek(0)
+    image = Image.open(stream, formats=_PILLOW_FORMATS)
+    limits.check_pixels(name, *image.size)
+    return image
+
+
+def _orientation(image: Image.Image) -> int:
+    # Asking a PNG for EXIF that it has not announced would decode all of it.
+    if image.format == "PNG" and "exif" not in image.info:
+        return 1
+    turn = image.getexif().get(ExifTags.Base.Orientation)
+    return turn if isinstance(turn, int) and 1 <= turn <= 8 else 1
+
+
+def _upright(values: NDArray[Any], orientation: int) -> NDArray[Any]:
+    if orientation in (5, 6, 7, 8):
+        values = values.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        values = values[:, ::-1]
+    return values[::-1] if orientation in (3, 4, 7, 8) else values
+
+
+def _read_with_pillow(name: str, stream: BinaryIO, head: bytes) -> Raster:
+    image = _open(name, stream)
+    kind, bits, orientation = image.format, None, _orientation(image)
+    if kind != "MPO" and (frames := getattr(image, "n_frames", 1)) > 1 and kind != "PSD":
+        raise arrays.volume_error(name, (frames, image.height, image.width))
+    if kind == "PNG":
+        image.verify()  # Decoding alone skips the checksums, so damage could pass for pixels.
+        image, bits = _open(name, stream), head[_PNG_DEPTH_AT]
+    if bits == 16 and len(image.getbands()) > 1:
+        import imagecodecs  # Pillow keeps only the high byte of 16-bit colour.
+
+        stream.seek(0)
+        values = imagecodecs.png_decode(stream.read())
+    else:
+        image = image if image.mode in _PLAIN_MODES else image.convert("RGB")
+        values = np.asarray(image.convert("L") if image.mode == "1" else image)
+    stream.seek(0)
+    return Raster(
+        _upright(values, orientation),
+        channels=values.ndim == 3,
+        palette=_full_palette(image.getpalette() or []) if image.mode == "P" else None,
+        lossy=kind in ("JPEG", "MPO", "AVIF") or (kind == "WEBP" and b"VP8 " in stream.read(64)),
+        bits=bits if image.mode == "L" and bits in (2, 4) else None,
+    )
+
+
+def _full_palette(entries: Any) -> NDArray[np.uint8]:
+    given = np.asarray(entries, dtype=np.uint8).reshape(-1, 3)
+    return np.pad(given, ((0, max(0, 256 - len(given))), (0, 0)))
+
+
+def _read_tiff(name: str, stream: BinaryIO) -> Raster:
+    import tifffile
+
+    with tifffile.TiffFile(stream, name="image.tif", _multifile=False) as tiff:
+        series = tiff.series[0]
+        page = series.keyframe
+        arrays.check_numeric(name, series.dtype)
+        shape = arrays.check_shape(name, series.shape)
+        if page.is_tiled:
+            limits.check_pixels(name, page.tilewidth, page.tilelength, page.tiledepth)
+        alike = sum(other.shape == series.shape for other in tiff.series)
+        if alike > 1 or (len(shape) == 3 and set(series.axes) & set("ZT")):
+            raise arrays.volume_error(name, (alike, *shape) if alike > 1 else shape)
+        photometric = tifffile.PHOTOMETRIC
+        if page.photometric in (photometric.SEPARATED, photometric.CIELAB):
+            return _read_with_pillow(name, stream, b"")
+        values = series.asarray(maxworkers=1).reshape(shape)
+        if page.photometric == photometric.MINISWHITE and values.dtype.kind == "u":
+            values = (2**page.bitspersample - 1) - values
+        samples = len(shape) == 3 and "S" in series.axes
+        if samples and series.axes.endswith("SYX"):
+            values = np.moveaxis(values, 0, -1)
+        if samples or values.ndim == 2:
+            values = _upright(values, page.tags.valueof("Orientation", 1))
+        palette = None
+        if page.photometric == photometric.PALETTE and page.colormap is not None:
+            deep = page.colormap.max() > 255
+            palette = _full_palette(page.colormap.T >> (8 if deep else 0))
+        return Raster(
+            values,
+            channels=samples and values.dtype.kind == "u" and values.shape[-1] <= 4,
+            palette=palette,
+            lossy=page.compression in _TIFF_JPEG,
+        )
