@@ -7,6 +7,7 @@ from metricscope.readers.files import Files
 
 # Each is a command-line flag, `--NAME [SOURCE=]VALUE`, and a key of `Inputs.choices`.
 READING_OPTIONS = {
+    "kind": "labels, masks or detections: what the files hold",
     "truth-column": "the column that holds the truth",
     "score-column": "the column that holds the scores",
     "id-column": "the column that identifies a row",
@@ -36,3 +37,14 @@ class Inputs:
     valid: Files = ()
     names: Files = ()
     choices: Mapping[str, str] = field(default_factory=dict)
+
+    def sources(self) -> dict[str, Files]:
+        """Every role's files, with each model's under `pred:NAME`."""
+        return {
+            "truth": self.truth,
+            **{f"pred:{model}": files for model, files in self.predictions.items()},
+            "images": self.images,
+            "meta": self.meta,
+            "valid": self.valid,
+            "names": self.names,
+        }

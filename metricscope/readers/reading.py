@@ -28,6 +28,7 @@ class Reading:
     scheduler: str | None = None
     notes: list[str] = field(default_factory=list)
     guesses: dict[str, Guess] = field(default_factory=dict)
+    consulted: set[str] = field(default_factory=set)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -35,7 +36,9 @@ class Reading:
 
     def chosen(self, option: str, source: str | None = None) -> str | None:
         """What the user set for this source, or else for all."""
-        return self.choices.get(f"{option}:{source}", self.choices.get(option))
+        key = f"{option}:{source}" if f"{option}:{source}" in self.choices else option
+        self.consulted.add(key)
+        return self.choices.get(key)
 
     def choose(
         self,

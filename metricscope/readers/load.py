@@ -1,0 +1,109 @@
+"""The one way from files to a study, for uploads, examples and the command line alike."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from metricscope.errors import InputError
+from metricscope.readers.digests import source_digests
+from metricscope.readers.inputs import READING_OPTIONS, Inputs
+from metricscope.readers.kinds import choose_kind
+from metricscope.readers.reading import Progress, Reading, listed, no_progress
+from metricscope.study.base import Kind, Study
+
+NO_GROUP = "none"
+_UNUSED_ROLES = {"labels": ("images", "valid"), "masks": (), "detections": ("valid",)}
+_ROLE_NAMES = {"images": "photos", "valid": "masks of the valid region"}
+
+
+def load_study(
+    inputs: Inputs, progress: Progress = no_progress, scheduler: str | None = None
+) -> Study:
+    """Read the files. Whatever was given and not used is named in the study's notes."""
+    _check_models(inputs)
+    reading = Reading(inputs.choices, progress, scheduler)
+    kind = choose_kind(inputs, reading)
+    study = _read(kind, inputs, reading)
+    meta = study.meta
+    if inputs.meta and kind != "labels":
+        from metricscope.readers.image_meta import join_image_meta
+
+        meta = join_image_meta(inputs.meta, study.ids, meta, reading)
+    group_column = _group_column(meta, reading)
+    _note_unused(kind, inputs, reading)
+    return replace(
+        study,
+        meta=meta,
+        group_column=group_column,
+        notes=tuple(reading.notes),
+        guesses=tuple(reading.guesses.values()),
+        digests=source_digests(inputs, progress),
+    )
+
+
+def _check_models(inputs: Inputs) -> None:
+    if not inputs.predictions:
+        raise InputError("Predictions", "none were given", "Add a model's scores or masks.")
+    for model, files in inputs.predictions.items():
+        if not files:
+            raise InputError(model, "has no files", "Add this model's scores or masks.")
+
+
+def _read(kind: Kind, inputs: Inputs, reading: Reading) -> Study:
+    if kind == "labels":
+        from metricscope.readers.tables import read_label_study
+
+        return read_label_study(inputs, reading)
+    if not inputs.truth:
+        raise InputError(
+            listed(inputs.predictions),
+            f"there is no truth to compare these {kind} with",
+            "Add the true masks or annotations (--truth).",
+        )
+    if kind == "masks":
+        from metricscope.readers.masks import read_mask_study
+
+        return read_mask_study(inputs, reading)
+    from metricscope.readers.detections import read_detection_study
+
+    return read_detection_study(inputs, reading)
+
+
+def _group_column(meta: pd.DataFrame, reading: Reading) -> str | None:
+    if meta.columns.empty:
+        if (wanted := reading.chosen("group")) not in (None, NO_GROUP):
+            raise InputError(
+                "--group",
+                f"there is no metadata, so no column {wanted!r}",
+                "Add a table that has this column (--meta).",
+            )
+        return None
+    column = reading.choose(
+        "group",
+        title="The column that groups related items",
+        guess=NO_GROUP,
+        among=tuple(dict.fromkeys([NO_GROUP, *meta.columns])),
+        why="items are taken to be independent",
+    )
+    if column == NO_GROUP:
+        return None
+    if blank := int(meta[column].isna().sum()):
+        reading.note(f"{column} is blank for {blank:,} of the items; each is a group of its own.")
+    elif meta[column].nunique() == 1:
+        reading.note(f"{column} has one value, so all the items are in one group.")
+    return column
+
+
+def _note_unused(kind: Kind, inputs: Inputs, reading: Reading) -> None:
+    for role in _UNUSED_ROLES[kind]:
+        if getattr(inputs, role):
+            reading.note(f"The {_ROLE_NAMES[role]} were not used: they do not apply to {kind}.")
+    if reading.scheduler and kind != "masks":
+        reading.note("The scheduler was not used: only masks are shared out to a cluster.")
+    for key, value in inputs.choices.items():
+        if key in reading.consulted:
+            continue
+        option, _, source = key.partition(":")
+        setting = f"{option} = {value}" + (f" for {source}" if source else "")
+        why = "it does not apply to these files" if option in READING_OPTIONS else "it is unknown"
+        reading.note(f"The option {setting} was not used: {why}.")
