@@ -1,0 +1,115 @@
+"""Starting the dashboard in this process, and what the command line hands to it."""
+
+import copy
+import socket
+import threading
+import webbrowser
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import streamlit as st
+
+from metricscope.errors import InputError
+from metricscope.server.access import is_loopback
+
+if TYPE_CHECKING:
+    from metricscope.readers.inputs import Inputs
+    from metricscope.settings import Settings
+    from metricscope.study.base import Study
+    from metricscope.study.labels import LiveSample
+
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+@dataclass(frozen=True)
+class Opened:
+    """What `metricscope open` loaded. `live` is by model."""
+
+    inputs: "Inputs"
+    settings: "Settings"
+    scheduler: str | None
+    live: Mapping[str, "LiveSample"]
+    study: "Study"
+
+
+@dataclass(frozen=True)
+class Options:
+    """With no `port`, the first free one from 8501 is taken."""
+
+    host: str = "127.0.0.1"
+    port: int | None = None
+    browser: bool = False
+    require_token: bool = False
+    opened: Opened | None = None
+
+
+_options = Options()
+
+
+def options() -> Options:
+    return _options
+
+
+def opened() -> Opened | None:
+    """Visitors share the study, which is frozen, and each gets settings of their own."""
+    given = _options.opened
+    return given and replace(given, settings=copy.deepcopy(given.settings))
+
+
+def app_folder() -> Path:
+    """Where app.py, pages/ and assets/ are: inside the installed package, or the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "_app" if (package / "_app").is_dir() else package.parent
+
+
+def check_address(host: str, port: int | None) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port or 0), family=family).close()
+    except OSError as error:
+        raise InputError(
+            host if port is None else f"{host}, port {port}",
+            f"cannot be listened on ({str(error.strerror).partition(' (')[0]})",
+            "Give a free --port, and a --host that is an address of this machine.",
+        ) from error
+
+
+def serve(chosen: Options) -> None:
+    """Run the dashboard until it is interrupted."""
+    from streamlit.web.cli import main as streamlit
+
+    global _options
+    _options = chosen
+    shared = chosen.require_token or not is_loopback(chosen.host)
+    hosts = ["*"] if shared else ["localhost", "127.0.0.1", "::1", chosen.host]
+    flags = [
+        f"--server.address={chosen.host}",
+        *([] if chosen.port is None else [f"--server.port={chosen.port}"]),
+        *(f"--server.allowedHosts={host}" for host in hosts),
+        "--server.headless=true",
+        "--browser.gatherUsageStats=false",
+        "--logger.hideWelcomeMessage=true",
+        "--logger.level=warning",
+    ]
+    streamlit(["run", str(app_folder() / "app.py"), *flags], standalone_mode=False)
+
+
+def announce(token: str | None) -> None:
+    """Print the link, once the port is known and listening."""
+    address = link(st.get_option("server.address") or "0.0.0.0", st.get_option("server.port"))
+    if token is None:
+        print(f"Metricscope is at {address}")
+    else:
+        print(f"Metricscope is at {address}?token={token}")
+        print("Anyone with this link can use it. Traffic is not encrypted.")
+    print("Press Ctrl+C to stop.", flush=True)
+    # A link handed to a browser shows in the list of processes, so a token is never handed over.
+    if _options.browser and token is None:
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+
+def link(host: str, port: int) -> str:
+    name = socket.gethostname() if host in _EVERY_ADDRESS else host
+    return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
