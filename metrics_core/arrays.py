@@ -1,5 +1,7 @@
 """Array aliases and the two rules every metric shares: 0/0 is NaN, and how scores are compared."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,13 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 BoolArray = NDArray[np.bool_]
 IntArray = NDArray[np.int64]
 FloatArray = NDArray[np.floating[Any]]
+
+CHUNK = 1 << 16
+
+
+def chunks(length: int) -> Iterator[slice]:
+    """Slices short enough for NumPy's temporary arrays to stay in the processor's cache."""
+    return (slice(start, start + CHUNK) for start in range(0, length, CHUNK))
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Any:
@@ -25,9 +34,22 @@ def defined_mean(values: ArrayLike, axis: int | None = None) -> Any:
     return ratio(np.nansum(array, axis=axis), np.sum(~np.isnan(array), axis=axis))
 
 
+def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    """An array of booleans or real numbers, in their own type where they have one."""
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries; leave those items out")
+    array = np.asarray(values)
+    if array.dtype.kind in "biuf":
+        return array
+    if array.dtype.kind == "O":
+        with suppress(TypeError, ValueError):
+            return array.astype(np.float64)
+    raise ValueError(f"{name} must hold only numbers or True/False, not {array.dtype.name} values")
+
+
 def as_scores(scores: ArrayLike) -> FloatArray:
     """Floats stay in the precision they were stored in; anything else becomes float64."""
-    array = np.asarray(scores)
+    array = as_numbers(scores, "scores")
     return array if array.dtype.kind == "f" else array.astype(np.float64)
 
 
@@ -45,7 +67,7 @@ def flag(scores: ArrayLike, threshold: ArrayLike) -> BoolArray:
 
 def binary_pair(truth: ArrayLike, scores: ArrayLike) -> tuple[BoolArray, FloatArray]:
     """Check that truth is 0/1 and scores are finite and of the same shape; return both flat."""
-    actual, values = np.asarray(truth), as_scores(scores)
+    actual, values = as_numbers(truth, "truth"), as_scores(scores)
     if actual.shape != values.shape:
         raise ValueError(
             f"truth has shape {actual.shape} and scores {values.shape}; give one score per item"

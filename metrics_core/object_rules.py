@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+# A predicted object makes a claim when at least one in this many of its pixels is on a true object.
+CLAIM_SHARE = 10
+
 
 @dataclass(frozen=True)
 class ObjectRules:

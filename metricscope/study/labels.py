@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from metrics_core import Confusion, Counts, Sweep, confusion, score_sweep
+from metrics_core import Confusion, Counts, Sweep, average_precision, confusion, score_sweep
 from metrics_core.arrays import BoolArray, FloatArray, flag
 from metricscope.study.base import Kind, Study, Unit
 
@@ -48,6 +48,11 @@ class LabelStudy(Study):
     def sweep(self, model: str, label: str, unit: Unit = "objects") -> Sweep:
         return self.remember_large(
             ("sweep", model, label), lambda: score_sweep(*self.pair(model, label))
+        )
+
+    def average_precision(self, model: str, label: str) -> float:
+        return self.remember(
+            ("ap", model, label), lambda: average_precision(*self.pair(model, label))
         )
 
     def counts(self, model: str, label: str, threshold: float, unit: Unit = "objects") -> Confusion:

@@ -1,0 +1,119 @@
+"""The object sweep in one pass: pixels join a union-find from the highest level down.
+
+Each blob keeps its area and its overlaps with true objects, and after each level only the blobs
+that it touched are judged again. Importing this module imports Numba.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_core import flood_kernel as kernel
+from metrics_core.arrays import BoolArray, IntArray
+from metrics_core.grid import Levels
+from metrics_core.object_rules import ObjectRules
+from metrics_core.regions import Ids, areas, centres
+
+# In the order of the bits that `kernel.survey` sets.
+NEIGHBOURS = np.array([(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)])
+LOWEST_BIT = np.array([max((bits & -bits).bit_length() - 1, 0) for bits in range(256)])
+MAX_PIXELS = 2**31 - 2
+TRUE_PIXELS_PER_BUCKET = 16
+
+
+@cache
+def _links(connectivity: int) -> NDArray[np.uint8]:
+    """For each set of earlier neighbours, those to join: one from each group that already touch."""
+
+    def adjacent(steps: IntArray) -> BoolArray:
+        size = np.abs(steps)
+        return np.asarray((size.max(-1) if connectivity == 8 else size.sum(-1)) <= 1)
+
+    present = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(bool)
+    joined = adjacent(NEIGHBOURS[:, None] - NEIGHBOURS) & present[:, None] & present[:, :, None]
+    for _ in range(3):
+        joined = joined @ joined
+    reachable = present & adjacent(NEIGHBOURS)
+    redundant = (np.tril(joined, -1) & reachable[:, None]).any(-1)
+    return np.packbits(reachable & ~redundant, axis=1, bitorder="little").ravel()
+
+
+class Flood:
+    """One image part-way through its sweep. `counts` has rows predicted, found and outlined."""
+
+    def __init__(
+        self, ids: Ids, n: int, levels: Levels, n_thresholds: int, rules: ObjectRules
+    ) -> None:
+        # The compiled loops check no bounds, so everything that they index by is checked here.
+        if ids.ndim != 2 or ids.shape != levels.shape or levels.dtype != np.uint16:
+            raise ValueError("ids and uint16 levels must be images of one shape")
+        if ids.size > MAX_PIXELS:
+            raise ValueError(f"the image has over {MAX_PIXELS:,} pixels; cut it into tiles")
+        if ids.size and not (0 <= ids.min() <= ids.max() <= n and levels.max() <= n_thresholds):
+            raise ValueError("an id or a level is out of range")
+        self.levels, self.rules, self.level = levels, rules, n_thresholds
+        self.counts = np.zeros((3, n_thresholds), dtype=np.int64)
+        self.owner = np.array(ids, dtype=np.int32, order="C").ravel()
+        self.offsets = (NEIGHBOURS @ (ids.shape[1], 1))[LOWEST_BIT]
+        peaks = self._enqueue()
+        self.blobs = np.zeros((peaks + 1, kernel.BLOB_FIELDS), dtype=np.int32)
+        self.touched = np.empty(peaks + 1, dtype=np.int32)
+        self.truths = np.zeros((n + 1, kernel.TRUTH_FIELDS), dtype=np.int32)
+        self.truths[1:, kernel.SIZE] = areas(ids, n)[1:]
+        true_pixels = int(self.truths[:, kernel.SIZE].sum())
+        self.overlaps = np.empty((true_pixels + 2, kernel.OVERLAP_FIELDS), dtype=np.int32)
+        buckets = min(peaks, true_pixels) + n + true_pixels // TRUE_PIXELS_PER_BUCKET
+        self.buckets = np.zeros(1 << int(buckets).bit_length(), dtype=np.int32)
+        self.tally = np.zeros(kernel.TALLY_FIELDS, dtype=np.int64)
+
+    def _enqueue(self) -> int:
+        height, width = self.levels.shape
+        padded = np.zeros((height + 2, width + 2), dtype=np.uint16)
+        padded[1:-1, 1:-1] = self.levels
+        earlier = np.empty((height, width), dtype=np.uint8)
+        histogram = np.zeros(self.level + 1, dtype=np.int64)
+        kernel.survey(padded, earlier, histogram)
+        histogram[0] = 0
+        self.bounds = np.concatenate([[0], np.cumsum(histogram)])
+        self.queue = np.empty(self.bounds[-1], dtype=np.int64)
+        links = _links(self.rules.connectivity)
+        flat = padded[1:-1, 1:-1].flatten()
+        return kernel.enqueue(flat, earlier.ravel(), links, self.bounds.copy(), self.queue)
+
+    def lower_to(self, stop: int) -> None:
+        """Add every pixel that is predicted at this stop."""
+        kernel.pour(
+            int(self.level),
+            int(stop) + 1,
+            self.queue,
+            self.bounds,
+            self.offsets,
+            self.owner,
+            self.blobs,
+            self.truths,
+            self.overlaps,
+            self.buckets,
+            self.touched,
+            self.tally,
+            self.counts,
+            int(self.rules.min_area),
+            float(self.rules.iou),
+        )
+        self.level = stop
+
+    def changing_stops(self) -> list[int]:
+        """The stops that predict more pixels than the stop above, highest first."""
+        return [int(stop) for stop in np.flatnonzero(np.diff(self.bounds)[1:])[::-1]]
+
+    def verdicts(self) -> tuple[IntArray, Ids, Ids]:
+        """The blobs that now count, the true id that each claims (or 0), and the pixels shared."""
+        blobs = self.blobs[: self.tally[kernel.BLOBS] + 1]
+        counted = np.flatnonzero(blobs[1:, kernel.CLAIM] != kernel.UNCOUNTED) + 1
+        return counted, blobs[counted, kernel.CLAIM], blobs[counted, kernel.SHARED]
+
+    def summits(self) -> IntArray:
+        """Once all pixels are in: for each blob, an x, y that is on it for as long as it lasts."""
+        owner = np.where(self.levels > 0, self.owner.reshape(self.levels.shape), 0)
+        at_peak = self.blobs[:, kernel.PEAK].take(owner) == self.levels
+        return centres(owner * at_peak, len(self.blobs) - 1)

@@ -1,0 +1,241 @@
+"""The compiled loops behind `Flood`. They allocate nothing and release the GIL.
+
+Importing this module imports Numba. Row 0 of every table is unused, so 0 always means "none".
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_core.object_rules import CLAIM_SHARE
+
+Table = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# A blob is a component of the pixels added so far. BEST is the true object it shares most pixels
+# with (SHARED of them); SNUG is the smallest of those that tie. CLAIM and MATCH are its verdicts
+# when last judged, CLAIM being UNCOUNTED for one that is too small or has been absorbed.
+PARENT, AREA, ON_TRUTH, SHARED, BEST, SNUG, CLAIM, MATCH, TOUCHED, FIRST, PEAK = range(11)
+BLOB_FIELDS = 11
+UNCOUNTED = -1
+# A true object: its area, and how many blobs claim it and outline it.
+SIZE, CLAIMS, MATCHES = range(3)
+TRUTH_FIELDS = 3
+# An overlap of one blob with one true object, chained in a hash bucket and in its blob's list.
+BLOB, TRUTH, PIXELS, NEXT_IN_BUCKET, NEXT_IN_BLOB = range(5)
+OVERLAP_FIELDS = 5
+# Running totals.
+PREDICTED, FOUND, OUTLINED, BLOBS, OVERLAPS = range(5)
+TALLY_FIELDS = 5
+
+
+def compiled(function: Function) -> Function:
+    # Without reference counts (_nrt), handing tables to a helper costs nothing.
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # No folder is writable, so each process compiles for itself.
+        return cast(Function, numba.njit(**options)(function))
+
+
+@compiled
+def survey(padded: Table, earlier: Table, histogram: Table) -> None:
+    """Count the pixels at each level, and set a bit for each neighbour that is added earlier."""
+    height, width = earlier.shape
+    for y in range(height):
+        above, row, below, bits = padded[y], padded[y + 1], padded[y + 2], earlier[y]
+        for x in range(width):
+            level = row[x + 1]
+            bits[x] = (
+                (above[x] >= level)
+                | (above[x + 1] >= level) << 1
+                | (above[x + 2] >= level) << 2
+                | (row[x] >= level) << 3
+                | (row[x + 2] > level) << 4
+                | (below[x] > level) << 5
+                | (below[x + 1] > level) << 6
+                | (below[x + 2] > level) << 7
+            )
+        for x in range(width):
+            histogram[row[x + 1]] += 1
+
+
+@compiled
+def enqueue(levels: Table, earlier: Table, links: Table, cursor: Table, queue: Table) -> int:
+    """Bucket the pixels by level, each with the neighbours to join. Returns how many have none."""
+    peaks = 0
+    for pixel in range(len(levels)):
+        level = levels[pixel]
+        if level:
+            joins = links[earlier[pixel]]
+            peaks += joins == 0
+            queue[cursor[level]] = pixel << 8 | joins
+            cursor[level] += 1
+    return peaks
+
+
+@compiled
+def _root(blobs: Table, blob: int) -> int:
+    while blobs[blob, PARENT] != blob:
+        blobs[blob, PARENT] = blobs[blobs[blob, PARENT], PARENT]
+        blob = blobs[blob, PARENT]
+    return blob
+
+
+@compiled
+def _bucket(buckets: Table, blob: int, truth: int) -> int:
+    return ((blob * 0x9E3779B1 + truth * 0x85EBCA6B) >> 7) & (len(buckets) - 1)
+
+
+@compiled
+def _share(
+    blobs: Table,
+    truths: Table,
+    overlaps: Table,
+    buckets: Table,
+    blob: int,
+    truth: int,
+    pixels: int,
+    spare: int,
+) -> bool:
+    """Add to the overlap of a blob and a true object. True if it is new and took row `spare`."""
+    bucket = _bucket(buckets, blob, truth)
+    row = buckets[bucket]
+    while row and (overlaps[row, BLOB] != blob or overlaps[row, TRUTH] != truth):
+        row = overlaps[row, NEXT_IN_BUCKET]
+    if not row:
+        row = spare
+        overlaps[row, BLOB], overlaps[row, TRUTH], overlaps[row, PIXELS] = blob, truth, 0
+        overlaps[row, NEXT_IN_BUCKET], buckets[bucket] = buckets[bucket], row
+        overlaps[row, NEXT_IN_BLOB], blobs[blob, FIRST] = blobs[blob, FIRST], row
+    overlaps[row, PIXELS] += pixels
+    blobs[blob, ON_TRUTH] += pixels
+    # Overlaps only grow, so the largest is known without ever scanning the blob's list.
+    if overlaps[row, PIXELS] > blobs[blob, SHARED]:
+        blobs[blob, SHARED] = overlaps[row, PIXELS]
+        blobs[blob, BEST] = blobs[blob, SNUG] = truth
+    elif overlaps[row, PIXELS] == blobs[blob, SHARED]:
+        blobs[blob, BEST] = min(blobs[blob, BEST], truth)
+        if truths[truth, SIZE] < truths[blobs[blob, SNUG], SIZE]:
+            blobs[blob, SNUG] = truth
+    return bool(row == spare)
+
+
+@compiled
+def _absorb(
+    blobs: Table, truths: Table, overlaps: Table, buckets: Table, large: int, small: int
+) -> None:
+    blobs[small, PARENT] = large
+    blobs[large, AREA] += blobs[small, AREA]
+    row = np.int64(blobs[small, FIRST])
+    while row:
+        following, truth = overlaps[row, NEXT_IN_BLOB], np.int64(overlaps[row, TRUTH])
+        bucket = _bucket(buckets, small, truth)
+        before = buckets[bucket]
+        if before == row:
+            buckets[bucket] = overlaps[row, NEXT_IN_BUCKET]
+        else:
+            while overlaps[before, NEXT_IN_BUCKET] != row:
+                before = overlaps[before, NEXT_IN_BUCKET]
+            overlaps[before, NEXT_IN_BUCKET] = overlaps[row, NEXT_IN_BUCKET]
+        _share(blobs, truths, overlaps, buckets, large, truth, np.int64(overlaps[row, PIXELS]), row)
+        row = following
+
+
+@compiled
+def _count_verdicts(blobs: Table, truths: Table, tally: Table, blob: int, sign: int) -> None:
+    """Add a blob's verdicts to the totals (`sign` 1), or take them back (-1)."""
+    claim, match = blobs[blob, CLAIM], blobs[blob, MATCH]
+    if claim != UNCOUNTED:
+        tally[PREDICTED] += sign
+    if claim > 0:
+        tally[FOUND] -= truths[claim, CLAIMS] > 0
+        truths[claim, CLAIMS] += sign
+        tally[FOUND] += truths[claim, CLAIMS] > 0
+    if match:
+        tally[OUTLINED] -= truths[match, MATCHES] > 0
+        truths[match, MATCHES] += sign
+        tally[OUTLINED] += truths[match, MATCHES] > 0
+
+
+@compiled
+def _judge(blobs: Table, truths: Table, tally: Table, blob: int, min_area: int, iou: float) -> None:
+    area, shared = blobs[blob, AREA], blobs[blob, SHARED]
+    claim, match = UNCOUNTED, 0
+    if blobs[blob, PARENT] == blob and area >= min_area:
+        claim = blobs[blob, BEST] if blobs[blob, ON_TRUTH] * CLAIM_SHARE >= area else 0
+        # An IoU of 0.5 takes half the blob, so only a largest overlap can reach it.
+        if shared / (area + truths[blobs[blob, SNUG], SIZE] - shared) >= iou:
+            match = blobs[blob, SNUG]
+    if claim != blobs[blob, CLAIM] or match != blobs[blob, MATCH]:
+        _count_verdicts(blobs, truths, tally, blob, np.int64(-1))
+        blobs[blob, CLAIM], blobs[blob, MATCH] = claim, match
+        _count_verdicts(blobs, truths, tally, blob, np.int64(1))
+
+
+@compiled
+def _touch(blobs: Table, touched: Table, count: int, blob: int) -> int:
+    touched[count] = blob
+    count += 1 - blobs[blob, TOUCHED]
+    blobs[blob, TOUCHED] = 1
+    return count
+
+
+@compiled
+def pour(
+    first: int,
+    last: int,
+    queue: Table,
+    bounds: Table,
+    offsets: Table,
+    owner: Table,
+    blobs: Table,
+    truths: Table,
+    overlaps: Table,
+    buckets: Table,
+    touched: Table,
+    tally: Table,
+    counts: Table,
+    min_area: int,
+    iou: float,
+) -> None:
+    """Add the levels `first` down to `last`, and write the totals after each into `counts`.
+
+    `owner` holds a pixel's true id until the pixel is added, and from then on the blob it joined.
+    """
+    for level in range(first, last - 1, -1):
+        n_touched = np.int64(0)
+        for place in range(bounds[level], bounds[level + 1]):
+            pixel, joins = queue[place] >> 8, queue[place] & 255
+            if joins:
+                blob = _root(blobs, np.int64(owner[pixel + offsets[joins]]))
+                joins &= joins - 1
+            else:
+                tally[BLOBS] += 1
+                blob = tally[BLOBS]
+                blobs[blob, PARENT], blobs[blob, CLAIM], blobs[blob, PEAK] = blob, UNCOUNTED, level
+            while joins:
+                other = _root(blobs, np.int64(owner[pixel + offsets[joins]]))
+                joins &= joins - 1
+                if other != blob:
+                    if blobs[other, AREA] > blobs[blob, AREA]:
+                        blob, other = other, blob
+                    _absorb(blobs, truths, overlaps, buckets, blob, other)
+                    n_touched = _touch(blobs, touched, n_touched, other)
+            blobs[blob, AREA] += 1
+            n_touched = _touch(blobs, touched, n_touched, blob)
+            truth, owner[pixel] = np.int64(owner[pixel]), blob
+            if truth:
+                spare = tally[OVERLAPS] + 1
+                tally[OVERLAPS] += _share(
+                    blobs, truths, overlaps, buckets, blob, truth, np.int64(1), spare
+                )
+        for place in range(n_touched):
+            blob = np.int64(touched[place])
+            blobs[blob, TOUCHED] = 0
+            _judge(blobs, truths, tally, blob, min_area, iou)
+        for field in range(len(counts)):
+            counts[field, level - 1] = tally[field]

@@ -1,0 +1,90 @@
+"""Numbered regions of one image, handled as runs of equal pixels: ids, centres and overlaps."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_core.arrays import IntArray
+from metrics_core.object_rules import ObjectRules
+
+Ids = NDArray[np.int32]
+
+
+def runs(*images: NDArray[Any]) -> tuple[IntArray, IntArray]:
+    """The flat start and the length of each stretch of a row along which no image changes."""
+    is_start = np.zeros(images[0].shape, dtype=bool)
+    is_start[:, :1] = True
+    for image in images:
+        is_start[:, 1:] |= image[:, 1:] != image[:, :-1]
+    starts = np.flatnonzero(is_start)
+    return starts, np.diff(starts, append=is_start.size)
+
+
+def totals(groups: NDArray[Any], amounts: NDArray[Any], size: int) -> IntArray:
+    """The sum of the whole `amounts` in each of the groups 0 to `size` - 1."""
+    return np.bincount(groups, amounts, size).astype(np.int64)
+
+
+def areas(ids: Ids, n: int) -> IntArray:
+    """The number of pixels with each id, 0 to `n`."""
+    starts, lengths = runs(ids)
+    return totals(ids.take(starts), lengths, n + 1)
+
+
+def first_best(groups: NDArray[Any], merit: NDArray[Any]) -> IntArray:
+    """For each group that occurs, in ascending order, the first position of its highest merit."""
+    order = np.lexsort((-merit, groups))
+    return order[np.diff(groups[order], prepend=-1) != 0]
+
+
+def instance_ids(mask: NDArray[Any], *, keep_ids: bool, rules: ObjectRules) -> tuple[Ids, int]:
+    """Number the objects of a 2-D mask 1 to n, leaving 0 as background.
+
+    With `keep_ids` each value is one object, however small or scattered, and their order is kept.
+    Otherwise objects are the components of at least `rules.min_area` pixels, in reading order.
+    """
+    if not mask.size:
+        return np.zeros(mask.shape, dtype=np.int32), 0
+    if keep_ids:
+        return _renumber(mask)
+    from scipy import ndimage
+
+    structure = ndimage.generate_binary_structure(2, rules.connectivity // 4)
+    ids, n = ndimage.label(np.ascontiguousarray(mask, dtype=bool), structure, output=np.int32)
+    if rules.min_area > 1:
+        return _renumber(ids * (areas(ids, n) >= rules.min_area)[ids])
+    return ids, int(n)
+
+
+def _renumber(mask: NDArray[Any]) -> tuple[Ids, int]:
+    starts, lengths = runs(mask)
+    values = mask.take(starts)
+    present = np.unique(values[values != 0])
+    numbers = np.where(values != 0, np.searchsorted(present, values) + 1, 0).astype(np.int32)
+    return np.repeat(numbers, lengths).reshape(mask.shape), len(present)
+
+
+def centres(ids: Ids, n: int) -> IntArray:
+    """Row k is the x, y of the pixel of object k that is nearest its centre of mass."""
+    starts, lengths = runs(ids)
+    owners = ids.take(starts)
+    starts, lengths, owners = (values[owners > 0] for values in (starts, lengths, owners))
+    y, left = np.divmod(starts, max(ids.shape[1], 1))
+    area = np.bincount(owners, lengths)[owners]
+    centre_x = np.bincount(owners, lengths * (left + (lengths - 1) / 2))[owners] / area
+    centre_y = np.bincount(owners, lengths * y)[owners] / area
+    x = np.clip(np.rint(centre_x).astype(np.int64), left, left + lengths - 1)
+    nearest = first_best(owners, -np.hypot(x - centre_x, y - centre_y))
+    points = np.zeros((n + 1, 2), dtype=np.int64)
+    points[owners[nearest]] = np.column_stack([x[nearest], y[nearest]])
+    return points
+
+
+def overlaps(first: Ids, second: Ids) -> tuple[IntArray, IntArray, IntArray]:
+    """Each pair of objects that meet, in ascending order, and how many pixels they share."""
+    starts, lengths = runs(first, second)
+    a, b = first.take(starts).astype(np.int64), second.take(starts)
+    both = (a > 0) & (b > 0)
+    pairs, pair = np.unique(a[both] << 32 | b[both], return_inverse=True)
+    return pairs >> 32, pairs & 0xFFFFFFFF, totals(pair, lengths[both], len(pairs))
