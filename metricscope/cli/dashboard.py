@@ -1,0 +1,42 @@
+"""`metricscope` with no command: the dashboard."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from metricscope.server.launch import Opened
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("server")
+    group.add_argument(
+        "--port", type=_port, metavar="N", help="default: the first free one from 8501"
+    )
+    group.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    group.add_argument(
+        "--host",
+        default="127.0.0.1",
+        metavar="ADDRESS",
+        help="listen here; any address but loopback needs the printed link's token",
+    )
+    group.add_argument(
+        "--require-token", action="store_true", help="ask for the token on loopback too"
+    )
+
+
+def run(args: Namespace, load: "Callable[[], Opened] | None" = None) -> int:
+    from metricscope.server import launch
+
+    launch.check_address(args.host, args.port)
+    opened = load() if load else None
+    launch.serve(
+        launch.Options(args.host, args.port, not args.no_browser, args.require_token, opened)
+    )
+    return 0
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and int(text) <= 65535):
+        raise ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)

@@ -1,0 +1,100 @@
+"""`metricscope evaluate`: the figures at given thresholds."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from metricscope.cli import output
+from metricscope.cli.inputs import add_input_arguments, load
+from metricscope.evaluate import Document, evaluation
+from metricscope.formatting import UNDEFINED, decimal, money, percent, plural, threshold_text
+
+# A heading, the figure's key and how to write it.
+Column = tuple[str, str, Callable[[Any], str]]
+
+_whole = "{:,}".format
+_THRESHOLD: Column = ("Threshold", "threshold", threshold_text)
+_COUNTS: list[Column] = [(key.upper(), key, _whole) for key in ("tp", "fp", "fn", "tn")]
+_RATES: list[Column] = [
+    ("Precision", "precision", percent),
+    ("Recall", "recall", percent),
+    ("F1", "f1", decimal),
+]
+_AP: list[Column] = [("AP", "ap", decimal), ("Positive", "positive_rate", percent)]
+_IOU: list[Column] = [("Pooled IoU", "iou", decimal), ("Mean image IoU", "mean_image_iou", decimal)]
+_OBJECTS: list[Column] = [
+    (key.title(), key, _whole) for key in ("true", "predicted", "found", "missed", "spurious")
+]
+_COUNT_ERROR: list[Column] = [("Count MAE", "count_mae", decimal), ("Bias", "count_bias", decimal)]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def run(args: Namespace) -> int:
+    study, settings = load(args)
+    with output.terminal_progress() as progress:
+        document = evaluation(study, settings, progress)
+    if args.json:
+        output.print_json(document)
+    else:
+        print_evaluation(document)
+    return 0
+
+
+def print_evaluation(document: Document) -> None:
+    items = plural(document["items"], "row" if document["kind"] == "labels" else "image")
+    volume = document["volume"]
+    basis = "on these files" if volume is None else f"a day, at {volume:,.10g} a day"
+    output.print_line(f"{items}. Costs are {basis}.")
+    for model, figures in document["models"].items():
+        output.print_line()
+        output.print_line(f"{model}: {_headline(figures, document['currency'])}")
+        rows = {label: _flat(each) for label, each in figures["labels"].items()}
+        for heading, columns in _tables(document).items():
+            output.print_line()
+            output.print_table(
+                [heading, *(title for title, _, _ in columns)],
+                [[label, *(_cell(row, c) for c in columns)] for label, row in rows.items()],
+            )
+    output.print_notes(document["notes"])
+
+
+def _tables(document: Document) -> dict[str, list[Column]]:
+    cost: Column = ("Cost", "cost", lambda value: money(value, document["currency"]))
+    if document["kind"] == "labels":
+        accuracy: Column = ("Accuracy", "accuracy", percent)
+        return {"Label": [_THRESHOLD, *_COUNTS, *_RATES, accuracy, *_AP, cost]}
+    if document["kind"] == "detections":
+        matched: Column = ("Matched IoU", "iou", decimal)
+        return {"Class": [_THRESHOLD, *_OBJECTS, *_RATES[:2], _AP[0], matched, *_COUNT_ERROR, cost]}
+    tables = {
+        "Pixels": [_THRESHOLD, *_COUNTS[:3], *_RATES[:2], *_IOU, *_AP],
+        "Objects": [*_OBJECTS, ("Outlined", "outlined", _whole), *_COUNT_ERROR],
+    }
+    tables[document["unit"].title()].append(cost)
+    return tables
+
+
+def _headline(figures: Document, currency: str) -> str:
+    measures = {"mAP": figures["map"]}
+    if "coco" in figures:
+        measures |= {f"COCO {key.upper()}": value for key, value in figures["coco"].items()}
+    elif figures["miou"] is not None:
+        measures["mIoU"] = figures["miou"]
+    parts = [f"{name} {decimal(math.nan if v is None else v)}" for name, v in measures.items()]
+    return ", ".join([*parts, f"cost {money(figures['cost'], currency)}"])
+
+
+def _flat(figures: Document) -> Document:
+    infinite = {"flag_nothing": math.inf, "flag_everything": -math.inf}
+    threshold = infinite.get(figures["action"], figures["threshold"])
+    return {**figures, **figures.get("objects", {}), "threshold": threshold}
+
+
+def _cell(row: Mapping[str, Any], column: Column) -> str:
+    _, key, write = column
+    return UNDEFINED if row[key] is None else write(row[key])

@@ -1,0 +1,148 @@
+"""The INPUTS flags that the commands share, and loading what they name."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from metricscope.cli.output import terminal_progress
+from metricscope.cli.settings import add_settings_arguments, apply_flags
+from metricscope.errors import InputError
+from metricscope.readers.files import Files
+from metricscope.readers.inputs import READING_OPTIONS, Inputs
+from metricscope.readers.load import load_study
+from metricscope.readers.reading import listed
+from metricscope.readers.sources import collect
+from metricscope.settings import Settings
+from metricscope.study.base import Study
+from metricscope.study.labels import LiveSample
+
+_ROLES = {
+    "truth": "the true labels, masks or annotations; omit it where one table holds both",
+    "images": "the photos, to draw the results on",
+    "meta": "a table of metadata about the rows or images",
+    "valid": "masks of the pixels that count",
+    "names": "class names (data.yaml or a names file) or a colour legend",
+}
+
+
+def add_input_arguments(parser: ArgumentParser) -> None:
+    files = parser.add_argument_group("files", "A PATH is a file, a folder or a ZIP.")
+    files.add_argument(
+        "--pred",
+        action="append",
+        required=True,
+        metavar="[NAME=]PATH",
+        help="a model's scores, masks or detections; repeat it to compare models",
+    )
+    for role, summary in _ROLES.items():
+        files.add_argument(f"--{role}", action="append", default=[], metavar="PATH", help=summary)
+    files.add_argument("--scheduler", metavar="ADDRESS", help="sweep masks on this Dask cluster")
+    add_settings_arguments(parser)
+    reading = parser.add_argument_group(
+        "reading, where a guess is wrong",
+        "Write SOURCE=VALUE to set one for a single source: a model's name, truth or meta.",
+    )
+    for option, summary in READING_OPTIONS.items():
+        reading.add_argument(
+            f"--{option}",
+            action="append",
+            default=[],
+            metavar="VALUE",
+            help=summary.replace("%", "%%"),
+        )
+
+
+def add_live_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--live",
+        action="append",
+        default=[],
+        metavar="[NAME=]PATH",
+        help="unlabelled items from live use, with the scores that model NAME gave them",
+    )
+
+
+def load(args: Namespace) -> tuple[Study, Settings]:
+    _, study, settings = load_with_inputs(args)
+    return study, settings
+
+
+def load_with_inputs(args: Namespace) -> tuple[Inputs, Study, Settings]:
+    paths = _model_paths(args.pred)
+    inputs = Inputs(
+        predictions={model: _collect([path]) for model, path in paths.items()},
+        **{role: _collect(getattr(args, role)) for role in _ROLES},
+        choices=_choices(args, paths),
+    )
+    with terminal_progress() as progress:
+        study = load_study(inputs, progress, args.scheduler)
+    settings = Settings()
+    notes = apply_flags(args, study, settings)
+    return inputs, replace(study, notes=(*study.notes, *notes)) if notes else study, settings
+
+
+def read_live_arguments(args: Namespace, study: Study) -> dict[str, LiveSample]:
+    """The `--live` files by model."""
+    from metricscope.readers.tables import read_live
+
+    samples = {}
+    for text in args.live or ():
+        name, path = _named_path(text)
+        model = name or (study.models[0] if len(study.models) == 1 else _stem(path))
+        if model not in study.models:
+            raise InputError(
+                f"--live {text}",
+                "does not say which of the models it belongs to",
+                f"Write --live NAME=PATH, where NAME is one of: {listed(study.models)}.",
+            )
+        if model in samples:
+            raise InputError("--live", f"is given twice for {model}", "Give one for each model.")
+        samples[model] = read_live(_collect([path]), study, model, _choices(args, study.models))
+    return samples
+
+
+def _collect(paths: Sequence[str]) -> Files:
+    if "" in paths:
+        raise InputError("A PATH", "is empty", "Give a file, a folder or a ZIP.")
+    return collect([Path(os.path.expanduser(path)) for path in paths])
+
+
+def _named_path(text: str) -> tuple[str | None, str]:
+    """A path that exists is never split, since folders such as `lr=0.1` are common."""
+    name, equals, path = text.partition("=")
+    return (name, path) if equals and not os.path.exists(text) else (None, text)
+
+
+def _stem(path: str) -> str:
+    full = Path(os.path.abspath(path))
+    return full.name if os.path.isdir(full) else full.stem
+
+
+def _model_paths(given: Sequence[str]) -> dict[str, str]:
+    paths: dict[str, str] = {}
+    for text in given:
+        name, path = _named_path(text)
+        model = name or _stem(path)
+        if model in paths:
+            raise InputError(
+                f"--pred {text}",
+                f"another model is already called {model!r}",
+                "Give each its own name with --pred NAME=PATH.",
+            )
+        paths[model] = path
+    return paths
+
+
+def _choices(args: Namespace, models: Collection[str]) -> dict[str, str]:
+    """`SOURCE=` is split off only where it names a source, so a column may be called `p=1`."""
+    choices = {}
+    for option in READING_OPTIONS:
+        for text in getattr(args, option.replace("-", "_")):
+            named = [s for s in (*models, "truth", "meta", "live") if text.startswith(f"{s}=")]
+            if source := max(named, key=len, default=None):
+                choices[f"{option}:{source}"] = text.removeprefix(f"{source}=")
+            else:
+                choices[option] = text
+    return choices

@@ -1,0 +1,91 @@
+"""What the commands print: results on standard output, progress and errors on standard error."""
+
+import json
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from tqdm import tqdm
+
+from metricscope.formatting import jsonable
+
+_BAR = "{desc} {percentage:3.0f}%|{bar}| {n:,}/{total:,}, {remaining} left"
+
+
+def printable(text: str) -> str:
+    """Users' text cannot move the cursor or break a row: control characters are spelt out."""
+    if text.isprintable():
+        return text
+    return "".join(repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+
+
+def print_json(document: Mapping[str, Any]) -> None:
+    print(json.dumps(jsonable(document), indent=2, allow_nan=False))
+
+
+def print_line(text: str = "") -> None:
+    print(printable(text))
+
+
+def print_error(text: str) -> None:
+    print(f"metricscope: {printable(text)}", file=sys.stderr)
+
+
+def print_notes(notes: Sequence[str], heading: str = "Notes") -> None:
+    if notes:
+        print(f"\n{heading}")
+    for note in notes:
+        print_line(f"- {note}")
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1
+) -> None:
+    """The first `text_columns` are set to the left, and the others, as numbers, to the right."""
+    cells = [[printable(str(cell)) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    for row in cells:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        padded = [
+            cell + gap if column < text_columns else gap + cell
+            for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+        ]
+        print("  ".join(padded).rstrip())
+
+
+def _width(text: str) -> int:
+    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in text)
+    return len(text) + wide - sum(unicodedata.combining(c) > 0 for c in text)
+
+
+@contextmanager
+def terminal_progress() -> Iterator[Callable[[str, int, int], None]]:
+    """A bar with the time left for each task that lasts, where standard error is a terminal."""
+    bars: dict[str, tqdm[Any]] = {}
+
+    def close() -> None:
+        while bars:
+            bars.popitem()[1].close()
+
+    def report(task: str, done: int, total: int) -> None:
+        if task not in bars:
+            close()
+            bars[task] = tqdm(
+                desc=printable(task),
+                total=max(total, 1),
+                initial=done,
+                bar_format=_BAR,
+                delay=0.5,
+                leave=False,
+                disable=None,
+            )
+        bars[task].total = max(total, 1)
+        bars[task].update(done - bars[task].n)
+
+    try:
+        yield report
+    finally:
+        close()

@@ -1,0 +1,64 @@
+"""The flags that set thresholds and costs."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from typing import get_args
+
+from metricscope.cli.values import by_label, for_label, number
+from metricscope.settings import Settings
+from metricscope.study.base import Study, Unit
+
+_cost = number("a cost of 0 or more, without a currency sign", lambda value: 0 <= value < math.inf)
+_FOR_LABELS = {
+    "threshold": (
+        number("a number", lambda _: True),
+        "predict where score >= this (default 0.5); inf flags nothing",
+    ),
+    "cost-fp": (_cost, "the cost of one false alarm (default 1)"),
+    "cost-fn": (_cost, "the cost of one miss (default 1)"),
+}
+
+
+def add_settings_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("thresholds and costs")
+    for flag, (parse, summary) in _FOR_LABELS.items():
+        group.add_argument(
+            f"--{flag}",
+            action="append",
+            default=[],
+            type=for_label(parse),
+            metavar="[LABEL=]X",
+            help=summary,
+        )
+    group.add_argument(
+        "--volume",
+        type=number("a number above 0", lambda value: 0 < value < math.inf),
+        metavar="N",
+        help="rows or images a day; without it, costs are those on the files",
+    )
+    group.add_argument("--currency", metavar="SIGN", help="shown with costs, such as £ or EUR")
+    group.add_argument(
+        "--unit", choices=get_args(Unit), help="what is priced in masks (default objects)"
+    )
+
+
+def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
+    """Overrule `settings` with the flags that were given. Returns notes for the user."""
+    for flag in _FOR_LABELS:
+        field = flag.replace("-", "_")
+        given = getattr(args, field)
+        for name, value in given:
+            if name is None:
+                settings.default = replace(settings.default, **{field: value})
+        for label, value in by_label(f"--{flag}", given, study.labels).items():
+            settings.update_label(label, **{field: value})
+            if flag == "threshold":
+                for model in study.models:
+                    settings.model_thresholds.pop((model, label), None)
+    for field in ("volume", "currency", "unit"):
+        if getattr(args, field) is not None:
+            setattr(settings, field, getattr(args, field))
+    if args.unit == "pixels" and study.kind != "masks":
+        return ["The unit pixels was not used: only masks have pixels to price."]
+    return []
