@@ -1,0 +1,180 @@
+"""A threshold for one goal, with its cross-validated cost and a verdict on how far to trust it."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from metrics_core.confusion import Confusion
+from metrics_core.cost import Costs
+from metrics_core.decide import goals
+from metrics_core.decide.evidence import FOLDS, NOTHING, Evidence
+from metrics_core.decide.goals import Choice, Obstacle, Refusal
+from metrics_core.decide.intervals import Estimate
+from metrics_core.decide.picker import Prices, good_range
+from metrics_core.decide.pricing import Pricing
+
+Status = Literal["not_enough_data", "target_not_met", "do_not_automate", "provisional", "ok"]
+Trivial = Literal["flag_nothing", "flag_everything"]
+Action = Literal["threshold"] | Trivial
+
+ENOUGH_EXAMPLES = 30
+
+
+@dataclass(frozen=True)
+class Alternative:
+    """The choice if a miss costs `factor` times as much, and what not moving would then add."""
+
+    factor: float
+    threshold: float
+    extra_cost: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Advice:
+    """Costs and savings are a day's with a volume, otherwise the file's; NaN with no advice.
+
+    `applied` is the threshold to use: +inf to flag nothing, -inf to flag everything and None with
+    no advice. The saving is against `baseline`, the cheaper choice that needs no model. A
+    `guaranteed_range` for recall starts at -inf. `held_out` holds the cross-validated counts, and
+    `needed` is how many more examples would improve the status.
+    """
+
+    status: Status
+    action: Action
+    baseline: Trivial
+    threshold: float | None = None
+    applied: float | None = None
+    cost: float = math.nan
+    cost_low: float = math.nan
+    cost_high: float = math.nan
+    saving: float = math.nan
+    saving_low: float = math.nan
+    saving_high: float = math.nan
+    good_range: tuple[float, float] | None = None
+    guaranteed_range: tuple[float, float] | None = None
+    held_out: Confusion | None = None
+    alternatives: tuple[Alternative, ...] = ()
+    obstacle: Obstacle | None = None
+    needed: int = 0
+
+
+def _trivial(threshold: float) -> Trivial:
+    return "flag_nothing" if threshold > 0 else "flag_everything"
+
+
+def _lacking(evidence: Evidence) -> Refusal | None:
+    needed = ENOUGH_EXAMPLES - evidence.examples
+    if not evidence.at(NOTHING).positives:
+        return Refusal("no_positives", needed)
+    if not evidence.examples:
+        return Refusal("no_negatives", needed)
+    if evidence.sizes is not None and evidence.examples < 2:
+        return Refusal("one_unit", needed)
+    return None
+
+
+def _choose(
+    pricing: Pricing, goal: str, target: float | None, prevalence: float | None, scale: float
+) -> Choice | Refusal:
+    evidence = pricing.evidence
+    if goal == "cost":
+        return goals.lowest_cost(evidence, pricing.prices)
+    if goal == "f1" or (goal == "iou" and evidence.sizes is None):
+        return goals.best_f1(evidence, prevalence)
+    if goal == "iou":
+        return goals.best_iou(evidence)
+    assert target is not None
+    if goal == "capacity":
+        return goals.within_capacity(evidence, target / scale, prevalence)
+    if goal == "recall":
+        return goals.with_recall(evidence, target)
+    return goals.with_precision(evidence, target, prevalence)
+
+
+def check_goal(goal: str, target: float | None) -> None:
+    """Raise ValueError, in words for the user, unless the goal can be pursued."""
+    if goal not in ("cost", "precision", "recall", "f1", "capacity", "iou"):
+        raise ValueError(f"{goal!r} is not a goal")
+    if goal in ("precision", "recall") and not (target is not None and 0 < target < 1):
+        raise ValueError(f"a {goal} target must be above 0 and below 1, such as 0.95")
+    if goal == "capacity" and not (target is not None and 0 < target < math.inf):
+        raise ValueError("the most to flag must be a number above 0")
+
+
+def _refused(refusal: Refusal, goal: str, baseline: float) -> Advice:
+    obstacle = refusal.obstacle
+    safest = obstacle == "no_negatives" or (goal == "recall" and obstacle != "no_positives")
+    return Advice(
+        status="target_not_met" if obstacle in ("unmet", "rarer_live") else "not_enough_data",
+        action="flag_everything" if safest else "flag_nothing",
+        baseline=_trivial(baseline),
+        obstacle=obstacle,
+        needed=refusal.needed,
+    )
+
+
+def _alternative(pricing: Pricing, threshold: float, factor: float, scale: float) -> Alternative:
+    evidence = pricing.evidence
+    prices = Prices(pricing.prices.false_alarm, pricing.prices.miss * factor)
+    other = goals.as_action(evidence, goals.lowest_cost(evidence, prices).threshold)
+    repriced = replace(pricing, prices=prices)
+    kept, moved = (repriced.by_unit(evidence.fixed(cut)).sum() for cut in (threshold, other))
+    return Alternative(factor, other, max(0.0, float(kept - moved)) * scale)
+
+
+def advise(
+    evidence: Evidence,
+    costs: Costs,
+    goal: str = "cost",
+    target: float | None = None,
+    prevalence: float | None = None,
+) -> Advice:
+    """Pursue `goal`: cost, f1, iou, or with a `target` precision, recall or capacity."""
+    check_goal(goal, target)
+    if prevalence is not None and not 0 < prevalence < 1:
+        raise ValueError("the prevalence must be above 0 and below 1")
+    pricing, scale = Pricing.of(evidence, costs, prevalence), costs.scale(evidence.items)
+    baseline = pricing.baseline()
+    choice = _lacking(evidence) or _choose(pricing, goal, target, prevalence, scale)
+    if isinstance(choice, Refusal):
+        return _refused(choice, goal, baseline)
+
+    applied = goals.as_action(evidence, choice.threshold)
+    if math.isfinite(applied):
+        counts = evidence.unit_counts(np.array([choice.refit(fold) for fold in range(FOLDS)]))
+        saving = pricing.saving(counts, baseline)
+    if goal == "cost" and (math.isinf(applied) or saving.value <= 0):
+        applied = baseline
+    if automated := math.isfinite(applied):
+        status: Status = "ok" if evidence.examples >= ENOUGH_EXAMPLES else "provisional"
+    else:
+        status, counts = "do_not_automate", evidence.fixed(applied)
+        saving = Estimate(0, 0, 0) if applied == baseline else pricing.saving(counts, baseline)
+    cost, saving = pricing.cost(counts).times(scale), saving.times(scale)
+    by_cost = goal == "cost"
+    return Advice(
+        status=status,
+        action="threshold" if automated else _trivial(applied),
+        baseline=_trivial(baseline),
+        threshold=applied if automated else None,
+        applied=applied,
+        cost=cost.value,
+        cost_low=cost.low,
+        cost_high=cost.high,
+        saving=saving.value,
+        saving_low=saving.low,
+        saving_high=saving.high,
+        good_range=(
+            good_range(evidence.training(), pricing.prices, applied)
+            if by_cost and automated
+            else None
+        ),
+        guaranteed_range=choice.guaranteed,
+        held_out=counts.total(),
+        alternatives=tuple(
+            _alternative(pricing, applied, factor, scale) for factor in (0.5, 2.0) if by_cost
+        ),
+        needed=max(0, ENOUGH_EXAMPLES - evidence.examples),
+    )

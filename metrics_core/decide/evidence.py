@@ -1,0 +1,93 @@
+"""What a recommendation rests on: counts that can be split into folds of independent units."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
+from metrics_core.confusion import Confusion, Counts
+from metrics_core.decide.intervals import Rates
+from metrics_core.sweep import Sweep
+
+FOLDS = 10
+NOTHING, EVERYTHING = float("inf"), float("-inf")
+
+
+def deal(has_positive: BoolArray) -> NDArray[np.uint8]:
+    """A seeded fold for each unit, with the units that hold a positive spread evenly."""
+    random = np.random.default_rng(0)
+    cards = np.tile(np.arange(FOLDS), len(has_positive) // FOLDS + 1)[: len(has_positive)]
+    positives = np.count_nonzero(has_positive)
+    folds = np.empty(len(has_positive), dtype=np.uint8)
+    folds[has_positive] = random.permutation(cards[:positives])
+    folds[~has_positive] = random.permutation(cards[positives:])
+    return folds
+
+
+class Evidence(ABC):
+    """A unit is a row, an image or a group: the thing that is independent of the others.
+
+    `by_fold` holds each fold's counts at the thresholds in `grid`. `sizes` holds the items in each
+    unit, or is None for independent rows. `examples` counts the units that show the rarer class.
+    """
+
+    items: int
+    examples: int
+    sizes: IntArray | None
+    grid: FloatArray
+    by_fold: Counts
+    fold_items: IntArray
+    # The choices that need no model.
+    trivial: tuple[float, ...] = (NOTHING, EVERYTHING)
+    # Whether the counts are of separately scored things, to which a score model can be fitted.
+    scored: bool = True
+
+    @abstractmethod
+    def unit_counts(self, thresholds: FloatArray) -> Counts:
+        """The counts with a threshold for each fold: by unit, or summed if `sizes` is None."""
+
+    @abstractmethod
+    def rates(self) -> Rates:
+        """Precision and recall along `sweep`."""
+
+    @abstractmethod
+    def tidy(self, threshold: float, low: float, high: float) -> float:
+        """A threshold that does the same job and is easier to read, if one lies in low..high."""
+
+    @property
+    def sweep(self) -> Sweep:
+        """The finest sweep there is; `training()` may be thinner."""
+        return self.training()
+
+    @cached_property
+    def _pooled(self) -> Counts:
+        return self.by_fold.sum()
+
+    def training(self, without: int | None = None) -> Sweep:
+        """The counts on the grid, of all the folds or of all but one."""
+        counts = self._pooled
+        tp, fp, fn = counts.tp, counts.fp, counts.fn
+        if without is not None:
+            held = self.by_fold.take(without)
+            tp, fp, fn = tp - held.tp, fp - held.fp, fn - held.fn
+        return Sweep(tp, fp, fn, thresholds=self.grid)
+
+    def iou(self, without: int | None = None) -> FloatArray:
+        return self.training(without).iou
+
+    def kept_share(self, without: int) -> float:
+        return float(1 - self.fold_items[without] / self.items)
+
+    def fixed(self, threshold: float) -> Counts:
+        return self.unit_counts(np.full(FOLDS, threshold))
+
+    def at(self, threshold: float) -> Confusion:
+        return self.fixed(threshold).total()
+
+
+def roundings(value: float, low: float, high: float) -> list[float]:
+    """The value to 1, 2, 3 ... significant digits, where that lies in low..high."""
+    rounded = (float(f"{value:.{digits}g}") for digits in range(1, 17))
+    return [short for short in dict.fromkeys(rounded) if low <= short <= high]

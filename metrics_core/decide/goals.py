@@ -1,0 +1,170 @@
+"""How each goal chooses its threshold, on the whole file and on each training fold."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
+from metrics_core.decide import targets
+from metrics_core.decide.evidence import EVERYTHING, NOTHING, Evidence
+from metrics_core.decide.intervals import Share
+from metrics_core.decide.picker import (
+    Prices,
+    Scale,
+    between,
+    middle_of,
+    pick_on_curve,
+    pick_scored,
+    position,
+)
+from metrics_core.decide.pricing import class_weights
+from metrics_core.sweep import Sweep
+
+Obstacle = Literal["no_positives", "no_negatives", "one_unit", "too_few", "unmet", "rarer_live"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """`refit` makes the same choice without one fold."""
+
+    threshold: float
+    refit: Callable[[int], float]
+    guaranteed: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """`needed` more examples would lift it, where that can be told."""
+
+    obstacle: Obstacle
+    needed: int = 0
+
+
+def _tidied(evidence: Evidence, scale: Scale, pick: Callable[[int | None], float]) -> Choice:
+    threshold = pick(None)
+    if math.isfinite(threshold) or threshold not in evidence.trivial:
+        threshold = evidence.tidy(threshold, *scale.around(threshold))
+    return Choice(threshold, pick)
+
+
+def _cheapest(evidence: Evidence, scale: Scale, sweep: Sweep, prices: Prices) -> float:
+    if evidence.scored:
+        return pick_scored(sweep, scale, prices)
+    curve = prices.curve(sweep)
+    slack = math.sqrt(curve.min() * min(prices.false_alarm, prices.miss))
+    return pick_on_curve(sweep, curve, slack)
+
+
+def lowest_cost(evidence: Evidence, prices: Prices) -> Choice:
+    scale = Scale.of(evidence.training())
+    return _tidied(
+        evidence, scale, lambda fold: _cheapest(evidence, scale, evidence.training(fold), prices)
+    )
+
+
+def best_f1(evidence: Evidence, prevalence: float | None) -> Choice:
+    """F1 peaks at F where cost is lowest with a false alarm priced F and a miss 2 - F."""
+    scale = Scale.of(evidence.training())
+    positive, negative = class_weights(evidence.at(NOTHING), prevalence)
+
+    def pick(fold: int | None) -> float:
+        sweep = evidence.training(fold)
+        wrong = sweep.fp * negative / positive + sweep.fn
+        best = float(np.nan_to_num(ratio(2 * sweep.tp, 2 * sweep.tp + wrong)).max(initial=0))
+        return _cheapest(evidence, scale, sweep, Prices(best * negative, (2 - best) * positive))
+
+    return _tidied(evidence, scale, pick)
+
+
+def best_iou(evidence: Evidence) -> Choice:
+    sweep = evidence.training()
+
+    def pick(fold: int | None) -> float:
+        iou = np.nan_to_num(evidence.iou(fold))
+        return between(sweep, middle_of(iou == iou.max())) if len(iou) else NOTHING
+
+    return _tidied(evidence, Scale.of(sweep), pick)
+
+
+def _best_allowed(sweep: Sweep, allowed: BoolArray, merit: IntArray, otherwise: float) -> float:
+    """The lowest of the allowed thresholds that have the most merit."""
+    if not allowed.any():
+        return otherwise
+    return float(sweep.thresholds[allowed][np.argmax(merit[allowed])])
+
+
+def within_capacity(evidence: Evidence, most: float, prevalence: float | None) -> Choice | Refusal:
+    """Catch as many as possible while flagging at most `most`, on the scale of the file."""
+    positive, negative = class_weights(evidence.at(NOTHING), prevalence)
+
+    def pick(sweep: Sweep, share: float) -> float:
+        flagged: FloatArray = sweep.tp * positive + sweep.fp * negative
+        return _best_allowed(sweep, flagged <= most * share * (1 + 1e-12), sweep.tp, NOTHING)
+
+    threshold = pick(evidence.sweep, 1.0)
+    if threshold == NOTHING or not evidence.at(threshold).tp:
+        return Refusal("unmet")
+    return Choice(threshold, lambda fold: pick(evidence.training(fold), evidence.kept_share(fold)))
+
+
+def _span(evidence: Evidence, share: Share, kind: str, target: float) -> targets.Span | Refusal:
+    if evidence.sizes is not None:
+        if span := targets.clustered_span(share, target):
+            return span
+        if factor := targets.clustered_shortfall(share, target):
+            return Refusal("too_few", math.ceil(evidence.examples * (factor - 1)))
+        return Refusal("unmet")
+    lacking = targets.fewest_examples(target) - evidence.at(NOTHING).positives
+    if lacking > 0:
+        return Refusal("too_few", lacking)
+    find = targets.recall_span if kind == "recall" else targets.precision_span
+    return find(share, target) or Refusal("unmet")
+
+
+def with_recall(evidence: Evidence, target: float) -> Choice | Refusal:
+    span = _span(evidence, evidence.rates().recall, "recall", target)
+    if isinstance(span, Refusal):
+        return span
+    whole, (first, last) = evidence.sweep, span
+    threshold, reached = float(whole.thresholds[last]), whole.take(last).recall
+
+    def refit(fold: int) -> float:
+        sweep = evidence.training(fold)
+        allowed = sweep.recall >= reached
+        return _best_allowed(sweep, allowed, np.arange(len(allowed)), threshold)
+
+    low = float(whole.thresholds[first]) if first else EVERYTHING
+    return Choice(threshold, refit, (low, threshold))
+
+
+def with_precision(evidence: Evidence, target: float, prevalence: float | None) -> Choice | Refusal:
+    """A live rate just under the file's raises the bar; one clearly under it voids the claim."""
+    totals = evidence.at(NOTHING)
+    positive, negative = class_weights(totals, prevalence)
+    if prevalence is not None and positive < negative:
+        if prevalence < Share.of(totals.positives, evidence.items).limits()[0]:
+            return Refusal("rarer_live")
+        target = target * negative / (target * negative + (1 - target) * positive)
+    span = _span(evidence, evidence.rates().precision, "precision", target)
+    if isinstance(span, Refusal):
+        return span
+    whole, (first, last) = evidence.sweep, span
+    best = first + int(np.argmax(whole.tp[first : last + 1]))
+    threshold, reached = float(whole.thresholds[best]), whole.take(best).precision
+
+    def refit(fold: int) -> float:
+        sweep = evidence.training(fold)
+        return _best_allowed(sweep, sweep.precision >= reached, sweep.tp, threshold)
+
+    return Choice(threshold, refit, (float(whole.thresholds[first]), float(whole.thresholds[last])))
+
+
+def as_action(evidence: Evidence, threshold: float) -> float:
+    """A threshold beyond every score, as the trivial choice that it amounts to."""
+    index = position(evidence.training(), threshold)
+    if index == len(evidence.grid):
+        return NOTHING
+    return EVERYTHING if index == 0 and EVERYTHING in evidence.trivial else threshold

@@ -1,0 +1,84 @@
+"""What a choice is expected to cost and to save, with 95% limits."""
+
+from dataclasses import dataclass
+
+from metrics_core.arrays import FloatArray
+from metrics_core.confusion import Confusion, Counts
+from metrics_core.cost import Costs
+from metrics_core.decide.evidence import NOTHING, Evidence
+from metrics_core.decide.intervals import (
+    Estimate,
+    cluster_cost,
+    cluster_difference,
+    weighted_counts,
+)
+from metrics_core.decide.picker import Prices
+
+
+def class_weights(counts: Confusion, prevalence: float | None) -> tuple[float, float]:
+    """The live items that one positive and one negative on the file stand for."""
+    if prevalence is None or counts.tn is None:
+        return 1.0, 1.0
+    positives, negatives = counts.positives, counts.fp + counts.tn
+    if not (positives and negatives):
+        return 1.0, 1.0
+    rows = positives + negatives
+    return prevalence * rows / positives, (1 - prevalence) * rows / negatives
+
+
+@dataclass(frozen=True, eq=False)
+class Pricing:
+    """Costs on the scale of the file, with each class reweighted to a live prevalence if given."""
+
+    evidence: Evidence
+    prices: Prices
+    reweighted: bool
+
+    @classmethod
+    def of(cls, evidence: Evidence, costs: Costs, prevalence: float | None) -> "Pricing":
+        positive, negative = class_weights(evidence.at(NOTHING), prevalence)
+        prices = Prices(costs.false_alarm * negative, costs.miss * positive)
+        return cls(evidence, prices, prevalence is not None)
+
+    def by_unit(self, counts: Counts) -> FloatArray:
+        return counts.fp * float(self.prices.false_alarm) + counts.fn * float(self.prices.miss)
+
+    def baseline(self) -> float:
+        """The cheaper of the choices that need no model."""
+        curve = self.prices.curve(self.evidence.training())
+        return min(self.evidence.trivial, key=lambda choice: curve[-1 if choice > 0 else 0])
+
+    def cost(self, counts: Counts) -> Estimate:
+        total = counts.total()
+        estimate = self._as_independent(total, total.fp, total.fn)
+        if (sizes := self.evidence.sizes) is not None:
+            estimate = estimate.covering(cluster_cost(self.by_unit(counts), sizes, self._step))
+        return estimate._replace(low=max(estimate.low, 0.0))
+
+    def saving(self, counts: Counts, baseline: float) -> Estimate:
+        before = self.evidence.fixed(baseline)
+        if (sizes := self.evidence.sizes) is not None:
+            saved = self.by_unit(before) - self.by_unit(counts)
+            return cluster_difference(saved, sizes, self._step)
+        total = counts.total()
+        if baseline == NOTHING:
+            return self._as_independent(total, total.fp, total.tp, signs=(-1, 1))
+        return self._as_independent(total, total.tn or 0, total.fn, signs=(1, -1))
+
+    @property
+    def _step(self) -> float:
+        return max(self.prices.false_alarm, self.prices.miss)
+
+    def _as_independent(
+        self, total: Confusion, negatives: int, positives: int, signs: tuple[int, int] = (1, 1)
+    ) -> Estimate:
+        """The price of so many of each class, were every row, pixel or object independent."""
+        if total.tn is None:
+            # Objects have no fixed number of trials; this many makes the limits Poisson's.
+            trials = [1000 * (negatives + positives + 1)] * 2
+        elif self.reweighted:
+            trials = [total.fp + total.tn, total.positives]
+        else:
+            trials = [self.evidence.items] * 2
+        weights = [signs[0] * self.prices.false_alarm, signs[1] * self.prices.miss]
+        return weighted_counts(weights, [negatives, positives], trials)

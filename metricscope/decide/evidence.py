@@ -1,0 +1,37 @@
+"""A study's rows or images, as the evidence that a recommendation rests on."""
+
+from metrics_core.arrays import IntArray
+from metrics_core.decide.evidence import Evidence
+from metrics_core.decide.images import ImageEvidence, number_units
+from metrics_core.decide.rows import RowEvidence
+from metricscope.study.base import Study, Unit
+from metricscope.study.images import ImageStudy
+from metricscope.study.labels import LabelStudy
+
+
+def known_groups(study: Study, model: str, label: str) -> IntArray | None:
+    """The group of each item that is not left out."""
+    groups = study.remember("groups", study.groups)
+    return None if groups is None else groups[study.known(model, label)]
+
+
+def evidence_for(study: Study, model: str, label: str, unit: Unit) -> Evidence:
+    if isinstance(study, LabelStudy):
+        return RowEvidence(*study.pair(model, label), known_groups(study, model, label))
+    assert isinstance(study, ImageStudy)
+    sweeps = study.image_sweeps(model, label)
+    return ImageEvidence(
+        sweeps.counts(unit),
+        sweeps.thresholds,
+        number_units(sweeps.known, study.groups()),
+        complete=sweeps.complete,
+        detections=study.kind == "detections",
+        iou_parts=lambda: sweeps.iou_parts,
+    )
+
+
+def unit_noun(study: Study) -> str:
+    """What counts as one independent example."""
+    if study.group_column is not None:
+        return "group"
+    return "example" if study.kind == "labels" else "image"

@@ -1,0 +1,50 @@
+"""A recommendation for one label of one model."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from metrics_core.decide.advice import Advice, advise
+from metricscope.decide.evidence import evidence_for, unit_noun
+from metricscope.decide.wording import explain
+from metricscope.settings import Settings
+from metricscope.study.base import Study
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recommendation(Advice):
+    """The advice, and one plain sentence that gives it. The sentence holds no label's name."""
+
+    message: str
+
+
+def live_prevalence(study: Study, label: str, settings: Settings) -> float | None:
+    """Images have no prevalence to reweight: one may hold any number of objects."""
+    return settings.label(label).prevalence if study.kind == "labels" else None
+
+
+def recommend(study: Study, model: str, label: str, settings: Settings) -> Recommendation:
+    """Seeded and cached. The threshold now in use plays no part."""
+    costs, goal, unit = settings.costs(label), settings.label(label).goal, settings.unit
+    prevalence = live_prevalence(study, label, settings)
+
+    def compute() -> Advice:
+        evidence = evidence_for(study, model, label, unit)
+        return advise(evidence, costs, goal.kind, goal.target, prevalence)
+
+    advice = study.remember(("advice", model, label, costs, goal, prevalence, unit), compute)
+    message = explain(advice, goal, settings, unit_noun(study))
+    return Recommendation(**vars(advice), message=message)
+
+
+def apply_recommendations(
+    study: Study, model: str, settings: Settings, labels: Iterable[str] | None = None
+) -> list[str]:
+    """Set the model's thresholds, and return the labels that were left alone for want of advice."""
+    unchanged = []
+    for label in study.labels if labels is None else labels:
+        applied = recommend(study, model, label, settings).applied
+        if applied is None:
+            unchanged.append(label)
+        else:
+            settings.set_threshold(model, label, applied)
+    return unchanged

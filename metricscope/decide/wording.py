@@ -1,0 +1,96 @@
+"""Recommendations in words for someone who is not an engineer."""
+
+import math
+
+from metrics_core.decide.advice import Advice
+from metricscope.formatting import money, threshold_text
+from metricscope.settings import Goal, Settings
+
+STATUS_NAMES = {
+    "ok": "OK",
+    "provisional": "Provisional",
+    "do_not_automate": "Do not automate",
+    "target_not_met": "Target not met",
+    "not_enough_data": "Not enough data",
+}
+TRIVIAL_NAMES = {"flag_nothing": "flagging nothing", "flag_everything": "flagging everything"}
+
+
+def period(settings: Settings) -> str:
+    return "on this data" if settings.volume is None else "a day"
+
+
+def money_range(low: float, high: float, currency: str) -> str:
+    return f"{money(low, currency)} to {money(high, currency)}"
+
+
+def short_threshold(threshold: float, hedge: str = "about ") -> str:
+    """Three figures, or more near 1, for reading only: exports keep every digit."""
+    full = threshold_text(threshold)
+    if len(full) <= 7 or math.isinf(threshold):
+        return full
+    nines = -math.log10(1 - threshold) if 0.9 < threshold < 1 else 0
+    figures = max(3 + int(nines), len(str(int(abs(threshold)))))
+    return hedge + threshold_text(float(f"{threshold:.{figures}g}"))
+
+
+def goal_text(goal: Goal) -> str:
+    if goal.target is None or goal.kind in ("cost", "f1", "iou"):
+        return {"f1": "best F1", "iou": "best IoU"}.get(goal.kind, "lowest cost")
+    if goal.kind == "capacity":
+        return f"at most {goal.target:,.10g} flagged"
+    return f"{goal.kind} of at least {100 * goal.target:.10g}%"
+
+
+def _more(advice: Advice, noun: str) -> str:
+    return f"{advice.needed:,} more {noun}{'' if advice.needed == 1 else 's'}"
+
+
+def _refusal(advice: Advice, goal: Goal, noun: str) -> str:
+    more, aim = _more(advice, noun), goal_text(goal)
+    unmet = (
+        f"No threshold can promise {aim} on this data, so lower the target or improve the model."
+    )
+    if goal.kind == "capacity":
+        unmet = f"No threshold catches anything with {aim}, so raise the limit."
+    return {
+        "no_positives": f"This label never occurs in the data, so add about {more} that have it.",
+        "no_negatives": f"Everything in the data has this label, so add about {more} without it.",
+        "one_unit": f"A threshold cannot be checked on one {noun} alone, so add about {more}.",
+        "too_few": f"It takes at least {more} with this label to promise {aim}.",
+        "unmet": unmet,
+        "rarer_live": "The label is rarer in live use than in this data, so precision cannot be "
+        "promised until a random sample of live items is labelled.",
+    }[advice.obstacle or "unmet"]
+
+
+def _benefit(advice: Advice, goal: Goal, settings: Settings) -> str:
+    currency, share = settings.currency, f"{100 * (goal.target or 0):.10g}%"
+    if goal.kind == "cost":
+        saved = f"{money(advice.saving, currency)} {period(settings)}"
+        limits = money_range(advice.saving_low, advice.saving_high, currency)
+        return f"to save about {saved} (likely {limits}) against {TRIVIAL_NAMES[advice.baseline]}"
+    aim = {
+        "recall": f"to be 95% sure of catching at least {share} of the real cases",
+        "precision": f"to be 95% sure that at least {share} of what is flagged is right",
+        "capacity": f"to catch the most with {goal_text(goal)} {period(settings)}",
+        "f1": "for the best balance of misses and false alarms",
+        "iou": "for the closest outlines",
+    }[goal.kind]
+    return f"{aim}, at a cost of about {money(advice.cost, currency)} {period(settings)}"
+
+
+def explain(advice: Advice, goal: Goal, settings: Settings, noun: str) -> str:
+    """One sentence. `noun` is what counts as an independent example."""
+    if advice.applied is None:
+        return _refusal(advice, goal, noun)
+    if advice.threshold is None:
+        trivial = TRIVIAL_NAMES[advice.action]
+        reason = f"no threshold is reliably cheaper than {trivial}"
+        if goal.kind != "cost":
+            reason = f"this goal comes down to {trivial}"
+        doubt = f", though {_more(advice, noun)} could change that" if advice.needed else ""
+        return f"Do not automate this label: {reason}{doubt}."
+    doubt = f"; this is provisional without {_more(advice, noun)}" if advice.needed else ""
+    benefit = _benefit(advice, goal, settings)
+    return f"Flag scores of {short_threshold(advice.threshold)} or more {benefit}{doubt}."
