@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO, cast
 
@@ -14,10 +14,12 @@ class InputFile:
     """`name` is the user's relative name, for pairing and messages, and is never opened.
 
     The bytes are at `location`, or are `location`. Instances pickle, so workers can read them.
+    `local` marks a file named on the command line, never an upload: its neighbours may be read.
     """
 
     name: str
     location: Path | bytes
+    local: bool = field(default=False, compare=False)
 
     @property
     def suffix(self) -> str:

@@ -30,7 +30,7 @@ def collect(paths: Sequence[Path]) -> Files:
         if os.path.isdir(path):
             found += _folder_files(path, name if len(paths) > 1 else "")
         elif os.path.isfile(path):
-            found.append(InputFile(name, path.absolute()))
+            found.append(InputFile(name, path.absolute(), local=True))
         else:
             cause = "is not an ordinary file" if os.path.exists(path) else "does not exist"
             raise InputError(_text(path), cause, "Give the path of a file, a folder or a ZIP.")
@@ -98,7 +98,7 @@ def _folder_files(root: Path, prefix: str) -> list[InputFile]:
                     pending.append((path, inner, (*ancestors, real)))
             # A broken link is kept, so that its reader reports it. Pipes and devices are not.
             elif os.path.isfile(path) or not os.path.exists(path):
-                files.append(InputFile(inner, path))
+                files.append(InputFile(inner, path, local=True))
     return files
 
 
