@@ -1,0 +1,125 @@
+"""What every annotation format is read into: one row per object, not yet joined to anything."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
+from metricscope.errors import InputError
+from metricscope.formatting import plural
+from metricscope.readers.detections.geometry import Runs
+from metricscope.readers.files import InputFile
+from metricscope.readers.reading import Reading, listed
+from metricscope.study.detections_outlines import Outline, Size
+
+FOREGROUND = "foreground"
+MAX_CLASSES = 100_000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Annotations:
+    """`image` and `label` are positions in `images` and `classes`.
+
+    Boxes are left, top, width and height: in pixels, or fractions of the image if `normalised`.
+    `numbered` classes, and the images of a list of results, are ids that still need names.
+    `image_ids` and `class_ids` give the names behind the ids of a COCO data set.
+    """
+
+    format: str
+    origin: str
+    images: Sequence[str]
+    sizes: Sequence[Size | None]
+    classes: Sequence[str]
+    image: IntArray
+    label: IntArray
+    boxes: FloatArray
+    outlines: Sequence[Outline | Runs | None]
+    scores: FloatArray | None
+    crowd: BoolArray
+    difficult: BoolArray
+    normalised: bool = False
+    numbered: bool = False
+    image_ids: dict[str, str] = field(default_factory=dict)
+    class_ids: dict[str, str] = field(default_factory=dict)
+    unreadable: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.classes) > MAX_CLASSES:
+            cause = f"has {len(self.classes):,} classes, over the limit of {MAX_CLASSES:,}"
+            raise InputError(self.origin, cause, "Check which field holds the class.")
+
+
+class Entry(NamedTuple):
+    """One object."""
+
+    label: str
+    box: Sequence[float]
+    outline: Outline | Runs | None = None
+    score: float = math.nan
+    difficult: bool = False
+
+
+class Page(NamedTuple):
+    """One image's objects."""
+
+    name: str
+    size: Size | None
+    entries: list[Entry]
+
+
+def from_pages(format: str, origin: str, pages: Sequence[Page]) -> Annotations:
+    entries = [entry for page in pages for entry in page.entries]
+    classes, label = numbered_in_order(entry.label for entry in entries)
+    image = np.repeat(np.arange(len(pages)), [len(page.entries) for page in pages])
+    scores = np.array([entry.score for entry in entries], dtype=np.float64)
+    return Annotations(
+        format=format,
+        origin=origin,
+        images=[page.name for page in pages],
+        sizes=[page.size for page in pages],
+        classes=classes,
+        image=image,
+        label=label,
+        boxes=np.array([entry.box for entry in entries], dtype=np.float64).reshape(-1, 4),
+        outlines=[entry.outline for entry in entries],
+        scores=None if np.isnan(scores).all() else scores,
+        crowd=np.zeros(len(entries), dtype=bool),
+        difficult=np.array([entry.difficult for entry in entries], dtype=bool),
+    )
+
+
+def numbered_in_order(values: Iterable[str]) -> tuple[list[str], IntArray]:
+    """The distinct values as they first appear, and each value's position among them."""
+    seen: dict[str, int] = {}
+    positions = [seen.setdefault(value, len(seen)) for value in values]
+    return list(seen), np.array(positions, dtype=np.int64)
+
+
+def read_pages(
+    files: Sequence[InputFile], read: Callable[[InputFile], Page], reading: Reading
+) -> tuple[list[Page], list[str]]:
+    """The pages, and the names of the unreadable files. Those must be fewer than the others."""
+    pages, failures = [], {}
+    for done, file in enumerate(files, 1):
+        try:
+            pages.append(read(file))
+        except InputError as error:
+            failures[file.name] = error
+        if done % 200 == 0 or done == len(files):
+            reading.progress("Reading annotations", done, len(files))
+    if failures:
+        first = next(iter(failures.values()))
+        if len(failures) >= len(pages):
+            raise first
+        reading.note(
+            f"Left out the images of {plural(len(failures), 'annotation file')} that could not be "
+            f"read: {listed(failures)}. {first}"
+        )
+    return pages, list(failures)
+
+
+def origin_of(files: Sequence[InputFile]) -> str:
+    return listed((file.name for file in files), 1)

@@ -1,0 +1,159 @@
+"""Annotations as masks, drawn one image at a time."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from hotcoco import mask as rle_tools
+from numpy.typing import NDArray
+
+from metrics_core.arrays import BoolArray
+from metricscope.errors import InputError
+from metricscope.formatting import plural
+from metricscope.readers.detections.annotations import FOREGROUND, Annotations
+from metricscope.readers.detections.formats import read_annotations
+from metricscope.readers.detections.geometry import Runs, rle_at
+from metricscope.readers.detections.kaggle import KAGGLE
+from metricscope.readers.detections.labelme import LABELME
+from metricscope.readers.detections.naming import Named, check_names, name_classes
+from metricscope.readers.detections.overlaps import class_overlaps
+from metricscope.readers.files import Files
+from metricscope.readers.images.pairing import pair_names
+from metricscope.readers.reading import Reading
+from metricscope.study.detections_outlines import Outline, Rle, Size, box_polygons, to_pixels
+
+Shapes = dict[str, list[Outline | Runs]]
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeImage:
+    """One image's shapes by class. Asked for at another size than its own, it is stretched.
+
+    With `split`, a connectivity, the shapes are whole masks whose separate parts are the objects.
+    """
+
+    name: str
+    size: Size | None
+    normalised: bool = False
+    split: int | None = None
+    objects: Shapes = field(default_factory=dict)
+    crowds: Shapes = field(default_factory=dict)
+
+    def digest(self) -> str:
+        digest = hashlib.sha256(repr((self.size, self.normalised, self.split)).encode())
+        for role, shapes in enumerate((self.objects, self.crowds)):
+            for name, members in sorted(shapes.items()):
+                digest.update(repr((role, name, [_plain(shape) for shape in members])).encode())
+        return digest.hexdigest()
+
+    def instances(self, class_name: str, size: Size | None = None) -> NDArray[np.int32]:
+        """Ids from 1, in the file's order. Where objects overlap, the smaller lies on top."""
+        width, height = size = self._size(size)
+        rles = self._rles(self.objects.get(class_name, []), size)
+        ids = np.zeros((height, width), dtype=np.int32)
+        for index in sorted(range(len(rles)), key=lambda i: -rle_tools.area(rles[i])):
+            left, top, across, down = rle_tools.to_bbox(rles[index]).astype(int)
+            window = np.s_[top : top + down, left : left + across]
+            ids[window][to_pixels(rles[index])[window]] = index + 1
+        return ids if self.split is None else _parts(ids > 0, self.split)
+
+    def crowd(self, class_name: str, size: Size | None = None) -> BoolArray | None:
+        if class_name not in self.crowds:
+            return None
+        rles = self._rles(self.crowds[class_name], self._size(size))
+        return np.ascontiguousarray(to_pixels(rle_tools.merge(rles)))
+
+    def _size(self, wanted: Size | None) -> Size:
+        if (size := wanted or self.size) is None:
+            fix = "Add the photos (--images), or a width and a height to the annotations."
+            raise InputError(self.name, "has annotations but no size", fix)
+        return int(size[0]), int(size[1])
+
+    def _rles(self, shapes: list[Outline | Runs], size: Size) -> list[Rle]:
+        own = (1, 1) if self.normalised else self.size or size
+        scale = size[0] / own[0], size[1] / own[1]
+        try:
+            return [rle_at(shape, size, scale) for shape in shapes]
+        except ValueError as error:
+            raise InputError(self.name, str(error), "Check the image's size.") from error
+
+
+@dataclass(frozen=True, eq=False)
+class ShapeMasks:
+    classes: tuple[str, ...]
+    images: dict[str, ShapeImage]
+    read: Named
+
+
+def read_shape_masks(
+    files: Files,
+    reading: Reading,
+    source: str,
+    sizes: Mapping[str, Size] | None = None,
+    *,
+    truth: ShapeMasks | None = None,
+    names: Files = (),
+) -> ShapeMasks:
+    """`sizes`, by image name, fills in those that the files leave out.
+
+    For predictions, `truth` gives names to the ids in COCO results and to YOLO's classes.
+    """
+    known = None if truth is None else truth.read.annotations
+    fit = None if known is None else lambda trial: class_overlaps(known, trial).total()
+    found = read_annotations(files, reading, source, fit)
+    named = name_classes(found, files, names, reading, source, known)
+    if truth is not None:
+        check_names(truth.read, named, reading)
+    found = named.annotations
+    _note_changes(found, reading, source)
+    split = _connectivity(found, reading, source)
+    partners = pair_names(found.images, sizes or {}).pairs
+    images = [
+        ShapeImage(name, size or (sizes or {}).get(partners.get(name, "")), found.normalised, split)
+        for name, size in zip(found.images, found.sizes, strict=True)
+    ]
+    for row, outline in enumerate(found.outlines):
+        image = images[found.image[row]]
+        shapes = image.crowds if found.crowd[row] else image.objects
+        shape = outline or box_polygons(found.boxes[row])
+        shapes.setdefault(found.classes[found.label[row]], []).append(shape)
+    classes = tuple(found.classes) or (FOREGROUND,)
+    return ShapeMasks(classes, {image.name: image for image in images}, named)
+
+
+def _note_changes(found: Annotations, reading: Reading, source: str) -> None:
+    if found.format != LABELME and (boxes := sum(each is None for each in found.outlines)):
+        reading.note(f"In {source}, {plural(boxes, 'object')} had only a box, which was filled in.")
+    if found.scores is not None:
+        reading.note(f"As masks, every object of {source} is drawn, whatever its confidence.")
+
+
+def _connectivity(found: Annotations, reading: Reading, source: str) -> int | None:
+    """How to split Kaggle rows into objects, if each is a whole image's mask."""
+    if found.format != KAGGLE:
+        return None
+    groups = found.image * len(found.classes) + found.label
+    repeats = len(np.unique(groups)) < len(groups)
+    rows = reading.choose(
+        "rle-rows",
+        title="What a row holds",
+        guess="objects" if repeats else "masks",
+        among=("objects", "masks"),
+        why=f"{'some images have' if repeats else 'no image has'} several rows of one class",
+        source=source,
+        file=found.origin,
+    )
+    return reading.object_rules().connectivity if rows == "masks" else None
+
+
+def _parts(mask: BoolArray, connectivity: int) -> NDArray[np.int32]:
+    from skimage.measure import label
+
+    return np.asarray(label(mask, connectivity=connectivity // 4), dtype=np.int32)
+
+
+def _plain(shape: Outline | Runs) -> object:
+    if isinstance(shape, Runs):
+        return shape.starts.tolist(), shape.ends.tolist(), shape.by_rows
+    return shape if isinstance(shape, dict) else [polygon.tolist() for polygon in shape]

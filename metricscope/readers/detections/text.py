@@ -1,0 +1,70 @@
+"""Annotation files as text, whatever their encoding."""
+
+import codecs
+import json
+from typing import Any
+
+import orjson
+
+from metricscope.errors import InputError
+from metricscope.readers.files import InputFile
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def decoded(content: bytes) -> str:
+    """UTF-8, or what a byte-order mark or zero bytes show, or else Windows' western encoding."""
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return content.decode(encoding, errors="replace")
+    if (zero := content.find(b"\0", 0, 2)) >= 0:
+        return content.decode("utf-16-le" if zero else "utf-16-be", errors="replace")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return content.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+
+
+def head(file: InputFile, size: int = 65_536) -> str:
+    """The start of a file; nothing if it cannot be opened."""
+    try:
+        with file.open() as stream:
+            return decoded(stream.read(size))
+    except InputError:
+        return ""
+
+
+def read_json(file: InputFile) -> Any:
+    content = file.read()
+    try:
+        return orjson.loads(content)
+    except orjson.JSONDecodeError:
+        return _read_loose_json(file.name, decoded(content))
+
+
+def _read_loose_json(name: str, text: str) -> Any:
+    """Other encodings, and the NaN that Python writes."""
+    fix = "Export it again; it may have been cut short."
+    try:
+        value = json.loads(text)
+        json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair cannot be shown.
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(name, f"is not valid JSON ({error.msg})", fix, place) from error
+    except (RecursionError, ValueError) as error:
+        raise InputError(name, "is not JSON that can be read", fix) from error
+    return value
+
+
+def as_name(value: Any, what: str) -> str:
+    """An id or a name as text, so that 7, 7.0 and "7" agree."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, str | int) or not (name := str(value).strip()):
+        raise ValueError(f"{what} is {'missing' if value in (None, '') else f'{value!r:.60}'}")
+    return name
