@@ -1,0 +1,46 @@
+"""The synthetic examples. Each is generated from a seed when it is asked for."""
+
+import importlib
+from dataclasses import dataclass
+from typing import cast
+
+from metricscope.examples.example import Example
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`name` is also the module that generates the example."""
+
+    name: str
+    title: str
+    blurb: str
+
+    def build(self) -> Example:
+        return cast(Example, importlib.import_module(f"{__name__}.{self.name}").build())
+
+
+EXAMPLES = {
+    listing.name: listing
+    for listing in (
+        Listing(
+            "lemons",
+            "Lemons",
+            "One model outlines the lemons and one puts a dot on each. Which counts them better?",
+        ),
+        Listing(
+            "mailbox",
+            "Bank mailbox",
+            "5,000 emails to sort, where a missed urgent one costs 25 times a false alarm.",
+        ),
+        Listing(
+            "fog",
+            "The foggy mile",
+            "100 miles of road, the last in fog. The better average belongs to the riskier model.",
+        ),
+        Listing(
+            "weekday",
+            "Monday and Friday",
+            "A model that looks perfect because each label was collected on one day of the week.",
+        ),
+    )
+}
