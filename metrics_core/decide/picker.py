@@ -7,7 +7,6 @@ from scipy import special
 
 from metrics_core.arrays import BoolArray, FloatArray
 from metrics_core.decide.evidence import EVERYTHING, NOTHING
-from metrics_core.decide.intervals import Z
 from metrics_core.sweep import Sweep, locate
 
 CLIP, BEYOND = 30.0, 40.0
@@ -219,9 +218,9 @@ def run_around(inside: BoolArray, index: int) -> tuple[int, int]:
 
 
 def good_range(sweep: Sweep, prices: Prices, threshold: float) -> tuple[float, float]:
-    """The neighbouring thresholds that cost at most 5% more, or that the file cannot show to."""
+    """The neighbouring thresholds that cost at most 5%, or one standard error, more."""
     curve, index = prices.curve(sweep), position(sweep, threshold)
-    allowed = np.maximum(ABOUT_AS_GOOD * curve[index], Z * prices.noise(sweep, index))
+    allowed = np.maximum(ABOUT_AS_GOOD * curve[index], prices.noise(sweep, index))
     first, last = run_around((curve - curve[index] <= allowed)[:-1], index)
     low = between(sweep, first) if first else float(sweep.thresholds[0])
     return min(low, threshold), max(float(sweep.thresholds[last]), threshold)

@@ -1,6 +1,7 @@
 """Evidence from scored rows, which may come in groups."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -115,13 +116,13 @@ def grouped_rates(
     flagged = np.arange(1, len(keys) + 1) - (np.cumsum(sizes) - sizes)[group]
     tp = np.cumsum(hit) - (np.cumsum(positives) - positives)[group]
 
-    def summed(steps: NDArray[np.generic] | None) -> FloatArray:
-        by_depth = np.bincount(depth, weights=steps, minlength=span)  # type: ignore[arg-type]
+    def summed(steps: NDArray[Any] | None) -> FloatArray:
+        by_depth = np.bincount(depth, weights=steps, minlength=span)
         return np.asarray(np.cumsum(by_depth)[:-1][::-1][back], dtype=np.float64)
 
     hits, hits_hits = summed(hit), summed(hit * (2 * tp - 1))
     predicted = (hits_hits, summed(tp + hit * (flagged - 1)), summed(2 * flagged - 1))
-    true = (hits_hits, summed(hit * positives[group]), np.sum(positives**2))
+    true = (hits_hits, summed(hit * positives[group]), np.asarray(positives @ positives, float))
     return Rates(
         Share.clustered(hits, summed(None), predicted),
         Share.clustered(hits, np.full(len(hits), positives.sum()), true),

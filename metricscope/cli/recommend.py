@@ -1,0 +1,153 @@
+"""`metricscope recommend`: a threshold for each label, and what it will cost."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from copy import deepcopy
+from pathlib import Path
+
+from metricscope.cli import output
+from metricscope.cli.inputs import add_input_arguments, load_with_inputs
+from metricscope.cli.values import by_label, for_label, number
+from metricscope.decide import apply_recommendations, recommend
+from metricscope.decide.document import add_recommendations
+from metricscope.decide.record import decision_csv, decision_json
+from metricscope.decide.totals import totals
+from metricscope.decide.wording import STATUS_NAMES, money_range, period, short_threshold
+from metricscope.errors import InputError
+from metricscope.evaluate import evaluation
+from metricscope.formatting import UNDEFINED, money, threshold_text
+from metricscope.readers.reading import listed
+from metricscope.settings import Goal, GoalKind, Settings
+from metricscope.study.base import Study
+
+_share = for_label(number("a share between 0 and 1, such as 0.95", lambda value: 0 < value < 1))
+_amount = for_label(number("a number above 0", lambda value: 0 < value < math.inf))
+_TARGETS: dict[GoalKind, tuple[str, str]] = {
+    "precision": ("min-precision", "promise this precision, with 95%% confidence for each label"),
+    "recall": ("min-recall", "promise this recall, with 95%% confidence for each label"),
+    "capacity": ("max-flagged", "catch the most while flagging no more than this a day"),
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_input_arguments(parser)
+    goals = parser.add_argument_group("goals", "A label has one goal: by default, the lowest cost.")
+    for kind, (flag, summary) in _TARGETS.items():
+        goals.add_argument(
+            f"--{flag}",
+            dest=kind,
+            action="append",
+            default=[],
+            type=_amount if kind == "capacity" else _share,
+            metavar="[LABEL=]X",
+            help=summary,
+        )
+    goals.add_argument(
+        "--best", choices=("cost", "f1", "iou"), help="the goal of the labels that have no target"
+    )
+    goals.add_argument(
+        "--prevalence",
+        action="append",
+        default=[],
+        type=_share,
+        metavar="[LABEL=]X",
+        help="how common the label is in live use, where the files differ",
+    )
+    parser.add_argument("--out", type=Path, metavar="FILE", help="write the decision: JSON or .csv")
+    parser.add_argument("--json", action="store_true", help="print one JSON document")
+
+
+def run(args: Namespace) -> int:
+    goals = _goals(args)
+    if args.out:
+        _check_destination(args.out)
+    inputs, study, settings = load_with_inputs(args)
+    _set_goals(args, goals, study, settings)
+    with output.terminal_progress() as progress:
+        document = evaluation(study, settings, progress)
+        add_recommendations(document, study, settings, progress)
+    if args.out:
+        decided = deepcopy(settings)
+        for model in study.models:
+            if kept := apply_recommendations(study, model, decided):
+                document["notes"].append(
+                    f"With no advice for {listed(kept, 20)}, {args.out.name} keeps the threshold "
+                    f"that {model} was given."
+                )
+        write = decision_csv if args.out.suffix.lower() == ".csv" else decision_json
+        _save(args.out, write(study, decided, inputs.choices))
+    if args.json:
+        output.print_json(document)
+    else:
+        for model in study.models:
+            _print_model(study, model, settings)
+        output.print_notes(document["notes"])
+    return 0
+
+
+def _goals(args: Namespace) -> dict[str | None, Goal]:
+    """By label, with None for all the labels that are not named."""
+    goals: dict[str | None, Goal] = {None: Goal(args.best)} if args.best else {}
+    for kind, (flag, _) in _TARGETS.items():
+        for label, target in getattr(args, kind):
+            if goals.get(label, Goal(kind)).kind != kind:
+                raise InputError(
+                    f"--{flag}",
+                    f"{'every label' if label is None else label} already has another goal",
+                    "Give one goal, or name the label that each is for: LABEL=X.",
+                )
+            goals[label] = Goal(kind, target)
+    return goals
+
+
+def _set_goals(
+    args: Namespace, goals: dict[str | None, Goal], study: Study, settings: Settings
+) -> None:
+    for kind, (flag, _) in _TARGETS.items():
+        by_label(f"--{flag}", getattr(args, kind), study.labels)
+    for label in study.labels:
+        if goal := goals.get(label, goals.get(None)):
+            settings.update_label(label, goal=goal)
+    for label, share in by_label("--prevalence", args.prevalence, study.labels).items():
+        settings.update_label(label, prevalence=share)
+
+
+def _check_destination(path: Path) -> None:
+    if path.is_dir() or not path.parent.is_dir():
+        cause = "is a folder" if path.is_dir() else "is in a folder that does not exist"
+        raise InputError(str(path), cause, "Give --out the name of a file to write.")
+
+
+def _save(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        cause = f"cannot be written ({error.strerror})"
+        raise InputError(str(path), cause, "Give --out another place.") from error
+
+
+def _print_model(study: Study, model: str, settings: Settings) -> None:
+    currency, rows, remarks = settings.currency, [], []
+    for label in study.labels:
+        advice = recommend(study, model, label, settings)
+        cells = [UNDEFINED] * 4
+        if advice.applied is not None:
+            ends = advice.good_range or advice.guaranteed_range or ()
+            cells = [
+                threshold_text(advice.applied),
+                " to ".join(short_threshold(end, hedge="") for end in ends),
+                money(advice.cost, currency),
+                money_range(advice.cost_low, advice.cost_high, currency),
+            ]
+        rows.append([label, STATUS_NAMES[advice.status], *cells])
+        if advice.status != "ok":
+            remarks.append(f"{label}: {advice.message}")
+    output.print_line(f"{model}: expected costs {period(settings)}")
+    output.print_line()
+    headings = ["Label", "Status", "Threshold", "Also serves", "Cost", "95% range"]
+    output.print_table(headings, rows, text_columns=2)
+    total = totals(study, model, settings)
+    output.print_line()
+    output.print_line("; ".join(f"{name} {money(cost, currency)}" for name, cost in total.named()))
+    output.print_notes(remarks, "Labels that need care")
+    output.print_line()

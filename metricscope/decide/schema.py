@@ -1,0 +1,47 @@
+"""The JSON Schema of a decision file. Keys that it does not name are kept for the reader only."""
+
+from typing import Any, get_args
+
+from metrics_core.decide.apply import TRIVIAL_THRESHOLDS
+from metricscope.settings import GoalKind
+from metricscope.study.base import Kind, Unit
+
+RULE = "score >= threshold"
+
+
+def _record(**fields: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields)}
+
+
+def _by_name(value: dict[str, Any], least: int = 0) -> dict[str, Any]:
+    return {"type": "object", "additionalProperties": value, "minProperties": least}
+
+
+_TEXT = {"type": "string"}
+_NUMBER_OR_NULL = {"type": ["number", "null"]}
+_COST = {"type": "number", "minimum": 0}
+_LABEL = _record(
+    cost_fp=_COST,
+    cost_fn=_COST,
+    goal=_record(kind={"enum": get_args(GoalKind)}, target=_NUMBER_OR_NULL),
+    prevalence={**_NUMBER_OR_NULL, "exclusiveMinimum": 0, "exclusiveMaximum": 1},
+)
+_CHOICE = {
+    **_record(action={"enum": ["threshold", *TRIVIAL_THRESHOLDS]}, threshold=_NUMBER_OR_NULL),
+    "if": {"properties": {"action": {"const": "threshold"}}},
+    "then": {"properties": {"threshold": {"type": "number"}}},
+    "else": {"properties": {"threshold": {"type": "null"}}},
+}
+
+SCHEMA = _record(
+    kind={"enum": get_args(Kind)},
+    rule={"const": RULE},
+    volume={**_NUMBER_OR_NULL, "exclusiveMinimum": 0},
+    currency=_TEXT,
+    unit={"enum": get_args(Unit)},
+    floor=_NUMBER_OR_NULL,
+    reading=_by_name(_TEXT),
+    digests=_by_name(_TEXT),
+    labels=_by_name(_LABEL, least=1),
+    models=_by_name(_by_name(_CHOICE, least=1), least=1),
+)

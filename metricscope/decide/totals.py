@@ -1,0 +1,68 @@
+"""What all the labels cost together, under the recommendations and under simpler policies."""
+
+import math
+from dataclasses import dataclass
+
+from metrics_core.decide.evidence import EVERYTHING, NOTHING
+from metrics_core.decide.pricing import class_weights
+from metricscope.decide.recommendation import live_prevalence, recommend
+from metricscope.settings import Settings
+from metricscope.study.base import Study
+
+
+@dataclass(frozen=True)
+class Totals:
+    """A label with no advice is priced at its current threshold, and named in `unadvised`.
+
+    `low` and `high` add up the labels' limits, which holds however their mistakes are related.
+    """
+
+    recommended: float
+    low: float
+    high: float
+    current: float
+    half: float
+    nothing: float
+    everything: float
+    unadvised: tuple[str, ...]
+
+    def named(self) -> list[tuple[str, float]]:
+        return [
+            ("Recommended", self.recommended),
+            ("Current thresholds", self.current),
+            ("Threshold 0.5", self.half),
+            ("Flag nothing", self.nothing),
+            ("Flag everything", self.everything),
+        ]
+
+
+def cost_at(study: Study, model: str, label: str, threshold: float, settings: Settings) -> float:
+    """The cost on the file at one threshold, reweighted to the live prevalence if there is one."""
+    counts, items = study.remember(
+        ("priced counts", model, label, threshold, settings.unit),
+        lambda: (
+            study.counts(model, label, threshold, settings.unit),
+            study.item_total(model, label),
+        ),
+    )
+    positive, negative = class_weights(counts, live_prevalence(study, label, settings))
+    costs = settings.costs(label)
+    total = counts.fp * costs.false_alarm * negative + counts.fn * costs.miss * positive
+    return total * costs.scale(items) if items else 0.0
+
+
+def totals(study: Study, model: str, settings: Settings) -> Totals:
+    rows, unadvised = [], []
+    for label in study.labels:
+        thresholds = (settings.threshold(model, label), 0.5, NOTHING, EVERYTHING)
+        plain = [cost_at(study, model, label, threshold, settings) for threshold in thresholds]
+        advice = recommend(study, model, label, settings)
+        if advice.applied is None:
+            unadvised.append(label)
+            rows.append([plain[0]] * 3 + plain)
+        else:
+            rows.append([advice.cost, advice.cost_low, advice.cost_high, *plain])
+    recommended, low, high, current, half, nothing, everything = map(
+        math.fsum, zip(*rows, strict=True)
+    )
+    return Totals(recommended, low, high, current, half, nothing, everything, tuple(unadvised))
