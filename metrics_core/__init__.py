@@ -5,6 +5,7 @@ The names in `__all__` are the public API. The modules they come from are not.
 
 from metrics_core.confusion import Confusion, Counts, confusion
 from metrics_core.cost import Costs
+from metrics_core.decide.apply import apply_decision
 from metrics_core.object_rules import ObjectRules
 from metrics_core.objects import ObjectCounts, ObjectSweep, match_objects, object_sweep
 from metrics_core.pixels import pixel_sweep
@@ -27,6 +28,7 @@ __all__ = [
     "ObjectSweep",
     "PRCurve",
     "Sweep",
+    "apply_decision",
     "average_precision",
     "confusion",
     "match_objects",
