@@ -7,6 +7,7 @@ import numpy as np
 
 from metrics_core import Confusion
 from metrics_core.arrays import defined_mean, ratio
+from metrics_core.decide.apply import action_of
 from metricscope.formatting import jsonable, plural
 from metricscope.readers.reading import Progress, listed, no_progress
 from metricscope.settings import Settings
@@ -70,9 +71,7 @@ def _label(study: Study, model: str, label: str, settings: Settings) -> Document
     costs = settings.costs(label)
     return {
         "threshold": threshold,
-        "action": {math.inf: "flag_nothing", -math.inf: "flag_everything"}.get(
-            threshold, "threshold"
-        ),
+        "action": action_of(threshold),
         "items": items,
         **_counts(counts),
         "ap": study.average_precision(model, label),

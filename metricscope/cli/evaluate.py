@@ -3,12 +3,17 @@
 import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from typing import Any
 
+from metrics_core.decide.apply import threshold_of
 from metricscope.cli import output
 from metricscope.cli.inputs import add_input_arguments, load
+from metricscope.decide.bounds import check_bounds, parse_bound
 from metricscope.evaluate import Document, evaluation
 from metricscope.formatting import UNDEFINED, decimal, money, percent, plural, threshold_text
+
+BOUND_FAILED = 1
 
 # A heading, the figure's key and how to write it.
 Column = tuple[str, str, Callable[[Any], str]]
@@ -31,21 +36,34 @@ _COUNT_ERROR: list[Column] = [("Count MAE", "count_mae", decimal), ("Bias", "cou
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_input_arguments(parser)
+    parser.add_argument(
+        "--require",
+        action="append",
+        default=[],
+        metavar="BOUND",
+        help="exit 1 unless this holds, such as 'Urgent:recall>=0.95' or 'map>=0.9'",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
 def run(args: Namespace) -> int:
+    bounds = [parse_bound(text) for text in args.require]
     study, settings = load(args)
     with output.terminal_progress() as progress:
         document = evaluation(study, settings, progress)
+    results = check_bounds(bounds, document)
     if args.json:
-        output.print_json(document)
+        output.print_json(document | {"requirements": [asdict(result) for result in results]})
     else:
-        print_evaluation(document)
-    return 0
+        _print_evaluation(document)
+        output.print_notes([result.message for result in results], "Required bounds")
+    failures = [result for result in results if not result.passed]
+    for failure in failures:
+        output.print_error(failure.message)
+    return BOUND_FAILED if failures else 0
 
 
-def print_evaluation(document: Document) -> None:
+def _print_evaluation(document: Document) -> None:
     items = plural(document["items"], "row" if document["kind"] == "labels" else "image")
     volume = document["volume"]
     basis = "on these files" if volume is None else f"a day, at {volume:,.10g} a day"
@@ -90,9 +108,7 @@ def _headline(figures: Document, currency: str) -> str:
 
 
 def _flat(figures: Document) -> Document:
-    infinite = {"flag_nothing": math.inf, "flag_everything": -math.inf}
-    threshold = infinite.get(figures["action"], figures["threshold"])
-    return {**figures, **figures.get("objects", {}), "threshold": threshold}
+    return {**figures, **figures.get("objects", {}), "threshold": threshold_of(figures)}
 
 
 def _cell(row: Mapping[str, Any], column: Column) -> str:

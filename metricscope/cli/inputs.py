@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from metricscope.cli.output import terminal_progress
 from metricscope.cli.settings import add_settings_arguments, apply_flags
@@ -17,6 +18,9 @@ from metricscope.readers.sources import collect
 from metricscope.settings import Settings
 from metricscope.study.base import Study
 from metricscope.study.labels import LiveSample
+
+if TYPE_CHECKING:
+    from metricscope.decide.record import Decision
 
 _ROLES = {
     "truth": "the true labels, masks or annotations; omit it where one table holds both",
@@ -38,6 +42,11 @@ def add_input_arguments(parser: ArgumentParser) -> None:
     )
     for role, summary in _ROLES.items():
         files.add_argument(f"--{role}", action="append", default=[], metavar="PATH", help=summary)
+    files.add_argument(
+        "--decision",
+        metavar="FILE",
+        help="take thresholds, costs and reading options from a decision file; flags overrule it",
+    )
     files.add_argument("--scheduler", metavar="ADDRESS", help="sweep masks on this Dask cluster")
     add_settings_arguments(parser)
     reading = parser.add_argument_group(
@@ -70,16 +79,16 @@ def load(args: Namespace) -> tuple[Study, Settings]:
 
 
 def load_with_inputs(args: Namespace) -> tuple[Inputs, Study, Settings]:
-    paths = _model_paths(args.pred)
+    paths, decision = _model_paths(args.pred), _decision(args)
     inputs = Inputs(
         predictions={model: _collect([path]) for model, path in paths.items()},
         **{role: _collect(getattr(args, role)) for role in _ROLES},
-        choices=_choices(args, paths),
+        choices=_choices(args, paths, decision),
     )
     with terminal_progress() as progress:
         study = load_study(inputs, progress, args.scheduler)
-    settings = Settings()
-    notes = apply_flags(args, study, settings)
+    settings, notes = decision.settings_for(study) if decision else (Settings(), [])
+    notes += apply_flags(args, study, settings)
     return inputs, replace(study, notes=(*study.notes, *notes)) if notes else study, settings
 
 
@@ -87,7 +96,7 @@ def read_live_arguments(args: Namespace, study: Study) -> dict[str, LiveSample]:
     """The `--live` files by model."""
     from metricscope.readers.tables import read_live
 
-    samples = {}
+    samples, choices = {}, _choices(args, study.models, _decision(args))
     for text in args.live or ():
         name, path = _named_path(text)
         model = name or (study.models[0] if len(study.models) == 1 else _stem(path))
@@ -99,8 +108,19 @@ def read_live_arguments(args: Namespace, study: Study) -> dict[str, LiveSample]:
             )
         if model in samples:
             raise InputError("--live", f"is given twice for {model}", "Give one for each model.")
-        samples[model] = read_live(_collect([path]), study, model, _choices(args, study.models))
+        samples[model] = read_live(_collect([path]), study, model, choices)
     return samples
+
+
+def _decision(args: Namespace) -> "Decision | None":
+    if args.decision is None:
+        return None
+    from metricscope.decide.record import read_decision
+
+    files = _collect([args.decision])
+    if len(files) > 1:
+        raise InputError(args.decision, "holds several files", "Give the decision file itself.")
+    return read_decision(files[0])
 
 
 def _collect(paths: Sequence[str]) -> Files:
@@ -135,7 +155,9 @@ def _model_paths(given: Sequence[str]) -> dict[str, str]:
     return paths
 
 
-def _choices(args: Namespace, models: Collection[str]) -> dict[str, str]:
+def _choices(
+    args: Namespace, models: Collection[str], decision: "Decision | None"
+) -> dict[str, str]:
     """`SOURCE=` is split off only where it names a source, so a column may be called `p=1`."""
     choices = {}
     for option in READING_OPTIONS:
@@ -145,4 +167,5 @@ def _choices(args: Namespace, models: Collection[str]) -> dict[str, str]:
                 choices[f"{option}:{source}"] = text.removeprefix(f"{source}=")
             else:
                 choices[option] = text
-    return choices
+    stored = decision.choices_for(models) if decision else {}
+    return {k: v for k, v in stored.items() if k.partition(":")[0] not in choices} | choices

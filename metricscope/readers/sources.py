@@ -79,6 +79,7 @@ def _unzipped(files: list[InputFile], unpacker: Unpacker, depth: int = 1) -> Ite
 def _folder_files(root: Path, prefix: str) -> list[InputFile]:
     """Links are followed, except back to a folder that is already being read."""
     files: list[InputFile] = []
+    pending: list[tuple[Path, str, tuple[str, ...]]]
     pending = [(root.absolute(), prefix, (os.path.realpath(root),))]
     seen = 0
     while pending:

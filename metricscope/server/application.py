@@ -2,8 +2,6 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -12,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from metricscope.assets import plotly_bundle
 from metricscope.server import launch
 from metricscope.server.access import AccessCheck, is_loopback, new_token
 from metricscope.server.visitor import VisitorCookie
@@ -37,10 +36,8 @@ def app_options() -> dict[str, Any]:
 
 
 async def _plotly(_: Request) -> Response:
-    package = find_spec("plotly")
-    assert package is not None
     return FileResponse(
-        Path(str(package.origin)).parent / "package_data" / "plotly.min.js",
+        plotly_bundle(),
         media_type="text/javascript",
         headers={"Cache-Control": "private, max-age=86400"},
     )

@@ -6,11 +6,11 @@ import threading
 import webbrowser
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from metricscope.assets import app_folder
 from metricscope.errors import InputError
 from metricscope.server.access import is_loopback
 
@@ -56,12 +56,6 @@ def opened() -> Opened | None:
     """Visitors share the study, which is frozen, and each gets settings of their own."""
     given = _options.opened
     return given and replace(given, settings=copy.deepcopy(given.settings))
-
-
-def app_folder() -> Path:
-    """Where app.py, pages/ and assets/ are: inside the installed package, or the checkout."""
-    package = Path(__file__).resolve().parents[1]
-    return package / "_app" if (package / "_app").is_dir() else package.parent
 
 
 def check_address(host: str, port: int | None) -> None:
