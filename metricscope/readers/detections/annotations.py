@@ -10,13 +10,13 @@ import numpy as np
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import plural
-from metricscope.readers.detections.geometry import Runs
+from metricscope.readers.detections.geometry import MAX_COORDINATE, Runs
 from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading, listed
 from metricscope.study.detections_outlines import Outline, Size
 
 FOREGROUND = "foreground"
-MAX_CLASSES = 100_000
+MAX_CLASSES = 50_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,6 +47,10 @@ class Annotations:
     unreadable: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        if len(far := np.flatnonzero((np.abs(self.boxes) > MAX_COORDINATE).any(axis=1))):
+            cause = f"a box reaches past the limit of {MAX_COORDINATE:,} pixels"
+            place = f"image {self.images[self.image[far[0]]]}"
+            raise InputError(self.origin, cause, "Correct that box.", place)
         if len(self.classes) > MAX_CLASSES:
             cause = f"has {len(self.classes):,} classes, over the limit of {MAX_CLASSES:,}"
             raise InputError(self.origin, cause, "Check which field holds the class.")

@@ -44,7 +44,7 @@ def read_coco(file: InputFile) -> Annotations:
         format=COCO,
         origin=file.name,
         images=image_names,
-        sizes=sizes or [None] * len(image_names),
+        sizes=_with_mask_sizes(objects, sizes or [None] * len(image_names), image, outlines),
         classes=classes,
         image=image,
         label=label,
@@ -138,6 +138,20 @@ def _outlines(objects: _Rows) -> list[Outline | None]:
         return checked_polygons([shape] if is_flat else shape) or None
 
     return objects.each(read) if any(objects.column("segmentation")) else [None] * len(objects.rows)
+
+
+def _with_mask_sizes(
+    objects: _Rows, sizes: list[Size | None], image: IntArray, outlines: list[Outline | None]
+) -> list[Size | None]:
+    """An RLE mask is as large as its image."""
+    for row, outline in enumerate(outlines):
+        if isinstance(outline, dict):
+            height, width = outline["size"]
+            sizes[image[row]] = stated = sizes[image[row]] or (width, height)
+            if stated != (width, height):
+                cause = f"a mask is {width} x {height}, but its image is {stated[0]} x {stated[1]}"
+                raise objects.fault(row, cause)
+    return sizes
 
 
 def _boxes(objects: _Rows, outlines: Sequence[Outline | None]) -> FloatArray:

@@ -95,7 +95,7 @@ def _by_suffix(files: Files) -> dict[str, Files]:
     raise InputError(
         origin_of(files) or "--truth",
         "holds no annotations to compare detections with",
-        "Give COCO JSON, YOLO text, Pascal VOC XML, LabelMe JSON or a Kaggle RLE table.",
+        "Give COCO, YOLO, Pascal VOC, LabelMe or Kaggle RLE files, or set --kind to masks.",
     )
 
 

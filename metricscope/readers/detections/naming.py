@@ -4,29 +4,34 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from metricscope.errors import Guess, InputError
 from metricscope.readers.detections.annotations import Annotations, numbered_in_order
 from metricscope.readers.detections.coco import COCO
+from metricscope.readers.detections.formats import read_annotations
 from metricscope.readers.detections.name_files import is_names_file, names_files_near, read_names
 from metricscope.readers.detections.overlaps import class_overlaps, misnamed
+from metricscope.readers.detections.yolo import YOLO
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.reading import Reading, listed
 
 OPTION, TITLE = "class-names", "Names of the class numbers"
+_TRUTH_IDS = "truth-ids"
 _FIX = "Give the list of names that the model was trained with (--names)"
 
 
 @dataclass(frozen=True)
 class Naming:
-    """One way to name class numbers. One that is not `sure` is borrowed from elsewhere."""
+    """One way to name class numbers. A `borrowed` one is noted; one not `sure` is questioned."""
 
     option: str
     why: str
     names: Mapping[str, str]
+    borrowed: bool = True
     sure: bool = False
 
 
@@ -41,23 +46,36 @@ class Named:
     doubtful: bool = False
 
 
-def name_classes(
-    found: Annotations,
+def read_named(
     files: Files,
     given: Files,
     reading: Reading,
     source: str,
-    truth: Annotations | None = None,
-    borrowed: Files = (),
+    truth: Named | None = None,
+    spare: Files = (),
 ) -> Named:
-    """`given` are the user's names files. The truth may fall back on the models', `borrowed`."""
-    if truth is not None and truth.image_ids and found.format == COCO and not found.image_ids:
-        found = _with_image_names(found, truth)
+    """`given` are the user's names files. The truth may fall back on the models', `spare`."""
+    if truth is None:
+        found = read_annotations(files, reading, source)
+        return _named(found, _tiers(found, files, given, None, spare), reading, source)
+    known = truth.annotations
+    found = read_annotations(files, reading, source, lambda t: class_overlaps(known, t).total())
+    if found.format == COCO and found.images and not found.image_ids:
+        found = _with_image_names(found, known, reading, source)
+    named = _named(found, _tiers(found, files, given, known, ()), reading, source)
+    _check_names(truth, named, reading)
+    return named
+
+
+def _named(
+    found: Annotations, ways: Iterable[list[Naming]], reading: Reading, source: str
+) -> Named:
     if not found.numbered or not found.classes:
         return Named(found, source)
-    tiers = [tier for tier in _tiers(found, files, given, truth, borrowed) if tier]
-    offered = {naming.option: naming for tier in reversed(tiers) for naming in tier}
-    offered = {naming.option: offered[naming.option] for tier in tiers for naming in tier}
+    tiers = [tier for tier in ways if tier]
+    offered: dict[str, Naming] = {}
+    for each in chain.from_iterable(tiers):
+        offered.setdefault(each.option, each)
     best, *rivals = tiers[0]
     is_contested = any(rival.names != best.names for rival in rivals)
     naming = offered[
@@ -75,12 +93,12 @@ def name_classes(
     named = Named(found, source, found, tuple(offered.values()), not (naming.sure or is_chosen))
     if unnamed := [number for number in found.classes if number not in naming.names]:
         raise _question(named, f"{naming.option} has no name for class {listed(unnamed)}")
-    if named.doubtful and naming.option != "numbers":
+    if naming.borrowed and not is_chosen:
         reading.note(f"The class numbers of {source} were named by {naming.option}: {naming.why}.")
     return replace(named, annotations=_renamed(found, naming))
 
 
-def check_names(truth: Named, predicted: Named, reading: Reading) -> None:
+def _check_names(truth: Named, predicted: Named, reading: Reading) -> None:
     """Ask, or else warn, where the objects' places show that the classes have the wrong names."""
     overlaps = class_overlaps(truth.annotations, predicted.annotations)
     swaps = [pair for pair in misnamed(overlaps) if len({class_key(name) for name in pair}) == 2]
@@ -101,31 +119,41 @@ def class_key(name: str) -> str:
 
 
 def _tiers(
-    found: Annotations, files: Files, given: Files, truth: Annotations | None, borrowed: Files
+    found: Annotations, files: Files, given: Files, truth: Annotations | None, spare: Files
 ) -> Iterator[list[Naming]]:
     """The ways to name the classes, the most trusted first."""
     is_results = found.format == COCO
-    if truth is not None and truth.format == COCO and is_results:
-        yield [Naming("truth-ids", "COCO results use the truth's category ids", truth.class_ids)]
-    yield _from_files(filter(is_names_file, files), "it came with the annotations", sure=True)
+    if truth is not None and truth.image_ids and is_results:
+        unlisted = {n: f"category {n}" for n in found.classes if n not in truth.class_ids}
+        why = "COCO results use the truth's category ids"
+        yield [Naming(_TRUTH_IDS, why, truth.class_ids | unlisted, borrowed=False)]
+    own = _from_files(filter(is_names_file, files), "it came with the annotations")
+    yield [replace(naming, borrowed=False, sure=True) for naming in own]
     given_names = _from_files(given, "it is the names file that you gave")
     if given and not given_names:
         raise InputError(given[0].name, "holds no class names", "Give one name to a line.")
-    yield given_names
+    yield [replace(naming, borrowed=False) for naming in given_names]
     if not is_results:
         yield _from_neighbours(files[0], truth)
-    yield _from_files(filter(is_names_file, borrowed), "it came with the predictions")
-    numbers = Naming("numbers", "nothing names them", {n: n for n in _in_order(found.classes)})
-    if truth is not None and all(name.isdecimal() for name in truth.classes):
+    yield _from_files(filter(is_names_file, spare), "it came with the predictions")
+    unchanged = {number: number for number in _in_order(found.classes)}
+    numbers = Naming("numbers", "nothing names them", unchanged, borrowed=False)
+    if truth is not None and _is_unnamed(truth):
         yield [numbers]
-    elif truth is not None:
+    if truth is not None:
         yield from ([naming] for naming in _from_truth(truth))
     yield [numbers]
 
 
-def _from_files(files: Iterable[InputFile], why: str, sure: bool = False) -> list[Naming]:
+def _is_unnamed(truth: Annotations) -> bool:
+    if truth.format == YOLO:
+        return all(number == name for number, name in truth.class_ids.items())
+    return all(name.isdecimal() for name in truth.classes)
+
+
+def _from_files(files: Iterable[InputFile], why: str) -> list[Naming]:
     read = ((file.name, sorted(read_names(file).items())) for file in files)
-    return [Naming(name, why, {str(k): v for k, v in rows}, sure) for name, rows in read if rows]
+    return [Naming(name, why, {str(k): v for k, v in rows}) for name, rows in read if rows]
 
 
 def _from_neighbours(file: InputFile, truth: Annotations | None) -> list[Naming]:
@@ -145,27 +173,18 @@ def _from_neighbours(file: InputFile, truth: Annotations | None) -> list[Naming]
     return []
 
 
-def _from_truth(truth: Annotations) -> list[Naming]:
-    def counted(option: str, order: str, names: Iterable[str], start: int = 0) -> Naming:
-        why = f"with no names file, the truth's classes were taken {order}, from {start}"
-        return Naming(option, why, {str(k): name for k, name in enumerate(names, start)})
-
-    by_letter = counted("alphabetical", "by the alphabet", sorted(truth.classes, key=str.casefold))
-    if not truth.class_ids:
-        return [
-            by_letter,
-            counted("alphabetical-from-1", "by the alphabet", by_letter.names.values(), 1),
-        ]
-    in_order = [
-        counted(option, "in its own order", truth.class_ids.values(), start)
-        for start, option in enumerate(("truth-order", "truth-order-from-1"))
-    ]
-    same_ids = Naming("truth-ids", "with no names file, the truth's were taken", truth.class_ids)
-    return (
-        [*in_order, same_ids, by_letter]
-        if truth.format == COCO
-        else [same_ids, in_order[1], by_letter]
-    )
+def _from_truth(truth: Annotations) -> Iterator[Naming]:
+    if truth.format == YOLO:
+        yield Naming(_TRUTH_IDS, "with no names file, the truth's were taken", truth.class_ids)
+    orders = {"alphabetical": ("by the alphabet", sorted(truth.classes, key=str.casefold))}
+    if truth.class_ids:
+        orders = {"truth-order": ("in its own order", list(truth.class_ids.values())), **orders}
+    for option, (order, names) in orders.items():
+        for start, suffix in enumerate(("", "-from-1")):
+            why = f"with no names file, the truth's classes were numbered {order} from {start}"
+            yield Naming(option + suffix, why, {str(k): n for k, n in enumerate(names, start)})
+    if truth.image_ids:
+        yield Naming(_TRUTH_IDS, "they are the truth's category ids", truth.class_ids)
 
 
 def _in_order(numbers: Iterable[str]) -> list[str]:
@@ -181,13 +200,17 @@ def _renamed(found: Annotations, naming: Naming) -> Annotations:
     )
 
 
-def _with_image_names(found: Annotations, truth: Annotations) -> Annotations:
+def _with_image_names(
+    found: Annotations, truth: Annotations, reading: Reading, source: str
+) -> Annotations:
     """Ids that the truth does not use may be the files' names, as Ultralytics writes them."""
-    known = sum(key in truth.image_ids for key in found.images)
-    by_name = pair_names(truth.images, found.images)
-    if known < len(found.images) and not by_name.loose and len(by_name.pairs) > known:
-        return found
-    names = [truth.image_ids.get(key, f"image_id {key}") for key in found.images]
+    shared = sum(key in truth.image_ids for key in found.images)
+    if shared < len(found.images):
+        by_name = pair_names(truth.images, found.images)
+        if not truth.image_ids or (len(by_name.pairs) > shared and not by_name.loose):
+            reading.note(f"The image ids of {source} were read as the names of the images.")
+            return found
+    names = [truth.image_ids.get(key, f"id {key} (not in the truth)") for key in found.images]
     return replace(found, images=names)
 
 

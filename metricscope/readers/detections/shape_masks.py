@@ -12,12 +12,10 @@ from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.detections.annotations import FOREGROUND, Annotations
-from metricscope.readers.detections.formats import read_annotations
 from metricscope.readers.detections.geometry import Runs, rle_at
 from metricscope.readers.detections.kaggle import KAGGLE
 from metricscope.readers.detections.labelme import LABELME
-from metricscope.readers.detections.naming import Named, check_names, name_classes
-from metricscope.readers.detections.overlaps import class_overlaps
+from metricscope.readers.detections.naming import Named, read_named
 from metricscope.readers.files import Files
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.reading import Reading
@@ -99,12 +97,7 @@ def read_shape_masks(
 
     For predictions, `truth` gives names to the ids in COCO results and to YOLO's classes.
     """
-    known = None if truth is None else truth.read.annotations
-    fit = None if known is None else lambda trial: class_overlaps(known, trial).total()
-    found = read_annotations(files, reading, source, fit)
-    named = name_classes(found, files, names, reading, source, known)
-    if truth is not None:
-        check_names(truth.read, named, reading)
+    named = read_named(files, names, reading, source, truth.read if truth else None)
     found = named.annotations
     _note_changes(found, reading, source)
     split = _connectivity(found, reading, source)
