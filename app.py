@@ -1,0 +1,43 @@
+"""The dashboard: `streamlit run app.py`."""
+
+import streamlit as st
+
+from metricscope.assets import app_folder, asset
+from metricscope.formatting import plural
+from metricscope.server import app_options
+from metricscope.ui import navigation
+from metricscope.ui.address import sync_address
+from metricscope.ui.session import workspace
+from metricscope.ui.text import plain
+from metricscope.workspace import Workspace
+
+
+def home() -> None:
+    navigation.go_to("outline" if workspace().study.kind == "masks" else "threshold")
+
+
+def say_what_is_loaded(work: Workspace) -> None:
+    study = work.study
+    origin = "Synthetic example" if work.dataset.example else "Your data"
+    items = plural(len(study.ids), "row" if study.kind == "labels" else "image")
+    notes = f" · {plural(len(study.notes), 'note')} on the Data page" if study.notes else ""
+    st.caption(f"{origin}: **{plain(work.dataset.title)}** · {items}{notes}")
+
+
+def main() -> None:
+    logo = app_folder() / "assets" / "logo.svg"
+    st.set_page_config("Metricscope", str(logo), layout="wide")
+    st.logo(logo, size="large")
+    st.html(f"<style>{asset('view.css')}{asset('app.css')}</style>")
+    pages = [navigation.page(name) for name in navigation.PAGES]
+    start = st.Page(home, title="Metricscope", default=True, visibility="hidden")
+    current = st.navigation([start, *pages], position="top")
+    navigation.follow_request()
+    work = workspace()
+    sync_address(work)
+    if current.url_path != "stories":
+        say_what_is_loaded(work)
+    current.run()
+
+
+app = st.App(main, **app_options())

@@ -1,0 +1,110 @@
+// A Plotly chart that is drawn once, with the slider's markers moving on a light layer above it.
+import { button, cardHeading, clamp, el, save } from "./dom.js";
+
+const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
+const GRID = "rgba(128,136,148,0.2)";
+
+function themed(layout, style) {
+  const axis = (own) => ({ gridcolor: GRID, zerolinecolor: GRID, fixedrange: true, automargin: true, ...own });
+  return {
+    margin: { l: 48, r: 10, t: 6, b: 36 },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+    hovermode: "closest",
+    dragmode: false,
+    ...layout,
+    font: { color: style.color, family: style.fontFamily, size: Math.round(parseFloat(style.fontSize) * 0.82) },
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    xaxis: axis(layout.xaxis),
+    yaxis: axis(layout.yaxis),
+  };
+}
+
+export function chartPanel(spec, view) {
+  const plot = el("div", { class: "ms-plot", role: "img", "aria-label": `Chart: ${spec.title}. ${spec.help}` });
+  const rules = spec.rules.map(() => el("div", { class: "ms-rule", hidden: true }));
+  const dots = spec.dots.map(({ colour }) => el("div", { class: "ms-dot", hidden: true, style: `--colour:${colour}` }));
+  const stage = el("div", { class: "ms-stage", style: `height:${spec.height}px`, "data-click": spec.click }, plot, rules, dots);
+  let axes = null;
+
+  const pixel = (axis, value) => axis._offset + clamp(axis.c2p(value), 0, axis._length);
+
+  function place() {
+    if (!axes || !view.ready) return;
+    spec.rules.forEach((slider, index) => {
+      const { positions, index: stop } = view.sliders[slider];
+      rules[index].hidden = false;
+      rules[index].style.transform = `translate(${pixel(axes.x, positions[stop])}px,${axes.y._offset}px)`;
+    });
+    spec.dots.forEach((dot, index) => {
+      const [x, y] = [view.value(dot.x), view.value(dot.y)];
+      dots[index].hidden = x === null || y === null;
+      if (dots[index].hidden) return;
+      dots[index].classList.toggle("ms-off-scale", axes.y.c2p(y) < 0);
+      dots[index].style.transform = `translate(${pixel(axes.x, x)}px,${pixel(axes.y, y)}px)`;
+    });
+  }
+
+  async function draw() {
+    const Plotly = await view.host.plotly();
+    if (!stage.isConnected || !stage.clientWidth) return;
+    const layout = { ...themed(spec.figure.layout, getComputedStyle(stage)), width: stage.clientWidth, height: spec.height };
+    const first = !axes;
+    await Plotly.react(plot, spec.figure.data, layout, PLOT_CONFIG);
+    if (!plot._fullLayout) return;
+    axes = { x: plot._fullLayout.xaxis, y: plot._fullLayout.yaxis };
+    if (first && spec.click === "point") {
+      plot.on("plotly_click", ({ points }) => view.host.send({ type: "point", value: points[0].customdata }));
+    }
+    rules.forEach((rule) => (rule.style.height = `${axes.y._length}px`));
+    stage.dataset.drawn = "true";
+    place();
+  }
+
+  function nearestOnCurve({ x, y }, left, top) {
+    let [best, least] = [-1, Infinity];
+    x.values.forEach((value, stop) => {
+      if (value === null || y.values[stop] === null) return;
+      const distance = Math.hypot(pixel(axes.x, value) - left, pixel(axes.y, y.values[stop]) - top);
+      if (distance < least) [best, least] = [stop, distance];
+    });
+    return best;
+  }
+
+  stage.addEventListener("pointerdown", (event) => {
+    if (!axes || event.button !== 0) return;
+    const box = stage.getBoundingClientRect();
+    const [left, top] = [event.clientX - box.left, event.clientY - box.top];
+    if (spec.click === "dot") {
+      const stop = nearestOnCurve(spec.dots[0], left, top);
+      if (stop >= 0) view.sliders[spec.dots[0].x.slider].jump(stop);
+    } else if (spec.click === "x") {
+      const slider = view.sliders[spec.rules[0]];
+      slider.jump(slider.nearest(axes.x.p2c(left - axes.x._offset)));
+    }
+  }, true);
+
+  async function saveImage() {
+    const Plotly = await view.host.plotly();
+    const markers = spec.dots.map(({ x, y, colour }) => ({
+      x: [view.value(x)], y: [view.value(y)], mode: "markers", showlegend: false, marker: { color: colour, size: 14 },
+    }));
+    const text = el("span", {}, spec.title).innerHTML;
+    const paper = { color: "#1c2430", fontFamily: "sans-serif", fontSize: "17px" };
+    const layout = themed(spec.figure.layout, paper);
+    Object.assign(layout, { title: { text }, paper_bgcolor: "white", margin: { l: 70, r: 30, t: 100, b: 60 } });
+    const size = { format: "png", width: 900, height: Math.max(560, spec.height), scale: 2 };
+    save(await Plotly.toImage({ data: [...spec.figure.data, ...markers], layout }, size), `${spec.title}.png`);
+  }
+
+  view.onMove(place);
+  view.onResize(stage, draw);
+  view.onClose(() => window.Plotly?.purge(plot));
+  return el(
+    "div",
+    { class: "ms-card", "data-chart": spec.title },
+    cardHeading(spec.title, spec.help, el("span", { class: "ms-note" }, view.text(spec.note)), button("PNG", `Save as PNG: ${spec.title}`, saveImage)),
+    stage,
+    spec.warning && view.bind(el("div", { class: "ms-warning", "data-testid": "chart-warning" }), spec.warning),
+  );
+}

@@ -1,0 +1,73 @@
+// Mounts a view in Streamlit. The large view and its few thresholds arrive separately
+// (see thresholds.js), so that releasing the slider does not send the view again.
+import { el } from "./dom.js";
+import { View } from "./view.js";
+
+function loadPlotly(url) {
+  window.metricscopePlotly ??= new Promise((resolve, reject) => {
+    document.head.append(el("script", { src: url, onload: () => resolve(window.Plotly), onerror: reject }));
+  });
+  return window.metricscopePlotly;
+}
+
+class Mount {
+  evaluates = true;
+
+  constructor(parent) {
+    this.parent = parent;
+    this.listen = () => this.sync();
+    window.addEventListener("metricscope-thresholds", this.listen);
+  }
+
+  plotly() {
+    return loadPlotly(this.component.data.plotly);
+  }
+
+  send(event) {
+    if (event.type === "threshold") this.awaited = event.ticket = String(Math.random());
+    this.component.setTriggerValue("event", event);
+  }
+
+  released() {
+    this.sync();
+  }
+
+  sync() {
+    if (this.view?.dragging) return;
+    const { id, json, key, subject } = this.component.data;
+    const state = window.metricscopeThresholds?.[key];
+    // Until Python has heard of the last release, its thresholds are older than the slider's.
+    if (state?.ticket === this.awaited || subject !== this.subject) this.awaited = undefined;
+    if (this.awaited) return;
+    const look = `${id} ${getComputedStyle(this.parent).getPropertyValue("--st-text-color")}`;
+    if (look !== this.look) this.rebuild(JSON.parse(json), subject);
+    this.look = look;
+    if (state?.view === id) this.view.show(state.stops);
+  }
+
+  rebuild(spec, subject) {
+    const controls = () => [...this.parent.querySelectorAll("input, button")];
+    const focused = controls().indexOf(document.activeElement);
+    const old = this.view;
+    this.view = new View(spec, this, subject === this.subject ? old?.lens : undefined);
+    this.subject = subject;
+    this.parent.append(this.view.element);
+    old?.close();
+    controls()[focused]?.focus({ preventScroll: true });
+  }
+
+  // Streamlit calls this before each new call too, so only a detached view is really gone.
+  closeIfGone() {
+    if (this.parent.isConnected) return;
+    window.removeEventListener("metricscope-thresholds", this.listen);
+    this.view?.close();
+  }
+}
+
+export default function (component) {
+  const parent = component.parentElement;
+  const mount = (parent.metricscope ??= new Mount(parent));
+  mount.component = component;
+  mount.sync();
+  return () => setTimeout(() => mount.closeIfGone());
+}

@@ -1,0 +1,123 @@
+// Paints a mask's pixels and markers, or a detector's outlines, at one stop of the slider.
+
+const HIT = [42, 140, 230];
+const MISSED = [240, 100, 0];
+const SPURIOUS = [235, 110, 200];
+const MARK_RADIUS = 6;
+
+const css = (rgb) => `rgb(${rgb})`;
+const rgba = (rgb, alpha) => new Uint32Array(Uint8Array.of(...rgb, alpha).buffer)[0];
+
+// Pairs of (not predicted, predicted). Missed pixels are striped and spurious ones dotted.
+const [BACKGROUND, BACKGROUND_DOT, TRUTH, TRUTH_STRIPE, IGNORED, OUTSIDE] = [0, 2, 4, 6, 8, 10];
+const PALETTE = Uint32Array.of(
+  0, rgba(SPURIOUS, 190), 0, rgba([70, 0, 55], 220),
+  rgba(MISSED, 205), rgba(HIT, 185), rgba(MISSED, 70), rgba(HIT, 185),
+  rgba([128, 128, 128], 150), rgba([128, 128, 128], 150), 0, 0,
+);
+
+async function inflate(base64) {
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Uint16Array(await new Response(stream).arrayBuffer());
+}
+
+function strokeTwice(context, colour, dash = []) {
+  context.setLineDash(dash);
+  for (const [style, width] of [["rgba(0,0,0,0.75)", 4], [colour, 2]]) {
+    context.strokeStyle = style;
+    context.lineWidth = width;
+    context.stroke();
+  }
+}
+
+function ring(context, x, y) {
+  context.moveTo(x + MARK_RADIUS, y);
+  context.arc(x, y, MARK_RADIUS, 0, 2 * Math.PI);
+}
+
+function cross(context, x, y) {
+  const arm = MARK_RADIUS - 1;
+  for (const side of [-arm, arm]) {
+    context.moveTo(x - arm, y - side);
+    context.lineTo(x + arm, y + side);
+  }
+}
+
+// Markers are stamped from a small picture: hundreds of stroked paths would not fit in a frame.
+function stamp(trace, colour) {
+  const size = 2 * MARK_RADIUS + 6;
+  const context = Object.assign(document.createElement("canvas"), { width: size, height: size }).getContext("2d");
+  trace(context, size / 2, size / 2);
+  strokeTwice(context, colour);
+  return (target, x, y) => target.drawImage(context.canvas, Math.round(x - size / 2), Math.round(y - size / 2));
+}
+
+export async function maskOverlay({ mask }) {
+  // A code is level * 4 + ignored * 2 + truth.
+  const codes = await inflate(mask.codes);
+  const marks = [[mask.missed, stamp(ring, "#fff")], [mask.spurious, stamp(cross, "#fff")]];
+  let levels, kinds, image, camera;
+  return {
+    // Samples the screen's pixels once, so that a frame costs the same for any size of image.
+    aim(newCamera, width, height) {
+      camera = newCamera;
+      [levels, kinds, image] = [new Uint16Array(width * height), new Uint8Array(width * height), new ImageData(width, height)];
+      const cell = (screen, origin) => Math.floor((screen + 0.5 - origin) / camera.scale / mask.step);
+      for (let y = 0, index = 0; y < height; y++) {
+        const row = cell(y, camera.top);
+        for (let x = 0; x < width; x++, index++) {
+          const column = cell(x, camera.left);
+          const inside = row >= 0 && row < mask.rows && column >= 0 && column < mask.columns;
+          const code = inside ? codes[row * mask.columns + column] : 0;
+          levels[index] = code >> 2;
+          if (!inside) kinds[index] = OUTSIDE;
+          else if (code & 2) kinds[index] = IGNORED;
+          else if (code & 1) kinds[index] = (x + y) % 5 === 0 ? TRUTH_STRIPE : TRUTH;
+          else kinds[index] = x % 4 === 0 && y % 4 === 0 ? BACKGROUND_DOT : BACKGROUND;
+        }
+      }
+    },
+    paint(context, stop) {
+      const pixels = new Uint32Array(image.data.buffer);
+      for (let index = 0; index < pixels.length; index++) pixels[index] = PALETTE[kinds[index] + (levels[index] > stop ? 1 : 0)];
+      context.putImageData(image, 0, 0);
+      for (const [rows, put] of marks) {
+        for (const [x, y, first, last] of rows) {
+          if (first <= stop && stop <= last) put(context, camera.left + (x + 0.5) * camera.scale, camera.top + (y + 0.5) * camera.scale);
+        }
+      }
+    },
+  };
+}
+
+export async function shapeOverlay({ shapes }) {
+  const [missedMark, spuriousMark] = [stamp(ring, "#fff"), stamp(cross, "#fff")];
+  const styles = [
+    { shows: (shape) => shape.role === "crowd", colour: "#bbb", dash: [2, 4] },
+    { shows: (shape, on) => shape.role === "ignored" && on, colour: "#bbb" },
+    { shows: (shape, on) => shape.role === "truth" && on, colour: "#fff", dash: [2, 5] },
+    { shows: (shape, on) => shape.role === "truth" && !on, colour: css(MISSED), dash: [7, 4], mark: missedMark },
+    { shows: (shape, on) => shape.role === "spurious" && on, colour: css(SPURIOUS), mark: spuriousMark },
+    { shows: (shape, on) => shape.role === "hit" && on, colour: css(HIT) },
+  ];
+  let camera;
+  const at = (outline, index) => [camera.left + outline[index] * camera.scale, camera.top + outline[index + 1] * camera.scale];
+  return {
+    aim: (newCamera) => (camera = newCamera),
+    paint(context, stop) {
+      context.clearRect(0, 0, context.canvas.width, context.canvas.height);
+      for (const { shows, colour, dash, mark } of styles) {
+        const shown = shapes.filter((shape) => shape.outlines.length && shows(shape, stop < shape.level));
+        context.beginPath();
+        for (const outline of shown.flatMap((shape) => shape.outlines)) {
+          context.moveTo(...at(outline, 0));
+          for (let index = 2; index < outline.length; index += 2) context.lineTo(...at(outline, index));
+          context.closePath();
+        }
+        strokeTwice(context, colour, dash);
+        if (mark) shown.forEach((shape) => mark(context, ...at(shape.outlines[0], 0)));
+      }
+    },
+  };
+}

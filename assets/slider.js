@@ -1,0 +1,136 @@
+// The threshold control: a range input that snaps to the stops, and a box to type in.
+import { button, clamp, el, helpTip, setText } from "./dom.js";
+
+const KEY_SHARES = { ArrowRight: 0.01, ArrowUp: 0.01, ArrowLeft: -0.01, ArrowDown: -0.01, PageUp: 0.1, PageDown: -0.1 };
+const KEY_PAUSE_MS = 250;
+
+function spellStop(stop) {
+  if (Number.isFinite(Number(stop))) return stop;
+  return Number(stop) > 0 ? "flag nothing" : "flag everything";
+}
+
+export class Slider {
+  // `owner` hears of each move and each release, and says whether it can evaluate a new threshold.
+  constructor(spec, owner) {
+    this.spec = spec;
+    this.owner = owner;
+    this.values = spec.stops.map(Number);
+    this.positions = this.values.map((value) => clamp(value, spec.low, spec.high));
+    this.index = null;
+    this.dragging = false;
+    this.element = spec.stops.length > 1 ? this.build() : null;
+  }
+
+  build() {
+    const { spec } = this;
+    this.range = el("input", {
+      type: "range", min: spec.low, max: spec.high, step: "any",
+      "aria-label": spec.name, "data-testid": "threshold-slider",
+      oninput: () => this.moveTo(this.nearest(this.range.valueAsNumber)),
+      onchange: () => this.release(),
+      onpointerdown: () => (this.dragging = true),
+      onpointerup: () => this.release(),
+      onpointercancel: () => this.release(),
+      onkeydown: (event) => this.pressed(event),
+    });
+    this.box = el("input", {
+      type: "text", inputmode: "decimal", class: "ms-typed", autocomplete: "off",
+      "aria-label": `${spec.name}, typed`, "data-testid": "threshold-value",
+      onchange: () => this.typed(),
+    });
+    this.message = el("span", { class: "ms-warning", role: "status", "data-testid": "slider-message" });
+    const jumps = spec.jumps.map(({ name, stop }) => button(name, name, () => this.jump(this.find(stop))));
+    const scale = el("div", { class: "ms-scale" }, el("span", {}, spec.lowText), this.message, el("span", {}, spec.highText));
+    return el(
+      "div",
+      { class: "ms-slider" },
+      el("span", { class: "ms-slider-name" }, el("span", { class: "ms-title" }, spec.name), helpTip(spec.help)),
+      this.box,
+      el("div", { class: "ms-track" }, el("div", { class: "ms-marks" }, spec.marks.map((mark) => this.mark(mark))), this.range, scale),
+      jumps,
+    );
+  }
+
+  mark({ from, to, kind }) {
+    const share = (value) => (100 * (clamp(value, this.spec.low, this.spec.high) - this.spec.low)) / (this.spec.high - this.spec.low);
+    return el("span", { class: `ms-mark-${kind}`, style: `left:${share(from)}%;width:${share(to) - share(from)}%` });
+  }
+
+  find(stop) {
+    return this.values.indexOf(Number(stop));
+  }
+
+  nearest(value) {
+    let best = 0;
+    this.values.forEach((stop, index) => {
+      if (Math.abs(stop - value) < Math.abs(this.values[best] - value)) best = index;
+    });
+    return best;
+  }
+
+  moveTo(index) {
+    this.index = index;
+    if (this.element) {
+      const text = spellStop(this.spec.stops[index]);
+      this.range.value = this.positions[index];
+      this.range.setAttribute("aria-valuetext", text);
+      this.box.value = text;
+      setText(this.message, this.spec.warnings?.[index] ?? "");
+    }
+    this.owner.moved();
+  }
+
+  // Shows a threshold that the owner already knows of.
+  show(stop) {
+    const index = this.find(stop);
+    if (index < 0) return;
+    this.reported = index;
+    if (index !== this.index || this.awaited) this.moveTo(index);
+    this.awaited = false;
+  }
+
+  jump(index) {
+    this.moveTo(index);
+    this.release();
+  }
+
+  release() {
+    this.dragging = false;
+    if (this.index !== this.reported) {
+      this.reported = this.index;
+      this.owner.chosen(this, this.spec.stops[this.index]);
+    }
+    this.owner.released();
+  }
+
+  pressed(event) {
+    const share = KEY_SHARES[event.key];
+    if (!share) return;
+    event.preventDefault();
+    const next = clamp(this.index + Math.sign(share), 0, this.values.length - 1);
+    const aim = this.nearest(this.positions[this.index] + share * (this.spec.high - this.spec.low));
+    this.moveTo(event.shiftKey || (aim - this.index) * share <= 0 ? next : aim);
+    this.dragging = true;
+    clearTimeout(this.pause);
+    this.pause = setTimeout(() => this.release(), KEY_PAUSE_MS);
+  }
+
+  typed() {
+    const text = this.box.value.trim().replace(",", ".").replace("−", "-");
+    const value = text === "" ? NaN : Number(text);
+    if (!Number.isFinite(value)) {
+      this.moveTo(this.index);
+      setText(this.message, "Type a number, such as 0.35.");
+    } else if (this.find(value) >= 0) {
+      this.jump(this.find(value));
+    } else if (this.owner.evaluates) {
+      this.awaited = true;
+      this.reported = null;
+      setText(this.message, `Working out ${text}…`);
+      this.owner.chosen(this, String(value));
+    } else {
+      this.jump(this.nearest(value));
+      setText(this.message, `This file has no figures for ${text}; this is the nearest threshold.`);
+    }
+  }
+}

@@ -1,0 +1,85 @@
+// A live view. Python computed every value at every stop; this only looks them up and draws.
+import { el, helpTip, setText } from "./dom.js";
+import { PANELS } from "./panels.js";
+import { Lens } from "./scene.js";
+import { Slider } from "./slider.js";
+
+export class View {
+  // `host` gives Plotly, takes events with `send`, and says whether it `evaluates` new thresholds.
+  constructor(spec, host, lens = new Lens()) {
+    Object.assign(this, { host, lens, movers: [], closers: [], evaluates: host.evaluates });
+    lens.listeners = [];
+    this.sliders = spec.sliders.map((slider) => new Slider(slider, this));
+    const controls = this.sliders.map((slider) => slider.element).filter(Boolean);
+    const row = (panels) => el("div", { class: "ms-row" }, panels.map((panel) => PANELS[panel.type](panel, this)));
+    this.element = el(
+      "div",
+      { class: `ms ${spec.style}` },
+      controls.length > 0 && el("div", { class: "ms-controls" }, controls),
+      spec.rows.map(row),
+    );
+  }
+
+  get ready() {
+    return this.sliders.every((slider) => slider.index !== null);
+  }
+
+  get dragging() {
+    return this.sliders.some((slider) => slider.dragging);
+  }
+
+  show(stops) {
+    this.sliders.forEach((slider, index) => slider.show(stops[index]));
+  }
+
+  value(live) {
+    return live.values[this.sliders[live.slider].index];
+  }
+
+  bind(element, value) {
+    if (typeof value === "string") element.textContent = value;
+    else this.onMove(() => setText(element, this.value(value)));
+    return element;
+  }
+
+  text(parts) {
+    return parts.map((part) => (typeof part === "string" ? part : this.bind(el("strong"), part)));
+  }
+
+  figures(figures) {
+    const pair = ({ name, value, help, testId }) =>
+      el("div", {}, el("dt", {}, name, helpTip(help)), this.bind(el("dd", { "data-testid": testId }), value));
+    return figures.length > 0 && el("dl", { class: "ms-figures" }, figures.map(pair));
+  }
+
+  onMove(update) {
+    this.movers.push(update);
+  }
+
+  onClose(close) {
+    this.closers.push(close);
+  }
+
+  onResize(element, draw) {
+    const observer = new ResizeObserver(draw);
+    observer.observe(element);
+    this.onClose(() => observer.disconnect());
+  }
+
+  moved() {
+    if (this.ready) this.movers.forEach((update) => update());
+  }
+
+  chosen(slider, value) {
+    this.host.send({ type: "threshold", value, ...slider.spec.target });
+  }
+
+  released() {
+    this.host.released?.();
+  }
+
+  close() {
+    this.closers.forEach((close) => close());
+    this.element.remove();
+  }
+}

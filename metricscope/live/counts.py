@@ -1,0 +1,96 @@
+"""The counts at a threshold, as a sentence and as tiles."""
+
+from typing import Any
+
+import numpy as np
+
+from metrics_core.arrays import FloatArray, IntArray
+from metricscope.formatting import decimal, money, percent
+from metricscope.glossary import TERMS
+from metricscope.live.panels import Live, Panel, Text, figure_of, live, sentence
+from metricscope.live.subject import Subject
+
+
+def _amount(value: float) -> str:
+    return "under 1" if 0 < value < 1 else decimal(value, 0)
+
+
+def _rounded(values: FloatArray) -> FloatArray:
+    """Whole numbers, except that something never rounds to nothing."""
+    return np.where(values < 0.5, np.sign(values) / 2, np.floor(values + 0.5))
+
+
+def daily(subject: Subject) -> dict[str, Live]:
+    """The counts a day, rounded so that caught and missed add up to the total."""
+    scale, counts = subject.costs.scale(subject.items), subject.counts
+    total, caught, missed = (
+        _rounded(part * scale) for part in (counts.positives, counts.tp, counts.fn)
+    )
+    rest = total - np.floor(missed)
+    caught = np.where((caught >= 1) & (rest >= 1), rest, caught)
+    amounts = {"total": total, "tp": caught, "fn": missed, "fp": _rounded(counts.fp * scale)}
+    return {name: live(0, values, _amount) for name, values in amounts.items()}
+
+
+def cost_text(subject: Subject) -> Live:
+    return live(0, subject.cost, lambda cost: money(cost, subject.settings.currency))
+
+
+def plain_sentence(subject: Subject) -> Panel:
+    day = daily(subject)
+    start: Text = ["Of ", day["total"], f" {subject.noun} {subject.period} you catch ", day["tp"]]
+    return sentence([*start, ", miss ", day["fn"], " and wrongly flag ", day["fp"], "."])
+
+
+def tile(
+    name: str, value: str | Live, kind: str, help: str = "", test_id: str = ""
+) -> dict[str, Any]:
+    return {**figure_of(name, value, help, test_id), "kind": kind}
+
+
+def _count(values: IntArray | None) -> str | Live:
+    return "n/a" if values is None else live(0, values, "{:,}".format)
+
+
+def counts_panel(subject: Subject) -> Panel:
+    counts = subject.counts
+    left_alone = "Rightly left alone" if counts.tn is not None else "Left alone: not for objects"
+    tiles = [
+        tile("Caught (TP)", _count(counts.tp), "hit", test_id="count-tp"),
+        tile("Missed (FN)", _count(counts.fn), "miss", test_id="count-fn"),
+        tile("False alarms (FP)", _count(counts.fp), "false-alarm", test_id="count-fp"),
+        tile(f"{left_alone} (TN)", _count(counts.tn), "plain", test_id="count-tn"),
+    ]
+    rates = {"Precision": counts.precision, "Recall": counts.recall, "F1": counts.f1}
+    if subject.study.kind == "labels":
+        rates["Accuracy"] = counts.accuracy
+    elif counts.tn is not None:
+        rates["IoU"] = counts.iou
+    figures = [
+        figure_of(name, live(0, values, percent), TERMS[name.lower()], name.lower())
+        for name, values in rates.items()
+    ]
+    noun = "rows" if subject.study.kind == "labels" else "images"
+    title = f"Counts on {subject.items:,} {noun}"
+    return {
+        "type": "counts",
+        "title": title,
+        "help": TERMS["confusion"],
+        "tiles": tiles,
+        "figures": figures,
+    }
+
+
+def daily_tiles(subject: Subject, with_accuracy: bool = False) -> Panel:
+    """The same in large type and without jargon."""
+    day, period = daily(subject), subject.period
+    tiles = [
+        tile(f"caught {period}", day["tp"], "hit", test_id="daily-tp"),
+        tile(f"missed {period}", day["fn"], "miss", test_id="daily-fn"),
+        tile(f"false alarms {period}", day["fp"], "false-alarm", test_id="daily-fp"),
+        tile(f"cost of mistakes {period}", cost_text(subject), "plain", test_id="daily-cost"),
+    ]
+    if with_accuracy:
+        right = live(0, subject.counts.accuracy, percent)
+        tiles.append(tile("of all answers are right", right, "plain", test_id="accuracy"))
+    return {"type": "tiles", "tiles": tiles}

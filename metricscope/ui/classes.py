@@ -1,0 +1,40 @@
+"""The class confusion matrix, for data in which each row or pixel has one true class."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from metrics_core.arrays import defined_mean, ratio
+from metricscope.figures.threshold import class_confusion_figure
+from metricscope.formatting import decimal
+from metricscope.glossary import TERMS
+from metricscope.ui.charts import show_chart
+from metricscope.ui.controls import download_table
+from metricscope.workspace import Workspace
+
+
+def show_classes(work: Workspace) -> None:
+    confusion = work.study.class_confusion(work.model)
+    if confusion is None:
+        return
+    counts = confusion.counts
+    right, true, chosen = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
+    table = pd.DataFrame(
+        {"Class": confusion.classes, "True": true, "Chosen": chosen, "Right": right}
+    )
+    st.subheader("All classes, by top score", anchor=False)
+    matrix, by_class = st.columns([3, 2])
+    with matrix:
+        figure = class_confusion_figure(confusion.classes, counts)
+        height = min(200 + 24 * len(counts), 900)
+        show_chart(figure, "Class confusion", "classes", TERMS["class_confusion"], height)
+        cells = pd.DataFrame(
+            counts, pd.Index(confusion.classes, name="true class"), list(confusion.classes)
+        )
+        download_table(cells.reset_index(allow_duplicates=True), "class-confusion")
+    with by_class:
+        if work.study.kind == "masks":
+            table["IoU"] = ratio(right, true + chosen - right)
+            st.metric("mIoU", decimal(defined_mean(table["IoU"])), help=TERMS["miou"])
+        st.dataframe(table, hide_index=True)
+        download_table(table, "classes")

@@ -1,0 +1,178 @@
+"""Controls that several pages share. Each shows and changes a part of the workspace."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NoReturn
+
+import pandas as pd
+import streamlit as st
+from tqdm import tqdm
+
+from metricscope.errors import InputError
+from metricscope.examples import EXAMPLES
+from metricscope.exports import csv_bytes
+from metricscope.glossary import TERMS
+from metricscope.readers.reading import Progress
+from metricscope.ui.session import open_example
+from metricscope.ui.text import plain
+from metricscope.workspace import Workspace
+
+PROGRESS_SECONDS = 0.2
+_MISSING = object()
+
+
+def bound(
+    widget: Callable[..., Any],
+    label: str,
+    *args: Any,
+    key: str,
+    value: Any,
+    store: Callable[[Any], None],
+    **options: Any,
+) -> None:
+    """A widget that shows `value` and calls `store` with a new one before the page reruns."""
+    # Only on a difference: setting it on every run would wipe out what is being typed.
+    if st.session_state.get(key, _MISSING) != value:
+        st.session_state[key] = value
+    widget(label, *args, key=key, on_change=lambda: store(st.session_state[key]), **options)
+
+
+def _picker(work: Workspace, field: str, choices: tuple[str, ...], help: str | None) -> None:
+    if len(choices) > 1:
+        bound(
+            st.selectbox,
+            field.capitalize(),
+            choices,
+            key=f"{field}-{work.revision}",
+            value=getattr(work, field),
+            store=lambda chosen: setattr(work, field, chosen),
+            help=help,
+            width=230,
+        )
+
+
+def model_picker(work: Workspace) -> None:
+    _picker(work, "model", work.study.models, None)
+
+
+def label_picker(work: Workspace) -> None:
+    _picker(work, "label", work.study.labels, TERMS["label"])
+
+
+def unit_switch(work: Workspace) -> None:
+    if work.study.kind == "masks":
+        bound(
+            st.segmented_control,
+            "Count",
+            ("objects", "pixels"),
+            format_func=str.capitalize,
+            required=True,
+            key="unit",
+            value=work.settings.unit,
+            store=lambda unit: setattr(work.settings, "unit", unit),
+            help=TERMS["unit"],
+        )
+
+
+def cost_inputs(work: Workspace) -> None:
+    """The current label's two costs."""
+    label = work.label
+
+    def store(field: str, cost: float) -> None:
+        work.settings.update_label(label, **{field: cost})
+
+    for term, field in (("miss", "cost_fn"), ("false_alarm", "cost_fp")):
+        bound(
+            st.number_input,
+            f"Cost of a {term.replace('_', ' ')}",
+            min_value=0.0,
+            step=0.1,
+            format="%g",
+            key=f"{field}-{work.revision}-{work.study.labels.index(label)}",
+            value=float(getattr(work.settings.label(label), field)),
+            store=partial(store, field),
+            help=TERMS[term],
+            width=170,
+        )
+
+
+def volume_inputs(work: Workspace) -> None:
+    """The volume a day and the currency."""
+    settings = work.settings
+    bound(
+        partial(st.number_input, value=None),
+        "Rows a day" if work.study.kind == "labels" else "Images a day",
+        min_value=0.0,
+        step=100.0,
+        format="%.10g",
+        placeholder="not set",
+        key=f"volume-{work.revision}",
+        value=settings.volume and float(settings.volume),
+        store=lambda volume: setattr(settings, "volume", volume or None),
+        help=TERMS["volume"],
+        width=170,
+    )
+    bound(
+        st.text_input,
+        "Currency",
+        max_chars=8,
+        key=f"currency-{work.revision}",
+        value=settings.currency,
+        store=lambda currency: setattr(settings, "currency", currency.strip()),
+        width=90,
+    )
+
+
+def does_not_apply(work: Workspace, reason: str, example: str) -> NoReturn:
+    """End the page with the reason, and an offer of an example that it does apply to."""
+    st.info(reason)
+    if st.button(f"Open the {EXAMPLES[example].title} example", type="primary"):
+        with st.spinner("Preparing the example"):
+            open_example(work, example)
+        st.rerun()
+    if work.dataset.example is None:
+        st.caption("Your own data is kept: return to it from the Data page.")
+    st.stop()
+
+
+def show_error(error: InputError) -> None:
+    st.error(plain(error), icon=":material/error:")
+
+
+def download(label: str, content: bytes, stem: str, suffix: str, **options: Any) -> None:
+    """The name carries a digest, because Streamlit tells large downloads apart by name."""
+    name = f"{stem}-{hashlib.sha256(content).hexdigest()[:8]}{suffix}"
+    options = {"icon": ":material/download:", "on_click": "ignore", **options}
+    st.download_button(label, content, name, **options)
+
+
+def download_table(table: pd.DataFrame, stem: str, label: str = "CSV") -> None:
+    download(label, csv_bytes(table), stem, ".csv", key=f"csv-{stem}", type="tertiary")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar with the time left, which goes when the work ends."""
+    slot = st.empty()
+    started: dict[str, float] = {}
+    shown = 0.0
+
+    def report(task: str, done: int, total: int) -> None:
+        nonlocal shown
+        now = time.monotonic()
+        elapsed = now - started.setdefault(task, now)
+        if now - shown < PROGRESS_SECONDS or not total:
+            return
+        shown = now
+        text = f"{task}: {done:,} of {total:,}"
+        if done and elapsed > 1:
+            text += f", about {tqdm.format_interval(elapsed * (total - done) / done)} left"
+        slot.progress(min(done / total, 1.0), plain(text))
+
+    try:
+        yield report
+    finally:
+        slot.empty()

@@ -1,0 +1,59 @@
+"""Reading files from a page: progress, and a way forward when it fails."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import streamlit as st
+
+from metricscope.errors import Guess, InputError
+from metricscope.ui.controls import progress_bar, show_error
+from metricscope.ui.text import plain
+from metricscope.workspace import Attempt, Dataset, Workspace
+
+
+def try_loading(work: Workspace, prepare: Callable[[], Dataset], keep_work: bool) -> bool:
+    """Whether it loaded. If not, the workspace keeps its study and records the attempt."""
+    dataset = None
+    try:
+        with st.spinner("Reading the files"), progress_bar() as progress:
+            dataset = prepare()
+            work.load(dataset, keep_work, progress)
+    except InputError as error:
+        # Without its traceback, which would keep the half-read arrays alive.
+        work.attempt = Attempt(dataset, keep_work, InputError(*error.args))
+        work.tidy()
+        return False
+    return True
+
+
+def _answered(dataset: Dataset, answers: Mapping[str, str]) -> Dataset:
+    choices = {**dataset.inputs.choices, **answers}
+    return replace(dataset, inputs=replace(dataset.inputs, choices=choices))
+
+
+def show_attempt(work: Workspace) -> bool:
+    """Show why the last load failed, and ask its question. True if an answer loaded the data."""
+    attempt = work.attempt
+    if attempt is None:
+        return False
+    show_error(attempt.error)
+    st.caption("Nothing was lost: the data that was loaded before is still in place.")
+    question, dataset = attempt.error.question, attempt.dataset
+    if question is None or dataset is None:
+        return False
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        answer = _ask(question)
+        confirmed = st.button("Read it this way", type="primary", disabled=not answer)
+    if not (confirmed and answer):
+        return False
+    answered = _answered(dataset, {question.key: answer})
+    if not try_loading(work, lambda: answered, attempt.keeps_work):
+        st.rerun()
+    return True
+
+
+def _ask(question: Guess) -> str | None:
+    title, key = plain(question.title), f"answer-{question.key}"
+    if question.among:
+        return st.selectbox(title, question.among, index=None, key=key, width=360)
+    return st.text_input(title, key=key, width=360)

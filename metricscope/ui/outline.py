@@ -1,0 +1,108 @@
+"""The controls and the table of the Outline vs count page."""
+
+import numpy as np
+import streamlit as st
+
+from metricscope.glossary import TERMS
+from metricscope.live.comparison import Comparison
+from metricscope.live.outlines import worst_first
+from metricscope.study.images import ImageStudy
+from metricscope.ui.controls import bound, download_table
+from metricscope.workspace import Workspace
+
+MOST_SIDE_BY_SIDE = 4
+ORDERS = ("Worst count first", "Worst IoU first", "By name")
+_COLUMNS = {
+    "model": ("Model", None, None),
+    "threshold": ("Threshold", "threshold", "%.10g"),
+    "iou": ("IoU, pooled", "iou", "%.4f"),
+    "mean_image_iou": ("IoU, mean of images", "mean_image_iou", "%.4f"),
+    "true": ("True", None, "localized"),
+    "predicted": ("Counted", "count", "localized"),
+    "found": ("Found", "found", "localized"),
+    "outlined": ("Outlined", "outlined", "localized"),
+    "missed": ("Missed", "miss", "localized"),
+    "spurious": ("Spurious", "false_alarm", "localized"),
+    "count_mae": ("Count error", "count_mae", "%.3f"),
+    "count_bias": ("Count bias", "count_bias", "%+.3f"),
+}
+
+
+def choose_models(work: Workspace, study: ImageStudy) -> Comparison:
+    models = list(study.models)
+    if len(models) > 2:
+        chosen = st.multiselect(
+            "Models",
+            models,
+            models[:MOST_SIDE_BY_SIDE],
+            max_selections=MOST_SIDE_BY_SIDE,
+            key=f"models-{work.revision}",
+            width=380,
+        )
+        models = chosen or [work.model]
+    apart = Comparison(study, models, work.label, work.settings, share=False)
+    if not apart.can_share:
+        return apart
+    scored = [model for model in models if not study.is_hard(model)]
+    # Models that were given different thresholds elsewhere keep them until sharing is asked for.
+    same = len({work.settings.threshold(model, work.label) for model in scored}) == 1
+
+    def share(on: bool) -> None:
+        work.share_slider = on
+        for model in scored if on else ():
+            threshold = work.settings.threshold(scored[0], work.label)
+            work.settings.set_threshold(model, work.label, threshold)
+
+    shared = work.share_slider and same
+    bound(st.toggle, "One slider for all models", key="share", value=shared, store=share)
+    return Comparison(study, models, work.label, work.settings, shared)
+
+
+def choose_image(work: Workspace, comparison: Comparison) -> int:
+    ids = comparison.study.ids
+    if len(ids) == 1:
+        return 0
+
+    def show(image: int | None) -> None:
+        work.image = image
+
+    by = st.selectbox("Order", ORDERS, key="order", on_change=show, args=(None,), width=190)
+    order = np.arange(len(ids))
+    if by != "By name":
+        order = worst_first(comparison.outlines, comparison.thresholds, by == "Worst IoU first")
+    if work.image is None or not 0 <= work.image < len(ids):
+        work.image = int(order[0])
+    place = int(np.flatnonzero(order == work.image)[0])
+    names = ids[order].tolist()
+    bound(
+        st.selectbox,
+        f"Image {place + 1:,} of {len(ids):,}",
+        names,
+        key=f"image-{work.revision}",
+        value=names[place],
+        store=lambda name: show(int(order[names.index(name)])),
+        width=300,
+    )
+    for text, step in (("Previous", -1), ("Next", 1)):
+        neighbour = int(order[(place + step) % len(order)])
+        st.button(text, key=f"image-{text}", on_click=show, args=(neighbour,))
+    return work.image
+
+
+def show_table(comparison: Comparison) -> None:
+    table = comparison.table()
+    formats = {
+        column: st.column_config.NumberColumn(name, help=term and TERMS[term], format=style)
+        if style
+        else st.column_config.TextColumn(name)
+        for column, (name, term, style) in _COLUMNS.items()
+    }
+    st.dataframe(
+        table, hide_index=True, column_order=list(formats), column_config=formats, placeholder="n/a"
+    )
+    if (undefined := table["images_without_iou"].max()) > 0:
+        st.caption(
+            f"Up to {undefined:,} of the images have no IoU, as there is nothing to compare in "
+            "them. They are left out of the mean and of the chart."
+        )
+    download_table(table, "outline-and-count")

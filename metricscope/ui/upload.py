@@ -1,0 +1,114 @@
+"""The Data page's upload form."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from metricscope.errors import InputError
+from metricscope.readers.files import Files
+from metricscope.readers.inputs import Inputs
+from metricscope.ui.loading import try_loading
+from metricscope.workspace import Dataset, Workspace
+
+Uploads = Sequence[UploadedFile]
+_TRUTH = (
+    "Truth",
+    "True labels, masks or annotations. Leave it empty if one table holds truth and scores.",
+)
+_OPTIONAL_ROLES = {
+    "images": ("Photos", "Shown under the masks or boxes, and paired with them by name."),
+    "meta": ("Metadata", "A table about the rows or images, such as site, date or weather."),
+    "valid": ("Valid regions", "Masks of the pixels that count."),
+    "names": ("Class names or colour legend", "data.yaml, a names file or a legend table."),
+}
+
+
+@dataclass(frozen=True)
+class Form:
+    models: list[tuple[str, Uploads]]
+    roles: dict[str, Uploads]
+
+
+def upload_form(work: Workspace) -> None:
+    folders = st.toggle("Choose whole folders, not files or ZIPs")
+    roles = {"truth": _uploader("truth", *_TRUTH, folders)}
+    models = [_model(number, folders) for number in range(st.session_state.get("models", 1))]
+    st.button(
+        "Add another model",
+        icon=":material/add:",
+        type="tertiary",
+        on_click=lambda: st.session_state.update(models=len(models) + 1),
+    )
+    with st.expander("Photos, metadata and more"):
+        for role, (title, help) in _OPTIONAL_ROLES.items():
+            roles[role] = _uploader(role, title, help, folders)
+    form = Form([model for model in models if model[1]], {r: u for r, u in roles.items() if u})
+    empty = not (form.models or form.roles)
+    with st.container(horizontal=True):
+        fresh = st.button("Load", type="primary", disabled=empty, width=120)
+        adding = work.dataset.example is None and st.button(
+            "Add to the loaded data",
+            disabled=empty,
+            help="Keeps your thresholds and costs. Files replace those of the same role or model.",
+        )
+    if fresh or adding:
+        if try_loading(work, lambda: _dataset(work, form, adding), keep_work=adding):
+            clear_form()
+        st.rerun()
+
+
+def clear_form() -> None:
+    """Streamlit would otherwise hold the uploads in memory for as long as the tab is open."""
+    st.session_state.update(form=st.session_state.get("form", 0) + 1, models=1, just_loaded=True)
+    if context := get_script_run_ctx():
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+
+
+def _uploader(role: str, title: str, help: str, folders: bool) -> Uploads:
+    key = f"upload-{role}-{st.session_state.get('form', 0)}-{folders}"
+    return st.file_uploader(
+        title, accept_multiple_files="directory" if folders else True, key=key, help=help
+    )
+
+
+def _model(number: int, folders: bool) -> tuple[str, Uploads]:
+    files, naming = st.columns([5, 2])
+    with files:
+        help = "Its scores, masks, probability maps or detections. People's answers count too."
+        uploads = _uploader(f"model-{number}", f"Model {number + 1}", help, folders)
+    default = _top_folder(uploads) or (
+        PurePosixPath(uploads[0].name).stem if len(uploads) == 1 else ""
+    )
+    default = default or f"Model {number + 1}"
+    key = f"name-{number}-{st.session_state.get('form', 0)}"
+    name = naming.text_input(f"Name of model {number + 1}", placeholder=default, key=key)
+    return name.strip() or default, uploads
+
+
+def _top_folder(uploads: Uploads) -> str:
+    tops = {file.name.partition("/")[0] if "/" in file.name else "" for file in uploads}
+    return tops.pop() if len(tops) == 1 else ""
+
+
+def _kept(work: Workspace, uploads: Uploads) -> Files:
+    """A chosen folder adds nothing to its files' names, just as on the command line."""
+    top = _top_folder(uploads)
+    return work.keep((file.name.removeprefix(f"{top}/"), file) for file in uploads)
+
+
+def _dataset(work: Workspace, form: Form, adding: bool) -> Dataset:
+    names = [name for name, _ in form.models]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise InputError(twice, "is the name of two models", "Give each model its own name.")
+    base = work.dataset.inputs if adding else Inputs({})
+    roles = {role: _kept(work, uploads) for role, uploads in form.roles.items()}
+    models = {**base.predictions, **{name: _kept(work, uploads) for name, uploads in form.models}}
+    if not models and len(roles.get("truth", ())) == 1:
+        # One table that holds both is as likely to be dropped under Truth as under Model.
+        models = {roles["truth"][0].stem: roles.pop("truth")}
+    inputs = replace(base, predictions=models, **roles)  # type: ignore[arg-type]
+    return Dataset(", ".join(models), inputs, scheduler=work.dataset.scheduler if adding else None)

@@ -1,0 +1,158 @@
+"""One visitor's data and work, which outlive a reload of the page."""
+
+import secrets
+import shutil
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import BinaryIO
+
+from metricscope.errors import InputError
+from metricscope.readers.files import Files, InputFile
+from metricscope.readers.inputs import Inputs
+from metricscope.readers.load import load_study
+from metricscope.readers.reading import Progress, no_progress
+from metricscope.readers.sources import expand
+from metricscope.settings import Settings
+from metricscope.study.base import Memo, Study
+from metricscope.study.labels import LiveSample
+from metricscope.study.masks import MaskStudy
+
+SHARED_ROLES = ("truth", "images", "meta", "valid", "names")
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The files behind a study. `example` is its name if it is one of the synthetic examples."""
+
+    title: str
+    inputs: Inputs
+    example: str | None = None
+    scheduler: str | None = None
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A load that failed, kept so that answering its question needs no second upload."""
+
+    dataset: Dataset | None
+    keeps_work: bool
+    error: InputError
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """The visitor's own work, while an example is on show."""
+
+    dataset: Dataset
+    settings: Settings
+    live: dict[str, LiveSample]
+
+
+@dataclass(eq=False)
+class Workspace:
+    """`live` is by model. `revision` changes with the study, for keys of widgets and caches."""
+
+    folder: Path
+    dataset: Dataset = field(default_factory=lambda: Dataset("", Inputs({})))
+    settings: Settings = field(default_factory=Settings)
+    live: dict[str, LiveSample] = field(default_factory=dict)
+    model: str = ""
+    label: str = ""
+    image: int | None = None
+    share_slider: bool = False
+    attempt: Attempt | None = None
+    set_aside: SetAside | None = None
+    revision: str = ""
+    last_seen: float = field(default_factory=time.monotonic)
+    views: Memo = field(default_factory=lambda: Memo(6))
+    _study: Study | None = None
+
+    @property
+    def study(self) -> Study:
+        study = self._study
+        if study is None:
+            study = self._study = load_study(self.dataset.inputs, scheduler=self.dataset.scheduler)
+        return study
+
+    @property
+    def threshold(self) -> float:
+        return self.settings.threshold(self.model, self.label)
+
+    def show(
+        self, dataset: Dataset, study: Study, settings: Settings, live: Mapping[str, LiveSample]
+    ) -> None:
+        """Put a study in place of the current one. Only an example leaves its uploads in store."""
+        if dataset.example is None:
+            self.set_aside = None
+        elif self.revision and self.dataset.example is None:
+            self.set_aside = SetAside(self.dataset, self.settings, self.live)
+        self.dataset, self._study, self.settings, self.live = dataset, study, settings, dict(live)
+        self.model = self.model if self.model in study.models else study.models[0]
+        self.label = self.label if self.label in study.labels else study.labels[0]
+        self.image, self.attempt, self.views = None, None, Memo(6)
+        self.share_slider = not settings.model_thresholds
+        self.revision = secrets.token_hex(4)
+        self.tidy()
+
+    def load(self, dataset: Dataset, keep_work: bool, progress: Progress = no_progress) -> None:
+        """Read a dataset. If that raises InputError, everything stays as it was."""
+        study = load_study(dataset.inputs, progress, dataset.scheduler)
+        if keep_work:
+            self.show(dataset, study, self.settings, self.live)
+        else:
+            self.model = self.label = ""
+            self.show(dataset, study, Settings(), {})
+
+    def return_to_own_data(self, progress: Progress = no_progress) -> None:
+        if own := self.set_aside:
+            study = load_study(own.dataset.inputs, progress, own.dataset.scheduler)
+            self.show(own.dataset, study, own.settings, own.live)
+
+    def with_choices(self, choices: Mapping[str, str]) -> Dataset:
+        """The current dataset, to be read with these choices in place of the present ones."""
+        return replace(self.dataset, inputs=replace(self.dataset.inputs, choices=dict(choices)))
+
+    def keep(self, uploads: Iterable[tuple[str, BinaryIO]]) -> Files:
+        """Store uploads under names of our own, and open the ZIPs among them."""
+        batch = self.folder / secrets.token_hex(8)
+        batch.mkdir(mode=0o700, parents=True)
+        files = []
+        for number, (name, stream) in enumerate(uploads):
+            stream.seek(0)
+            with (batch / f"upload-{number}").open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+            files.append(InputFile(name, batch / f"upload-{number}"))
+        return expand(tuple(files), batch)
+
+    def tidy(self) -> None:
+        """Delete the uploads that neither the study nor a failed attempt needs."""
+        datasets = [kept.dataset for kept in (self, self.attempt, self.set_aside) if kept]
+        depth = len(self.folder.parts)
+        needed = {
+            file.location.parts[depth : depth + 1]
+            for dataset in filter(None, datasets)
+            for file in _every_file(dataset.inputs)
+            if isinstance(file.location, Path)
+        }
+        for batch in self.folder.glob("*"):
+            if (batch.name,) not in needed:
+                shutil.rmtree(batch, ignore_errors=True)
+
+    def rest(self) -> None:
+        """Free the study's memory. It is read again from the files when next asked for."""
+        self._study, self.views = None, Memo(6)
+
+    def erase(self) -> None:
+        """Delete the uploads, and the counts that were cached from them."""
+        uploaded = self.dataset.example is None and any(self.folder.glob("*"))
+        if uploaded and isinstance(self._study, MaskStudy):
+            self._study.forget_cache()
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.rest()
+
+
+def _every_file(inputs: Inputs) -> Iterable[InputFile]:
+    for files in [*inputs.predictions.values(), *(getattr(inputs, role) for role in SHARED_ROLES)]:
+        yield from files

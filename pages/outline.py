@@ -1,0 +1,39 @@
+"""Does the best outline give the best count?"""
+
+import streamlit as st
+
+from metricscope.glossary import TERMS
+from metricscope.live.outline_view import outline_view
+from metricscope.study.images import ImageStudy
+from metricscope.ui import controls, outline
+from metricscope.ui.charts import show_chart, show_view
+from metricscope.ui.classes import show_classes
+from metricscope.ui.session import workspace
+
+work = workspace()
+if not isinstance(work.study, ImageStudy):
+    reason = "This page is for masks and detections, and the loaded data is a table of scores."
+    controls.does_not_apply(work, reason, "lemons")
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    controls.label_picker(work)
+    comparison = outline.choose_models(work, work.study)
+    image = outline.choose_image(work, comparison)
+
+show_view(
+    work.views(("outline", image, comparison.view_key), lambda: outline_view(comparison, image)),
+    "outline",
+    comparison.positions,
+    settings=work.settings,
+    subject=f"{work.revision} {work.label} {image}",
+)
+
+show_chart(
+    comparison.scatter(),
+    "Each image: outline against count. Click one to open it above",
+    "scatter",
+    f"{TERMS['count_error']} Where many images overlap, one stands for them all.",
+    on_click=lambda chosen: setattr(work, "image", int(chosen)),
+)
+outline.show_table(comparison)
+show_classes(work)
