@@ -14,17 +14,18 @@ FloatArray = NDArray[np.floating[Any]]
 CHUNK = 1 << 16
 
 
-def chunks(length: int) -> Iterator[slice]:
+def chunks(length: int, size: int = CHUNK) -> Iterator[slice]:
     """Slices short enough for NumPy's temporary arrays to stay in the processor's cache."""
-    return (slice(start, start + CHUNK) for start in range(0, length, CHUNK))
+    return (slice(start, start + size) for start in range(0, length, size))
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Any:
     """Divide, giving NaN where the denominator is 0: a float for scalars, else an array."""
-    top = np.asarray(numerator, dtype=np.float64)
-    bottom = np.asarray(denominator, dtype=np.float64)
-    result = np.full(np.broadcast_shapes(top.shape, bottom.shape), np.nan)
-    np.divide(top, bottom, out=result, where=bottom != 0)
+    top, bottom = np.asarray(numerator), np.asarray(denominator)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        result = np.divide(top, bottom, dtype=np.float64, casting="unsafe")
+    if not bottom.all():
+        result = np.where(bottom != 0, result, np.nan)
     return result if result.ndim else float(result)
 
 
@@ -53,6 +54,16 @@ def as_scores(scores: ArrayLike) -> FloatArray:
     return array if array.dtype.kind == "f" else array.astype(np.float64)
 
 
+def sorted_scores(scores: FloatArray) -> FloatArray:
+    """Flat and ascending. float16 is widened: NumPy's AVX-512 sort can leave it out of order."""
+    return np.sort(scores.astype(np.promote_types(scores.dtype, np.float32), copy=False), axis=None)
+
+
+def distinct_scores(scores: FloatArray) -> FloatArray:
+    """The distinct values, ascending, in their own precision."""
+    return np.unique(sorted_scores(scores)).astype(scores.dtype)
+
+
 def in_precision(thresholds: ArrayLike, dtype: DTypeLike) -> FloatArray:
     """Round thresholds to the scores' precision, so a float32 score of 0.7 passes 0.7."""
     with np.errstate(over="ignore"):
@@ -72,6 +83,7 @@ def binary_pair(truth: ArrayLike, scores: ArrayLike) -> tuple[BoolArray, FloatAr
         raise ValueError(
             f"truth has shape {actual.shape} and scores {values.shape}; give one score per item"
         )
+    actual, values = actual.ravel(), values.ravel()
     if actual.dtype != np.bool_:
         positive = actual == 1
         if np.count_nonzero(positive) + np.count_nonzero(actual == 0) != actual.size:
@@ -79,4 +91,4 @@ def binary_pair(truth: ArrayLike, scores: ArrayLike) -> tuple[BoolArray, FloatAr
         actual = positive
     if not np.isfinite(values).all():
         raise ValueError("scores hold NaN or infinity; leave out those items")
-    return actual.ravel(), values.ravel()
+    return actual, values

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from metrics_core import flood_kernel as kernel
 from metrics_core.arrays import BoolArray, IntArray
 from metrics_core.grid import Levels
+from metrics_core.matching import judge_overlaps
 from metrics_core.object_rules import ObjectRules
 from metrics_core.regions import Ids, areas, centres
 
-# In the order of the bits that `kernel.survey` sets.
+# In the order of the bits that `kernel.enqueue` sets.
 NEIGHBOURS = np.array([(-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)])
 LOWEST_BIT = np.array([max((bits & -bits).bit_length() - 1, 0) for bits in range(256)])
 MAX_PIXELS = 2**31 - 2
@@ -40,10 +41,21 @@ def _links(connectivity: int) -> NDArray[np.uint8]:
 
 
 class Flood:
-    """One image part-way through its sweep. `counts` has rows predicted, found and outlined."""
+    """One image part-way through its sweep.
+
+    With `skip_floor` the pixels at the image's lowest level, often most of them, are never added:
+    with them the whole image is one blob, which `sweep` can judge without them.
+    """
 
     def __init__(
-        self, ids: Ids, n: int, levels: Levels, n_thresholds: int, rules: ObjectRules
+        self,
+        ids: Ids,
+        n: int,
+        levels: Levels,
+        n_thresholds: int,
+        rules: ObjectRules,
+        *,
+        skip_floor: bool = False,
     ) -> None:
         # The compiled loops check no bounds, so everything that they index by is checked here.
         if ids.ndim != 2 or ids.shape != levels.shape or levels.dtype != np.uint16:
@@ -56,12 +68,14 @@ class Flood:
         self.counts = np.zeros((3, n_thresholds), dtype=np.int64)
         self.owner = np.array(ids, dtype=np.int32, order="C").ravel()
         self.offsets = (NEIGHBOURS @ (ids.shape[1], 1))[LOWEST_BIT]
+        self.floor = int(levels.min()) if skip_floor and levels.size else 0
         peaks = self._enqueue()
         self.blobs = np.zeros((peaks + 1, kernel.BLOB_FIELDS), dtype=np.int32)
         self.touched = np.empty(peaks + 1, dtype=np.int32)
         self.truths = np.zeros((n + 1, kernel.TRUTH_FIELDS), dtype=np.int32)
-        self.truths[1:, kernel.SIZE] = areas(ids, n)[1:]
-        true_pixels = int(self.truths[:, kernel.SIZE].sum())
+        self.true_areas = areas(ids, n)
+        self.truths[1:, kernel.SIZE] = self.true_areas[1:]
+        true_pixels = int(self.true_areas[1:].sum())
         self.overlaps = np.empty((true_pixels + 2, kernel.OVERLAP_FIELDS), dtype=np.int32)
         buckets = min(peaks, true_pixels) + n + true_pixels // TRUE_PIXELS_PER_BUCKET
         self.buckets = np.zeros(1 << int(buckets).bit_length(), dtype=np.int32)
@@ -71,15 +85,23 @@ class Flood:
         height, width = self.levels.shape
         padded = np.zeros((height + 2, width + 2), dtype=np.uint16)
         padded[1:-1, 1:-1] = self.levels
-        earlier = np.empty((height, width), dtype=np.uint8)
         histogram = np.zeros(self.level + 1, dtype=np.int64)
-        kernel.survey(padded, earlier, histogram)
-        histogram[0] = 0
+        kernel.count_levels(padded.ravel(), self.floor, histogram)
         self.bounds = np.concatenate([[0], np.cumsum(histogram)])
         self.queue = np.empty(self.bounds[-1], dtype=np.int64)
-        links = _links(self.rules.connectivity)
-        flat = padded[1:-1, 1:-1].flatten()
-        return kernel.enqueue(flat, earlier.ravel(), links, self.bounds.copy(), self.queue)
+        links, earlier = _links(self.rules.connectivity), np.empty(width, dtype=np.uint8)
+        return kernel.enqueue(padded, self.floor, links, earlier, self.bounds.copy(), self.queue)
+
+    def sweep(self) -> IntArray:
+        """Rows of predicted, found and outlined, with a column for each stop."""
+        self.lower_to(self.floor)
+        if self.floor and self.levels.size >= self.rules.min_area:
+            truth = np.flatnonzero(self.true_areas[1:]) + 1
+            pairs = np.ones_like(truth), truth, self.true_areas[truth]
+            area = np.array([0, self.levels.size])
+            whole = judge_overlaps(*pairs, area, self.true_areas, self.rules)
+            self.counts[:, : self.floor] = [[1], [whole.found], [whole.outlined]]
+        return self.counts
 
     def lower_to(self, stop: int) -> None:
         """Add every pixel that is predicted at this stop."""
@@ -97,7 +119,7 @@ class Flood:
             self.touched,
             self.tally,
             self.counts,
-            int(self.rules.min_area),
+            int(min(self.rules.min_area, MAX_PIXELS + 1)),
             float(self.rules.iou),
         )
         self.level = stop

@@ -8,11 +8,15 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from metrics_core.object_rules import CLAIM_SHARE
 
 Table = NDArray[Any]
+# Every integer handed to a helper is widened, so that Numba compiles each helper only once.
+wide = cast(Callable[[Any], int], np.int64)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A blob is a component of the pixels added so far. BEST is the true object it shares most pixels
@@ -30,6 +34,7 @@ OVERLAP_FIELDS = 5
 # Running totals.
 PREDICTED, FOUND, OUTLINED, BLOBS, OVERLAPS = range(5)
 TALLY_FIELDS = 5
+LOOK_AHEAD = 16
 
 
 def compiled(function: Function) -> Function:
@@ -41,15 +46,41 @@ def compiled(function: Function) -> Function:
         return cast(Function, numba.njit(**options)(function))
 
 
+def _prefetch_call(_: Any, array: Any, index: Any) -> Any:
+    """Ask the processor to start loading `array[index]`. It never faults, whatever the index."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # For reading, kept close, as data.
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(hint, [address, *flags])
+
+    return numba.void(array, index), generate
+
+
+_prefetch = intrinsic(_prefetch_call)
+
+
 @compiled
-def survey(padded: Table, earlier: Table, histogram: Table) -> None:
-    """Count the pixels at each level, and set a bit for each neighbour that is added earlier."""
-    height, width = earlier.shape
-    for y in range(height):
-        above, row, below, bits = padded[y], padded[y + 1], padded[y + 2], earlier[y]
-        for x in range(width):
+def count_levels(levels: Table, floor: int, histogram: Table) -> None:
+    for level in levels:
+        if level > floor:
+            histogram[level] += 1
+
+
+@compiled
+def enqueue(
+    padded: Table, floor: int, links: Table, earlier: Table, cursor: Table, queue: Table
+) -> int:
+    """Bucket the pixels by level, each with the neighbours to join. Returns how many have none."""
+    peaks, width = 0, len(earlier)
+    for y in range(len(padded) - 2):
+        above, row, below = padded[y], padded[y + 1], padded[y + 2]
+        for x in range(width):  # A bit for each neighbour that is added before this pixel.
             level = row[x + 1]
-            bits[x] = (
+            earlier[x] = (
                 (above[x] >= level)
                 | (above[x + 1] >= level) << 1
                 | (above[x + 2] >= level) << 2
@@ -60,20 +91,12 @@ def survey(padded: Table, earlier: Table, histogram: Table) -> None:
                 | (below[x + 2] > level) << 7
             )
         for x in range(width):
-            histogram[row[x + 1]] += 1
-
-
-@compiled
-def enqueue(levels: Table, earlier: Table, links: Table, cursor: Table, queue: Table) -> int:
-    """Bucket the pixels by level, each with the neighbours to join. Returns how many have none."""
-    peaks = 0
-    for pixel in range(len(levels)):
-        level = levels[pixel]
-        if level:
-            joins = links[earlier[pixel]]
-            peaks += joins == 0
-            queue[cursor[level]] = pixel << 8 | joins
-            cursor[level] += 1
+            level = row[x + 1]
+            if level > floor:
+                joins = links[earlier[x]]
+                peaks += joins == 0
+                queue[cursor[level]] = (y * width + x) << 8 | joins
+                cursor[level] += 1
     return peaks
 
 
@@ -130,9 +153,9 @@ def _absorb(
 ) -> None:
     blobs[small, PARENT] = large
     blobs[large, AREA] += blobs[small, AREA]
-    row = np.int64(blobs[small, FIRST])
+    row = wide(blobs[small, FIRST])
     while row:
-        following, truth = overlaps[row, NEXT_IN_BLOB], np.int64(overlaps[row, TRUTH])
+        following, truth = overlaps[row, NEXT_IN_BLOB], wide(overlaps[row, TRUTH])
         bucket = _bucket(buckets, small, truth)
         before = buckets[bucket]
         if before == row:
@@ -141,7 +164,7 @@ def _absorb(
             while overlaps[before, NEXT_IN_BUCKET] != row:
                 before = overlaps[before, NEXT_IN_BUCKET]
             overlaps[before, NEXT_IN_BUCKET] = overlaps[row, NEXT_IN_BUCKET]
-        _share(blobs, truths, overlaps, buckets, large, truth, np.int64(overlaps[row, PIXELS]), row)
+        _share(blobs, truths, overlaps, buckets, large, truth, wide(overlaps[row, PIXELS]), row)
         row = following
 
 
@@ -171,15 +194,15 @@ def _judge(blobs: Table, truths: Table, tally: Table, blob: int, min_area: int, 
         if shared / (area + truths[blobs[blob, SNUG], SIZE] - shared) >= iou:
             match = blobs[blob, SNUG]
     if claim != blobs[blob, CLAIM] or match != blobs[blob, MATCH]:
-        _count_verdicts(blobs, truths, tally, blob, np.int64(-1))
+        _count_verdicts(blobs, truths, tally, blob, wide(-1))
         blobs[blob, CLAIM], blobs[blob, MATCH] = claim, match
-        _count_verdicts(blobs, truths, tally, blob, np.int64(1))
+        _count_verdicts(blobs, truths, tally, blob, wide(1))
 
 
 @compiled
 def _touch(blobs: Table, touched: Table, count: int, blob: int) -> int:
     touched[count] = blob
-    count += 1 - blobs[blob, TOUCHED]
+    count += 1 - wide(blobs[blob, TOUCHED])
     blobs[blob, TOUCHED] = 1
     return count
 
@@ -206,19 +229,23 @@ def pour(
 
     `owner` holds a pixel's true id until the pixel is added, and from then on the blob it joined.
     """
+    width = offsets[1 << 6]  # The step to the neighbour below.
     for level in range(first, last - 1, -1):
-        n_touched = np.int64(0)
+        n_touched = wide(0)
         for place in range(bounds[level], bounds[level + 1]):
+            coming = queue[min(place + LOOK_AHEAD, len(queue) - 1)] >> 8
+            for row in (-width, 0, width):
+                _prefetch(owner, coming + row)
             pixel, joins = queue[place] >> 8, queue[place] & 255
             if joins:
-                blob = _root(blobs, np.int64(owner[pixel + offsets[joins]]))
+                blob = _root(blobs, wide(owner[pixel + offsets[joins]]))
                 joins &= joins - 1
             else:
                 tally[BLOBS] += 1
                 blob = tally[BLOBS]
                 blobs[blob, PARENT], blobs[blob, CLAIM], blobs[blob, PEAK] = blob, UNCOUNTED, level
             while joins:
-                other = _root(blobs, np.int64(owner[pixel + offsets[joins]]))
+                other = _root(blobs, wide(owner[pixel + offsets[joins]]))
                 joins &= joins - 1
                 if other != blob:
                     if blobs[other, AREA] > blobs[blob, AREA]:
@@ -227,14 +254,14 @@ def pour(
                     n_touched = _touch(blobs, touched, n_touched, other)
             blobs[blob, AREA] += 1
             n_touched = _touch(blobs, touched, n_touched, blob)
-            truth, owner[pixel] = np.int64(owner[pixel]), blob
+            truth, owner[pixel] = wide(owner[pixel]), blob
             if truth:
                 spare = tally[OVERLAPS] + 1
                 tally[OVERLAPS] += _share(
-                    blobs, truths, overlaps, buckets, blob, truth, np.int64(1), spare
+                    blobs, truths, overlaps, buckets, blob, truth, wide(1), spare
                 )
         for place in range(n_touched):
-            blob = np.int64(touched[place])
+            blob = wide(touched[place])
             blobs[blob, TOUCHED] = 0
             _judge(blobs, truths, tally, blob, min_area, iou)
         for field in range(len(counts)):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from metrics_core.arrays import FloatArray, as_scores, chunks, in_precision
+from metrics_core.arrays import FloatArray, as_scores, chunks, distinct_scores, in_precision
 
 Levels = NDArray[np.uint16]
 
@@ -67,7 +67,7 @@ def grid_for(low: float, high: float, dtype: DTypeLike, levels: int = MAX_LEVELS
     precision = precision_of(dtype)
     thresholds = in_precision(_round_numbers(low, high, levels), precision)
     largest = np.finfo(precision).max
-    return Grid(np.unique(np.clip(thresholds, -largest, largest)), complete=False)
+    return Grid(distinct_scores(np.clip(thresholds, -largest, largest)), complete=False)
 
 
 def _round_numbers(low: float, high: float, most: int) -> list[float]:
@@ -85,7 +85,7 @@ def choose_grid(scores: NDArray[Any], thresholds: ArrayLike | None) -> Grid:
         if full_scale(scores.dtype) or not scores.size:
             return grid_for(0, 1, scores.dtype)
         return grid_for(scores.min(), scores.max(), scores.dtype)
-    wanted = np.unique(in_precision(thresholds, precision_of(scores.dtype)))
+    wanted = distinct_scores(in_precision(thresholds, precision_of(scores.dtype)))
     if not len(wanted) or np.isnan(wanted).any():
         raise ValueError("thresholds must be one or more numbers, none of them NaN")
     scale = full_scale(scores.dtype)
@@ -119,6 +119,8 @@ def _search(values: FloatArray, steps: FloatArray) -> Levels:
 
 
 def _look_up(table: Levels, codes: NDArray[Any]) -> Levels:
+    if (np.diff(table) == 1).all():  # An 8-bit map on its own grid.
+        return np.asarray(np.add(codes, table[0], dtype=np.uint16))
     found = np.empty(len(codes), dtype=np.uint16)
     for part in chunks(len(codes)):
         table.take(codes[part], out=found[part], mode="clip")

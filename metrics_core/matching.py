@@ -19,15 +19,30 @@ class Verdicts:
     shared: IntArray
     outlined: int
 
+    @property
+    def found(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.claims)[1:]))
+
 
 def judge(ids: Ids, n: int, predicted_ids: Ids, m: int, rules: ObjectRules) -> Verdicts:
-    blob, truth, pixels = overlaps(predicted_ids, ids)
-    area = areas(predicted_ids, m)
+    sizes = areas(predicted_ids, m), areas(ids, n)
+    return judge_overlaps(*overlaps(predicted_ids, ids), *sizes, rules)
+
+
+def judge_overlaps(
+    blob: IntArray,
+    truth: IntArray,
+    pixels: IntArray,
+    area: IntArray,
+    true_area: IntArray,
+    rules: ObjectRules,
+) -> Verdicts:
+    """Predicted `blob[i]` shares `pixels[i]` with `truth[i]`. Pairs ascend; areas go by id."""
     best = first_best(blob, pixels)
-    claims, shared = np.zeros((2, m + 1), dtype=np.int64)
+    claims, shared = np.zeros((2, len(area)), dtype=np.int64)
     claims[blob[best]], shared[blob[best]] = truth[best], pixels[best]
-    claims[totals(blob, pixels, m + 1) * CLAIM_SHARE < area] = 0
-    matched = pixels / (area[blob] + areas(ids, n)[truth] - pixels) >= rules.iou
+    claims[totals(blob, pixels, len(area)) * CLAIM_SHARE < area] = 0
+    matched = pixels / (area[blob] + true_area[truth] - pixels) >= rules.iou
     # Only an object cut in exact halves has two matches, and each half then has no other.
     _, one_per_blob = np.unique(blob[matched], return_index=True)
     return Verdicts(claims[1:], shared[1:], len(np.unique(truth[matched][one_per_blob])))

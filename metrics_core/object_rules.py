@@ -8,7 +8,10 @@ CLAIM_SHARE = 10
 
 @dataclass(frozen=True)
 class ObjectRules:
-    """Pixels join by `connectivity` into objects of `min_area` or more, outlined at `iou`."""
+    """Pixels join by `connectivity` into objects of `min_area` or more, outlined at `iou`.
+
+    The first two apply wherever a mask is split into components; an instance map keeps its ids.
+    """
 
     connectivity: int = 8
     min_area: int = 1
@@ -17,7 +20,7 @@ class ObjectRules:
     def __post_init__(self) -> None:
         if self.connectivity not in (4, 8):
             raise ValueError("connectivity must be 4 or 8")
-        if self.min_area < 1:
-            raise ValueError("the minimum area must be at least 1 pixel")
+        if not (self.min_area >= 1 and self.min_area % 1 == 0):
+            raise ValueError("the minimum area must be a whole number of pixels, at least 1")
         if not 0.5 <= self.iou <= 0.95:
             raise ValueError("the IoU for a match must be between 0.5 and 0.95")

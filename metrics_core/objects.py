@@ -90,17 +90,14 @@ def sweep_levels(
     """Predicted, found and outlined at each stop. Give pixels that do not count id and level 0."""
     from metrics_core.flood import Flood
 
-    flood = Flood(ids, n, levels, n_thresholds, rules)
-    flood.lower_to(0)
-    predicted, found, outlined = flood.counts
+    predicted, found, outlined = Flood(ids, n, levels, n_thresholds, rules, skip_floor=True).sweep()
     return predicted, found, outlined
 
 
 def match_ids(ids: Ids, n: int, predicted_ids: Ids, m: int, rules: ObjectRules) -> ObjectCounts:
     """The counts for objects that `instance_ids` has numbered."""
     verdicts = judge(ids, n, predicted_ids, m, rules)
-    found = int(np.count_nonzero(np.unique(verdicts.claims)))
-    return ObjectCounts(n, m, found, verdicts.outlined)
+    return ObjectCounts(n, m, verdicts.found, verdicts.outlined)
 
 
 def _objects_of(mask: NDArray[Any], rules: ObjectRules) -> tuple[Ids, int]:

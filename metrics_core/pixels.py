@@ -1,9 +1,8 @@
 """Pixel counts at every threshold, from two histograms."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from metrics_core import grid
 from metrics_core.arrays import BoolArray, IntArray, chunks
@@ -11,11 +10,27 @@ from metrics_core.confusion import Counts
 from metrics_core.maps import scored_pair
 from metrics_core.sweep import Sweep
 
+BLOCK, FEW = 1 << 20, 1 << 15
 
-def _histogram(values: NDArray[Any], bins: int) -> IntArray:
+
+def _byte_histogram(values: NDArray[np.uint8]) -> IntArray:
+    """Pillow counts bytes, four channels at a time, several times faster than `np.bincount`."""
+    width = len(values) // 4
+    channels = Image.fromarray(values[: 4 * width].reshape(1, width, 4)).histogram()
+    rest = np.bincount(values[4 * width :], minlength=256)
+    return np.asarray(np.array(channels, dtype=np.int64).reshape(4, 256).sum(0) + rest)
+
+
+def _histogram(levels: grid.Levels, bins: int) -> IntArray:
     total = np.zeros(bins, dtype=np.int64)
-    for part in chunks(len(values)):
-        total += np.bincount(values[part], minlength=bins)
+    for part in chunks(len(levels), BLOCK):
+        some = levels[part]
+        low, high = int(some.min()), int(some.max())
+        if high - low < 256 and len(some) >= FEW:
+            wrapped = _byte_histogram(some.astype(np.uint8))
+            total[low : high + 1] += wrapped[np.arange(low, high + 1) % 256]
+        else:
+            total += np.bincount(some, minlength=bins)
     return total
 
 
@@ -23,6 +38,7 @@ def pixel_counts(
     truth: BoolArray, levels: grid.Levels, n_thresholds: int, valid: BoolArray | None = None
 ) -> Counts:
     """Entry i counts the valid pixels, those with a level above i being predicted."""
+    truth = truth.astype(bool, copy=False)
     counted, positive = (levels.ravel(), truth) if valid is None else (levels[valid], truth & valid)
     below = np.cumsum(_histogram(counted, n_thresholds + 1))
     missed = np.cumsum(_histogram(levels[positive], n_thresholds + 1))

@@ -1,13 +1,16 @@
 """How well scores rank the items, whatever the threshold: the PR curve, AP and mAP."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from metrics_core.arrays import FloatArray, as_numbers, binary_pair, defined_mean
-from metrics_core.sweep import score_sweep
+from metrics_core.arrays import FloatArray, as_numbers, binary_pair, defined_mean, sorted_scores
+from metrics_core.sweep import distinct, positions, score_sweep
+
+TILE_ROWS, TILE_COLUMNS = 2048, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +58,34 @@ def average_precision(truth: ArrayLike, scores: ArrayLike) -> float:
     `scores` has its shape; several columns are pooled. NaN when there are no positives.
     """
     actual, values = binary_pair(truth, scores)
-    positive = np.sort(values[actual])
+    positive = sorted_scores(values.compress(actual))
     if not len(positive):
         return float("nan")
-    ordered = np.sort(values)
-    tp = len(positive) - np.searchsorted(positive, positive)
-    predicted = len(ordered) - np.searchsorted(ordered, positive)
-    return float(np.mean(tp / predicted))
+    thresholds, missed = distinct(positive)
+    predicted = len(values) - positions(sorted_scores(values), thresholds)
+    gained = np.diff(missed, append=len(positive))
+    return float(np.sum(gained * ((len(positive) - missed) / predicted)) / len(positive))
+
+
+def _columns(table: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Each column, contiguous. A row-major table is turned in tiles, so as to be read only once."""
+    if table.flags.f_contiguous:
+        yield from table.T
+        return
+    for left in range(0, table.shape[1], TILE_COLUMNS):
+        block = table[:, left : left + TILE_COLUMNS]
+        turned = np.empty(block.shape[::-1], dtype=table.dtype)
+        for top in range(0, len(table), TILE_ROWS):
+            turned[:, top : top + TILE_ROWS] = block[top : top + TILE_ROWS].T
+        yield from turned
+
+
+def _column_names(truth: object, scores: object) -> list[str] | None:
+    """The names that data frames bring with them."""
+    first, second = (list(getattr(table, "columns", ())) for table in (truth, scores))
+    if first != second and set(first) == set(second):
+        raise ValueError("truth and scores have their columns in different orders; use one order")
+    return first or second or None
 
 
 def mean_average_precision(
@@ -70,7 +94,7 @@ def mean_average_precision(
     """Each label's AP, and their mean over the labels that have a positive.
 
     `truth` (0/1) and `scores` have shape (items, labels), with the columns in the same order.
-    `labels` names the columns; without it they go by their position, from 0.
+    `labels` names the columns; without it they go by a data frame's names, or by position from 0.
     """
     actual, values = as_numbers(truth, "truth"), as_numbers(scores, "scores")
     if actual.ndim != 2 or actual.shape != values.shape:
@@ -78,12 +102,16 @@ def mean_average_precision(
             f"truth has shape {actual.shape} and scores {values.shape}; "
             "give both as (items, labels), or use average_precision for one label"
         )
+    if labels is None:
+        labels = _column_names(truth, scores)
     names: list[str | int] = list(range(actual.shape[1]) if labels is None else labels)
     if not len(names) == len(set(names)) == actual.shape[1]:
         raise ValueError(f"there are {actual.shape[1]} columns; give as many distinct labels")
-    by_label = {
-        name: average_precision(actual[:, column], values[:, column])
-        for column, name in enumerate(names)
-    }
+    by_label = {}
+    for name, *pair in zip(names, _columns(actual), _columns(values), strict=True):
+        try:
+            by_label[name] = average_precision(*pair)
+        except ValueError as error:
+            raise ValueError(f"label {name!r}: {error}") from None
     left_out = tuple(name for name, ap in by_label.items() if np.isnan(ap))
     return MeanAveragePrecision(defined_mean(list(by_label.values())), by_label, left_out)

@@ -13,10 +13,10 @@ Ids = NDArray[np.int32]
 
 def runs(*images: NDArray[Any]) -> tuple[IntArray, IntArray]:
     """The flat start and the length of each stretch of a row along which no image changes."""
-    is_start = np.zeros(images[0].shape, dtype=bool)
-    is_start[:, :1] = True
-    for image in images:
-        is_start[:, 1:] |= image[:, 1:] != image[:, :-1]
+    is_start = np.zeros(images[0].size, dtype=bool)
+    is_start[:: max(images[0].shape[1], 1)] = True
+    for flat in map(np.ravel, images):
+        is_start[1:] |= flat[1:] != flat[:-1]
     starts = np.flatnonzero(is_start)
     return starts, np.diff(starts, append=is_start.size)
 
@@ -34,8 +34,12 @@ def areas(ids: Ids, n: int) -> IntArray:
 
 def first_best(groups: NDArray[Any], merit: NDArray[Any]) -> IntArray:
     """For each group that occurs, in ascending order, the first position of its highest merit."""
-    order = np.lexsort((-merit, groups))
-    return order[np.diff(groups[order], prepend=-1) != 0]
+    best = np.full(groups.max(initial=0) + 1, merit.min(initial=0), dtype=merit.dtype)
+    np.maximum.at(best, groups, merit)
+    winners = np.flatnonzero(merit == best.take(groups))
+    first = np.full(len(best), len(groups), dtype=np.int64)
+    np.minimum.at(first, groups[winners], winners)
+    return first.compress(first < len(groups))
 
 
 def instance_ids(mask: NDArray[Any], *, keep_ids: bool, rules: ObjectRules) -> tuple[Ids, int]:
@@ -50,7 +54,7 @@ def instance_ids(mask: NDArray[Any], *, keep_ids: bool, rules: ObjectRules) -> t
         return _renumber(mask)
     from scipy import ndimage
 
-    structure = ndimage.generate_binary_structure(2, rules.connectivity // 4)
+    structure = ndimage.generate_binary_structure(2, 1 if rules.connectivity == 4 else 2)
     ids, n = ndimage.label(np.ascontiguousarray(mask, dtype=bool), structure, output=np.int32)
     if rules.min_area > 1:
         return _renumber(ids * (areas(ids, n) >= rules.min_area)[ids])
@@ -60,16 +64,23 @@ def instance_ids(mask: NDArray[Any], *, keep_ids: bool, rules: ObjectRules) -> t
 def _renumber(mask: NDArray[Any]) -> tuple[Ids, int]:
     starts, lengths = runs(mask)
     values = mask.take(starts)
-    present = np.unique(values[values != 0])
-    numbers = np.where(values != 0, np.searchsorted(present, values) + 1, 0).astype(np.int32)
-    return np.repeat(numbers, lengths).reshape(mask.shape), len(present)
+    if mask.dtype.kind == "f":  # NumPy may missort float16.
+        values = values.astype(np.float64)
+    present = np.unique(np.append(values, mask.dtype.type(0)))
+    if mask.dtype.kind in "iu" and present[-1] < mask.size:
+        table = np.zeros(int(present[-1]) + 1, dtype=np.int32)
+        table[present] = np.arange(len(present))
+        numbers = table[values]
+    else:
+        numbers = np.searchsorted(present, values).astype(np.int32)
+    return np.repeat(numbers, lengths).reshape(mask.shape), len(present) - 1
 
 
 def centres(ids: Ids, n: int) -> IntArray:
     """Row k is the x, y of the pixel of object k that is nearest its centre of mass."""
     starts, lengths = runs(ids)
     owners = ids.take(starts)
-    starts, lengths, owners = (values[owners > 0] for values in (starts, lengths, owners))
+    starts, lengths, owners = starts[owners > 0], lengths[owners > 0], owners[owners > 0]
     y, left = np.divmod(starts, max(ids.shape[1], 1))
     area = np.bincount(owners, lengths)[owners]
     centre_x = np.bincount(owners, lengths * (left + (lengths - 1) / 2))[owners] / area

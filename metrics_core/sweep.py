@@ -1,12 +1,22 @@
 """A sweep: the counts at every threshold, computed once."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, binary_pair, in_precision
+from metrics_core.arrays import (
+    BoolArray,
+    FloatArray,
+    IntArray,
+    binary_pair,
+    in_precision,
+    sorted_scores,
+)
 from metrics_core.confusion import Confusion, Counts
+
+WINDOW = 1024
 
 
 def locate(grid: FloatArray, complete: bool, thresholds: ArrayLike) -> tuple[IntArray, BoolArray]:
@@ -59,8 +69,12 @@ class Sweep(Counts):
         above = index == len(self.thresholds)
         found = self.take(np.where(above, 0, index))
         tp, fp = np.where(above, 0, found.tp), np.where(above, 0, found.fp)
-        tn = None if found.tn is None else found.tn + found.fp - fp
-        return Counts(tp, fp, found.positives - tp, tn)
+        if found.tn is None:
+            return Counts(tp, fp, found.positives - tp)
+        negatives = found.fp + found.tn
+        everything = np.isneginf(in_precision(thresholds, self.thresholds.dtype))
+        tp, fp = np.where(everything, found.positives, tp), np.where(everything, negatives, fp)
+        return Counts(tp, fp, found.positives - tp, negatives - fp)
 
     def at(self, threshold: float) -> Confusion:
         """The counts at one threshold."""
@@ -69,23 +83,47 @@ class Sweep(Counts):
     @property
     def average_precision(self) -> float:
         """Precision weighted by each step in recall, as in scikit-learn; NaN with no positives."""
-        positives = self.positives[:1].sum()
+        positives = self.tp[:1].sum() + self.fn[:1].sum()
         if not positives:
             return float("nan")
-        gained = self.tp - np.append(self.tp[1:], 0)
-        step = gained != 0
-        return float(np.sum(gained[step] * self.take(step).precision) / positives)
+        steps = np.append(np.flatnonzero(self.tp[:-1] != self.tp[1:]), len(self.tp) - 1)
+        tp = self.tp[steps]
+        gained = tp - np.append(tp[1:], 0)
+        area = np.sum(gained * (tp / np.maximum(tp + self.fp[steps], 1)))
+        if self.tn is not None:  # Items below the lowest threshold cross last, together.
+            area += self.fn[0] * (positives / (positives + self.fp[0] + self.tn[0]))
+        return float(area / positives)
+
+
+def distinct(ordered: FloatArray) -> tuple[FloatArray, IntArray]:
+    """Each distinct value of a sorted array, and how many values are below it."""
+    is_first = np.ones(len(ordered), dtype=bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_first[1:])
+    below = np.flatnonzero(is_first).astype(np.int64, copy=False)
+    return ordered.take(below), below
+
+
+def positions(ordered: FloatArray, wanted: FloatArray) -> IntArray:
+    """`searchsorted` for ascending `wanted`, in windows short enough to stay in the cache."""
+    found = np.empty(len(wanted), dtype=np.int64)
+    starts = np.searchsorted(ordered, wanted[::WINDOW]).tolist()
+    for window, (start, end) in enumerate(pairwise([*starts, len(ordered)])):
+        part = slice(window * WINDOW, (window + 1) * WINDOW)
+        np.add(ordered[start:end].searchsorted(wanted[part]), start, out=found[part])
+    return found
 
 
 def score_sweep(truth: ArrayLike, scores: ArrayLike) -> Sweep:
-    """Sweep 0/1 truth against scores of the same shape, with a threshold at each distinct score."""
+    """Count the outcomes of `score >= threshold` at each distinct score, lowest first.
+
+    `truth` is 0/1 and `scores` has its shape. Scores may be any finite numbers.
+    """
     actual, values = binary_pair(truth, scores)
-    ordered, positive = np.sort(values), np.sort(values[actual])
-    is_first = np.ones(len(ordered), dtype=bool)
-    is_first[1:] = ordered[1:] != ordered[:-1]
-    below = np.flatnonzero(is_first).astype(np.int64)
-    thresholds = ordered[below]
-    positives_at = np.bincount(np.searchsorted(thresholds, positive), minlength=len(thresholds))
-    fn = np.cumsum(positives_at, dtype=np.int64) - positives_at
-    tp = len(positive) - fn
-    return Sweep(tp, len(ordered) - below - tp, fn, below - fn, thresholds=thresholds)
+    thresholds, below = distinct(sorted_scores(values))
+    positive = sorted_scores(values.compress(actual))
+    # Between one positive's score and the next, the number missed stays the same.
+    spans = np.diff(positions(thresholds, positive), prepend=-1, append=len(thresholds) - 1)
+    fn = np.repeat(np.arange(len(positive) + 1, dtype=np.int64), spans)
+    tn = np.subtract(below, fn, out=below)
+    tp, fp = len(positive) - fn, len(values) - len(positive) - tn
+    return Sweep(tp, fp, fn, tn, thresholds=thresholds.astype(values.dtype, copy=False))

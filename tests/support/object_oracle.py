@@ -1,0 +1,61 @@
+"""The rules for objects, written out slowly with scikit-image, and images to try them on."""
+
+from fractions import Fraction
+
+import numpy as np
+from hypothesis import strategies as st
+from scipy import ndimage
+from scipy.optimize import linear_sum_assignment
+from skimage.measure import label
+
+from metrics_core import ObjectRules
+
+any_rules = st.builds(
+    ObjectRules,
+    connectivity=st.sampled_from([4, 8]),
+    min_area=st.sampled_from([1, 1, 2, 5]),
+    iou=st.sampled_from([0.5, 0.5, 0.55, 0.75, 0.95]),
+)
+seeds = st.integers(0, 2**32 - 1)
+
+
+def components(mask, rules):
+    labelled = label(mask, connectivity=rules.connectivity // 4)
+    objects = [labelled == k for k in range(1, labelled.max() + 1)]
+    return [pixels for pixels in objects if pixels.sum() >= rules.min_area]
+
+
+def objects_of(mask, rules):
+    """One boolean image for each object, lowest id first."""
+    ids = np.unique(mask[mask != 0])
+    return [mask == k for k in ids] if len(ids) > 1 else components(mask != 0, rules)
+
+
+def claim_of(blob, true):
+    shared = [int((blob & pixels).sum()) for pixels in true]
+    enough = Fraction(sum(shared), int(blob.sum())) >= Fraction(1, 10)
+    return shared.index(max(shared)) if enough else None
+
+
+def judged(true, predicted, rules):
+    """The numbers of true, predicted, found and outlined objects."""
+    found = {claim_of(blob, true) for blob in predicted} - {None}
+    close = np.zeros((len(true), len(predicted)), dtype=bool)
+    for i, j in np.ndindex(close.shape):
+        iou = Fraction(int((true[i] & predicted[j]).sum()), int((true[i] | predicted[j]).sum()))
+        close[i, j] = iou >= Fraction(str(rules.iou))
+    outlined = close[linear_sum_assignment(close, maximize=True)].sum()
+    return len(true), len(predicted), len(found), int(outlined)
+
+
+def random_scene(seed, steps=5):
+    """Instance truth and whole scores below `steps`: small, so ties and exact halves abound."""
+    rng = np.random.default_rng(seed)
+    shape = tuple(rng.integers(1, rng.choice([4, 9, 18]), 2))
+    truth = np.zeros(shape, dtype=np.int64)
+    for object_id in rng.choice([1, 2, 3, 7, 40, 255, 2**31, 2**40], rng.integers(0, 9)):
+        (top, left), (height, width) = rng.integers(0, shape), rng.integers(1, 5, 2)
+        truth[top : top + height, left : left + width] = object_id
+    field = ndimage.gaussian_filter(rng.normal(size=shape), rng.choice([0, 0.7]))
+    field += rng.choice([0, 1, 3]) * (truth > 0) + rng.choice([-1, 0, 1])
+    return truth, np.clip(np.rint(field * steps / 3), 0, steps - 1).astype(np.uint8)
