@@ -1,0 +1,122 @@
+"""A study from what the passes found, with a note for whatever was left out or changed."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from metricscope.errors import InputError
+from metricscope.formatting import plural
+from metricscope.readers.files import InputFile
+from metricscope.readers.images.decode import image_size
+from metricscope.readers.images.pairing import image_ids
+from metricscope.readers.masks.classes import Classes, background_last
+from metricscope.readers.masks.layers import NO_CLASS, Shape
+from metricscope.readers.masks.loader import Loader
+from metricscope.readers.masks.passes import ModelPass, Pass, Runner
+from metricscope.readers.masks.plan import Plan
+from metricscope.readers.masks.survey import spread
+from metricscope.readers.reading import Reading, listed
+from metricscope.study.base import ClassConfusion
+from metricscope.study.masks import MaskModel, MaskStudy
+from metricscope.study.masks_tally import Tally
+
+_ERRORS_EXPLAINED = 5
+_PHOTOS_CHECKED = 100
+
+
+def assemble(
+    runner: Runner, plan: Plan, found: Pass, photos: Sequence[InputFile | None], reading: Reading
+) -> MaskStudy:
+    models = {model: found.models[model] for model in plan.recipes}
+    for model, result in models.items():
+        _note_changes(model, result, runner, reading)
+    known = {model: result.tallies.known for model, result in models.items()}
+    kept = np.flatnonzero(np.logical_or.reduce(list(known.values())))
+    labels = _labels(models, plan.classes)
+    results = {}
+    for model, result in models.items():
+        grid = plan.grids[model]
+        tallies = {
+            label: Tally(grid.thresholds, grid.complete, result.tallies.take(label, kept))
+            for label in labels
+        }
+        confusion = _confusion(result.confusion, labels, plan.classes) if plan.classes else None
+        hard = plan.recipes[model].prediction.hard
+        results[model] = MaskModel(known[model][kept], hard, tallies, confusion)
+    _note_photos([(photos[case], found.shapes[case]) for case in kept.tolist()], reading)
+    measured = {model: np.flatnonzero(each).tolist() for model, each in known.items()}
+    ids = image_ids([runner.cases[case].truth.name for case in kept.tolist()])
+    study = MaskStudy(
+        ids=pd.Index(ids, name="image"),
+        labels=tuple(labels),
+        models=tuple(models),
+        meta=pd.DataFrame(index=range(len(ids))),
+        rules=reading.object_rules(),
+        results=results,
+        sizes=np.array([found.shapes[case][::-1] for case in kept.tolist()], dtype=np.int64),
+        pixels=Loader(
+            runner, plan.recipes, kept, measured, found.shapes, photos, reading.scheduler
+        ),
+    )
+    _note_empty_truth(study, reading)
+    return study
+
+
+def _labels(models: Mapping[str, ModelPass], classes: Classes | None) -> list[str]:
+    names = {label for result in models.values() for label in result.tallies.labels}
+    if not names:
+        fix = "Check the value to ignore and the legend."
+        raise InputError("truth", "the masks hold no class to evaluate", fix)
+    return list(names) if classes is None else background_last(classes.ordered(names))
+
+
+def _confusion(
+    cells: Mapping[tuple[str, str], int], labels: Sequence[str], classes: Classes
+) -> ClassConfusion:
+    present = {name for pair in cells for name in pair}.union(labels)
+    names = classes.ordered(present - {NO_CLASS}) + [NO_CLASS] * (NO_CLASS in present)
+    place = {name: position for position, name in enumerate(names)}
+    counts = np.zeros((len(names), len(names)), dtype=np.int64)
+    for (actual, predicted), pixels in cells.items():
+        counts[place[actual], place[predicted]] = pixels
+    return ClassConfusion(tuple(names), counts)
+
+
+def _note_changes(model: str, result: ModelPass, runner: Runner, reading: Reading) -> None:
+    errors = list(result.errors.values())
+    if not result.tallies.known.any():
+        raise errors[0]
+    if errors:
+        files = listed((error.file for error in errors), 50)
+        reading.note(f"Left out {plural(len(errors), 'unusable image')} for {model}: {files}.")
+    for error in errors[:_ERRORS_EXPLAINED]:
+        reading.note(str(error))
+    if result.resized:
+        names = listed(runner.cases[case].predictions[model].name for case in result.resized)
+        reading.note(
+            f"Resized {plural(len(result.resized), 'prediction')} of {model} to the truth's size, "
+            f"ids and classes by the nearest pixel and scores bilinearly: {names}."
+        )
+
+
+def _note_photos(photos: Sequence[tuple[InputFile | None, Shape]], reading: Reading) -> None:
+    unreadable, stretched = [], []
+    given = [(file, shape) for file, shape in photos if file is not None]
+    for file, (height, width) in spread(given, _PHOTOS_CHECKED):
+        try:
+            if image_size(file) != (width, height):
+                stretched.append(file.name)
+        except InputError as error:
+            unreadable.append(f"{file.name}, which {error.cause}")
+    if unreadable:
+        reading.note(f"Masks are shown without their photo for {listed(unreadable, 3)}.")
+    if stretched:
+        reading.note(f"Photos of another size are stretched to their masks: {listed(stretched)}.")
+
+
+def _note_empty_truth(study: MaskStudy, reading: Reading) -> None:
+    model = study.models[0]
+    sweeps = {label: study.sweep(model, label, "pixels") for label in study.labels}
+    if absent := [label for label, sweep in sweeps.items() if not sweep.positives[0]]:
+        reading.note(f"No true mask has a pixel of {listed(absent)}.")

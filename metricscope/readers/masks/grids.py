@@ -1,0 +1,55 @@
+"""The thresholds at which all of one model's images are swept."""
+
+import math
+
+import numpy as np
+
+from metrics_core.grid import MAX_LEVELS, Grid, full_scale, grid_for
+from metricscope.readers.masks.layers import Meaning
+from metricscope.readers.masks.survey import Survey
+from metricscope.readers.reading import Reading
+
+# Past this many images times classes the grid is coarser, to bound the memory.
+_MOST_SWEEPS_ON_FINE_GRID = 2000
+_COARSE_LEVELS = 256
+
+
+def score_range(survey: Survey) -> tuple[float, float]:
+    ends = [
+        (profile.low / scale, profile.high / scale)
+        for profile in survey.profiles
+        for scale in [full_scale(profile.dtype) or 1]
+    ]
+    return min(low for low, _ in ends), max(high for _, high in ends)
+
+
+def grid_of(meaning: Meaning, survey: Survey | None, images: int, reading: Reading) -> Grid:
+    if meaning.hard or survey is None:
+        return Grid(np.array([0.0, 1.0]), complete=True)
+    dtypes = {profile.dtype for profile in survey.profiles}
+    low, high = score_range(survey)
+    if low < 0 or high > 1:
+        hint = " If they are logits, a threshold of 0 is a probability of 0.5." if low < 0 else ""
+        reading.note(
+            f"The scores of {survey.name} run from {low:.4g} to {high:.4g} "
+            f"and were not rescaled.{hint}"
+        )
+        low, high = _rounded_outwards(low, high)
+    fine = images * len(meaning.names or [0]) <= _MOST_SWEEPS_ON_FINE_GRID
+    dtype = dtypes.pop() if len(dtypes) == 1 else "float64"
+    grid = grid_for(low, high, dtype, MAX_LEVELS if fine else _COARSE_LEVELS)
+    if not grid.complete:
+        reading.note(
+            f"The curves and pixel AP of {survey.name} are taken at {len(grid.thresholds):,} "
+            "thresholds. The counts at any threshold are exact."
+        )
+    return grid
+
+
+def _rounded_outwards(low: float, high: float) -> tuple[float, float]:
+    """So that a few images nearly always give the same grid as all of them."""
+    if not 1e-100 < high - low < 1e100:
+        return low, high
+    step = 10.0 ** math.floor(math.log10(high - low))
+    step /= 2 if high - low < 2.5 * step else 1
+    return min(low, math.floor(low / step) * step), max(high, math.ceil(high / step) * step)

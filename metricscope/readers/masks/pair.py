@@ -1,0 +1,238 @@
+"""One true mask with one prediction: opened, aligned, counted and drawn."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_core import ObjectRules, objects
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
+from metrics_core.grid import Levels, levels
+from metrics_core.pixels import pixel_counts
+from metrics_core.regions import Ids, runs, totals
+from metricscope.errors import Guess, InputError
+from metricscope.readers.files import InputFile
+from metricscope.readers.masks.layers import (
+    NO_CLASS,
+    Layers,
+    Meaning,
+    Resized,
+    Shape,
+    ShapeLayers,
+    layers_of,
+)
+from metricscope.readers.masks.profile import Profile, profile_of
+from metricscope.readers.masks.stored import MaskFile, Stored
+from metricscope.study.masks_tally import Row, row_of
+from metricscope.study.scenes import MaskScene
+
+if TYPE_CHECKING:
+    from metricscope.readers.detections import ShapeImage
+
+RESIZE = Guess("resize", "Resize the predictions to the truth's size?", None, ("yes", "no"))
+
+
+@dataclass(frozen=True)
+class Mask:
+    """One image's mask, in a file of its own or drawn in an annotation file."""
+
+    name: str
+    content: "MaskFile | ShapeImage"
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """How one model's masks are judged. The labels in `skip` are not counted."""
+
+    truth: Meaning
+    prediction: Meaning
+    thresholds: FloatArray
+    rules: ObjectRules
+    resize: bool = False
+    skip: tuple[str, ...] = ()
+    only: str | None = None
+
+    @cached_property
+    def key(self) -> str:
+        grid = self.thresholds.dtype.name, self.thresholds.tobytes().hex()
+        return repr({**vars(self), "thresholds": grid})
+
+
+class Opened:
+    """A mask that is decoded at most once."""
+
+    def __init__(self, mask: Mask) -> None:
+        self.name, self.content = mask.name, mask.content
+
+    @cached_property
+    def stored(self) -> Stored | None:
+        return self.content.read() if isinstance(self.content, MaskFile) else None
+
+    @cached_property
+    def profile(self) -> Profile | None:
+        return None if self.stored is None else profile_of(self.stored)
+
+    def layers(self, meaning: Meaning, shape: Shape | None) -> Layers | None:
+        """None for outlines whose image has no known size."""
+        if isinstance(self.content, MaskFile):
+            assert self.stored is not None
+            return layers_of(self.name, self.stored, meaning)
+        size = self.content.size
+        shape = (size[1], size[0]) if size else shape
+        return shape and ShapeLayers(self.content, shape, meaning)
+
+
+@dataclass(frozen=True, eq=False)
+class _Truth:
+    """One label's true pixels and objects, among the pixels that count."""
+
+    pixels: BoolArray
+    valid: BoolArray | None
+    ids: Ids
+    n: int
+
+
+class Pair:
+    """`shape` is that of the photo, for annotation files that give no size."""
+
+    def __init__(
+        self,
+        truth: Opened,
+        prediction: Opened,
+        valid: InputFile | None,
+        shape: Shape | None,
+        recipe: Recipe,
+    ) -> None:
+        self.recipe, self.rules = recipe, recipe.rules
+        actual = truth.layers(recipe.truth, shape)
+        guess = prediction.layers(recipe.prediction, actual.shape if actual else None)
+        actual = actual or truth.layers(recipe.truth, guess.shape if guess else None)
+        if actual is None or guess is None:
+            raise InputError(
+                truth.name,
+                "neither its truth nor its prediction gives the image's size",
+                "Add the photos (--images).",
+            )
+        self.resized = guess.shape != actual.shape
+        if self.resized and not recipe.resize:
+            cause = _size_cause(guess.shape, truth.name, actual.shape)
+            fix = "Resize the predictions (--resize yes), or leave such images out (--resize no)."
+            question = Guess(RESIZE.key, RESIZE.title, None, RESIZE.among, cause)
+            raise InputError(prediction.name, cause, fix, question=question)
+        self.truth, self.shape = actual, actual.shape
+        self.prediction = (
+            Resized(guess, self.shape, recipe.prediction.hard) if self.resized else guess
+        )
+        self.valid = _without(_read_valid(valid, truth.name, self.shape), actual.ignored())
+
+    def row(self, label: str) -> Row:
+        """The counts at the recipe's thresholds; of an empty pair if neither has the label."""
+        truth, plane = self._truth(label), self.prediction.plane(label)
+        if self.recipe.prediction.hard:
+            return self._hard_row(truth, plane)
+        stops = len(self.recipe.thresholds)
+        reached = self._levels(plane, truth, self.recipe.thresholds)
+        pixels = pixel_counts(truth.pixels, reached, stops, truth.valid)
+        found = objects.sweep_levels(truth.ids, truth.n, reached, stops, self.rules)
+        return self._row(truth, [pixels.tp, pixels.fp, *found])
+
+    def confusion(self) -> list[tuple[str, str, int]]:
+        """True class, predicted class and pixels, for the combinations that occur."""
+        actual = self.truth.class_map()
+        guess = actual and self.prediction.class_map()
+        if not actual or not guess:
+            return []
+        (true_names, true_map), (names, top) = actual, guess
+        starts, lengths = runs(true_map, top, *([] if self.valid is None else [self.valid]))
+        if self.valid is not None:
+            lengths = lengths * self.valid.take(starts)
+        cells = true_map.take(starts).astype(np.int64) * len(names) + top.take(starts)
+        counts = totals(cells, lengths, 0)
+        found = ((*divmod(int(cell), len(names)), counts[cell]) for cell in np.flatnonzero(counts))
+        return [(true_names[i], names[j], int(n)) for i, j, n in found if true_names[i] != NO_CLASS]
+
+    def scene(self, label: str, thresholds: FloatArray) -> MaskScene:
+        truth, plane = self._truth(label), self.prediction.plane(label)
+        if not self.recipe.prediction.hard:
+            reached = self._levels(plane, truth, thresholds)
+            marks = objects.object_markers(truth.ids, truth.n, reached, len(thresholds), self.rules)
+            return MaskScene(truth.pixels, truth.valid, reached, *marks)
+        # The first stops predict everything, the next the mask, and the last nothing.
+        ends = [0, *np.searchsorted(thresholds, [0, 1], side="right").tolist(), len(thresholds)]
+        cases = [self._everything(truth), self._objects(plane, truth.valid), self._objects(None)]
+        missed, spurious = [np.empty((0, 4), np.int64)], [np.empty((0, 4), np.int64)]
+        for first, end, (_, ids, m) in zip(ends, ends[1:], cases, strict=False):
+            if first < end:
+                marks = objects.match_markers(truth.ids, truth.n, ids, m, self.rules)
+                for rows, points in zip((missed, spurious), marks, strict=True):
+                    rows.append(np.hstack([points, np.tile([first, end - 1], (len(points), 1))]))
+        reached = self._levels(cases[1][0], truth, thresholds)
+        return MaskScene(truth.pixels, truth.valid, reached, np.vstack(missed), np.vstack(spurious))
+
+    def _truth(self, label: str) -> _Truth:
+        valid = _without(self.valid, self.truth.ignored(label))
+        pixels, ids, n = self._objects(self.truth.plane(label), valid)
+        return _Truth(pixels, valid, ids, n)
+
+    def _objects(
+        self, plane: NDArray[Any] | None, valid: BoolArray | None = None
+    ) -> tuple[BoolArray, Ids, int]:
+        if plane is None:
+            return np.zeros(self.shape, dtype=bool), np.zeros(self.shape, dtype=np.int32), 0
+        counted = plane if valid is None else plane * valid
+        ids, n = objects.instance_ids(counted, keep_ids=plane.dtype != bool, rules=self.rules)
+        return counted.astype(bool, copy=False), ids, n
+
+    def _everything(self, truth: _Truth) -> tuple[BoolArray, Ids, int]:
+        """The objects when every pixel that counts is predicted."""
+        return self._everything_valid if truth.valid is self.valid else self._objects(truth.valid)
+
+    @cached_property
+    def _everything_valid(self) -> tuple[BoolArray, Ids, int]:
+        return self._objects(np.ones(self.shape, dtype=bool), self.valid)
+
+    def _levels(self, plane: NDArray[Any] | None, truth: _Truth, thresholds: FloatArray) -> Levels:
+        if plane is None:
+            return np.zeros(self.shape, dtype=np.uint16)
+        reached = levels(plane, thresholds)
+        if truth.valid is not None:
+            reached *= truth.valid
+        return reached
+
+    def _hard_row(self, truth: _Truth, plane: NDArray[Any] | None) -> Row:
+        columns = []
+        for pixels, ids, m in (self._everything(truth), self._objects(plane, truth.valid)):
+            hits = np.count_nonzero(pixels & truth.pixels)
+            match = objects.match_ids(truth.ids, truth.n, ids, m, self.rules)
+            columns.append([hits, np.count_nonzero(pixels) - hits, m, match.found, match.outlined])
+        return self._row(truth, list(np.array(columns).T))
+
+    def _row(self, truth: _Truth, curves: list[IntArray]) -> Row:
+        counted = truth.pixels.size if truth.valid is None else np.count_nonzero(truth.valid)
+        positives = np.count_nonzero(truth.pixels)
+        in_objects = positives if self.rules.min_area == 1 else np.count_nonzero(truth.ids)
+        return row_of(int(counted), int(positives), truth.n, int(in_objects), curves)
+
+
+def _without(valid: BoolArray | None, ignored: BoolArray | None) -> BoolArray | None:
+    if ignored is None:
+        return valid
+    return ~ignored if valid is None else valid & ~ignored
+
+
+def _size_cause(shape: tuple[int, ...], truth: str, wanted: Shape) -> str:
+    return f"is {shape[1]} × {shape[0]} pixels, but its truth {truth} is {wanted[1]} × {wanted[0]}"
+
+
+def _read_valid(file: InputFile | None, truth: str, shape: Shape) -> BoolArray | None:
+    if file is None:
+        return None
+    stored = MaskFile(file).read()
+    meaning = Meaning("soft" if stored.lossy else "binary")
+    layers = layers_of(file.name, stored, meaning)
+    if layers.shape != shape:
+        cause = _size_cause(layers.shape, truth, shape)
+        raise InputError(file.name, cause, "Save the valid region at the truth's size.")
+    return layers.plane(layers.labels[0])

@@ -1,0 +1,138 @@
+"""Passes over the images, which keep their counts and none of their pixels."""
+
+from collections import Counter
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from metricscope.errors import InputError
+from metricscope.readers.masks.cache import SweepCache, key_of
+from metricscope.readers.masks.layers import Shape
+from metricscope.readers.masks.measure import Case, Measurement
+from metricscope.readers.masks.pair import Recipe
+from metricscope.readers.masks.profile import Profile
+from metricscope.readers.masks.workers import ClusterError, Workers
+from metricscope.readers.reading import Progress, no_progress
+from metricscope.study.masks_tally import TallyBuilder
+
+Recipes = dict[str, Recipe | None]
+
+
+@dataclass
+class ModelPass:
+    """What one pass found for one model. Dicts are by image."""
+
+    tallies: TallyBuilder
+    profiles: dict[int, Profile] = field(default_factory=dict)
+    errors: dict[int, InputError] = field(default_factory=dict)
+    resized: list[int] = field(default_factory=list)
+    confusion: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+
+@dataclass
+class Pass:
+    models: dict[str, ModelPass]
+    truth_profiles: dict[int, Profile] = field(default_factory=dict)
+    shapes: dict[int, Shape] = field(default_factory=dict)
+
+    def add(self, image: int, model: str, result: Measurement) -> None:
+        found = self.models[model]
+        if result.truth is not None:
+            self.truth_profiles[image] = result.truth
+        if result.prediction is not None:
+            found.profiles[image] = result.prediction
+        if result.error is not None:
+            found.errors[image] = result.error
+        elif result.rows:
+            self.shapes[image] = result.shape
+            found.tallies.add(image, result.rows)
+            for actual, predicted, pixels in result.confusion:
+                found.confusion[actual, predicted] += pixels
+            if result.resized:
+                found.resized.append(image)
+
+
+class Runner:
+    """Measures cases through the disk cache, and remembers the content that it first saw."""
+
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self.cases, self.cache = cases, SweepCache()
+        self._contents: dict[tuple[int, str], str] = {}
+        self._keys: set[str] = set()
+
+    def run(
+        self,
+        workers: Workers,
+        recipes: Recipes,
+        images: Sequence[int],
+        task: str = "",
+        progress: Progress = no_progress,
+        ask: bool = False,
+    ) -> Pass:
+        """With `ask`, stop at the first error that has a question for the user."""
+        found = Pass({model: ModelPass(TallyBuilder(len(self.cases))) for model in recipes})
+        progress(task, 0, len(images))
+        with closing(self._results(workers, recipes, images)) as stream:
+            for done, (image, results) in enumerate(stream, start=1):
+                for model, result in results.items():
+                    if ask and result.error is not None and result.error.question:
+                        raise result.error
+                    found.add(image, model, result)
+                progress(task, done, len(images))
+        return found
+
+    def content(self, image: int, model: str, truth: str | None = None) -> str:
+        """A digest of the files behind one measurement, which must not change once loaded."""
+        case = self.cases[image]
+        prediction, valid = case.predictions[model], case.valid and case.valid.digest()
+        truth = truth or case.truth.content.digest()
+        now = key_of(truth, prediction.content.digest(), valid, case.shape)
+        if self._contents.setdefault((image, model), now) != now:
+            raise InputError(
+                prediction.name,
+                "this file or its truth has changed since it was loaded",
+                "Load the files again.",
+            )
+        return now
+
+    def forget(self) -> None:
+        self.cache.forget(list(self._keys))
+
+    def _results(
+        self, workers: Workers, recipes: Recipes, images: Iterable[int]
+    ) -> Generator[tuple[int, dict[str, Measurement]]]:
+        settings = {model: key_of(recipe and recipe.key) for model, recipe in recipes.items()}
+        try:
+            yield from workers.map(
+                lambda image: (image, self._measure(workers, recipes, settings, image)), images
+            )
+        finally:
+            self.cache.trim()
+
+    def _measure(
+        self, workers: Workers, recipes: Recipes, settings: dict[str, str], image: int
+    ) -> dict[str, Measurement]:
+        case = self.cases[image]
+        results, keys, truth = {}, {}, None
+        for model in (model for model in recipes if model in case.predictions):
+            try:
+                truth = truth or case.truth.content.digest()
+                key = key_of(self.content(image, model, truth), settings[model])
+            except InputError as error:
+                results[model] = Measurement(error=error)
+                continue
+            self._keys.add(key)
+            if (cached := self.cache.get(key)) is None:
+                keys[model] = key
+            else:
+                results[model] = cached
+        try:
+            fresh = workers.measure(case, {model: recipes[model] for model in keys}) if keys else {}
+        except ClusterError:
+            raise
+        except InputError as error:
+            fresh = {model: Measurement(error=error) for model in keys}
+        for model, result in fresh.items():
+            if result.error is None:
+                self.cache.put(keys[model], result)
+        return results | fresh

@@ -1,0 +1,105 @@
+"""Read masks in one pass where possible.
+
+A few images suggest what the values mean. The pass that counts every image under that plan also
+profiles it, so the plan is then decided on the whole set, and only a changed one costs a second.
+"""
+
+import contextlib
+from collections.abc import Mapping, Sequence
+
+from metricscope.errors import InputError
+from metricscope.readers.images.arrays import volume_error
+from metricscope.readers.inputs import Inputs
+from metricscope.readers.masks.assemble import assemble
+from metricscope.readers.masks.legend import Legend
+from metricscope.readers.masks.pair import RESIZE, Mask
+from metricscope.readers.masks.passes import Pass, Recipes, Runner
+from metricscope.readers.masks.plan import Evidence, Plan, make_plan
+from metricscope.readers.masks.profile import Profile
+from metricscope.readers.masks.sources import TRUTH, Source, find_legend, gather_cases, read_source
+from metricscope.readers.masks.stored import MaskFile
+from metricscope.readers.masks.survey import Survey, spread
+from metricscope.readers.masks.workers import workers_at
+from metricscope.readers.reading import Reading
+from metricscope.study.masks import MaskStudy
+
+_FIRST_LOOK = 12
+
+
+def read_mask_study(inputs: Inputs, reading: Reading) -> MaskStudy:
+    truth = read_source(TRUTH, inputs.truth, inputs, reading)
+    models = [
+        read_source(name, files, inputs, reading, truth)
+        for name, files in inputs.predictions.items()
+    ]
+    legend = find_legend(inputs, [truth, *models], reading)
+    cases, photos = gather_cases(truth, models, inputs, reading)
+    runner = Runner(cases)
+    plan, found = _measure(runner, truth, models, legend, reading)
+    return assemble(runner, plan, found, photos, reading)
+
+
+def _measure(
+    runner: Runner, truth: Source, models: Sequence[Source], legend: Legend | None, reading: Reading
+) -> tuple[Plan, Pass]:
+    def decide(found: Pass, record: Reading) -> Plan:
+        evidence = [_model_evidence(model, runner, found) for model in models]
+        return make_plan(_truth_evidence(truth, runner, found), evidence, legend, record)
+
+    every = range(len(runner.cases))
+    recipes: Recipes = dict.fromkeys(model.name for model in models)
+    ask = reading.chosen(RESIZE.key) is None
+    with workers_at(reading.scheduler) as workers:
+        glimpse = runner.run(workers, recipes, spread(every, _FIRST_LOOK))
+        with contextlib.suppress(InputError):  # The whole set may settle what a few images cannot.
+            recipes = dict(decide(glimpse, Reading(reading.choices)).recipes)
+        found = runner.run(workers, recipes, every, "Sweeping the masks", reading.progress, ask)
+        plan = decide(found, reading)
+        changed: Recipes = {
+            model: recipe
+            for model, recipe in plan.recipes.items()
+            if recipe.key != getattr(recipes[model], "key", None)
+        }
+        if changed:
+            for model in changed:
+                del found.models[model]
+            task = "Sweeping again with what the whole set shows"
+            again = runner.run(workers, changed, every, task, reading.progress, ask)
+            found.models |= again.models
+            found.shapes |= again.shapes
+    return plan, found
+
+
+def _truth_evidence(truth: Source, runner: Runner, found: Pass) -> Evidence:
+    if truth.shapes:
+        return Evidence(truth, None)
+    profiles = found.truth_profiles
+    flat = {image: profile for image, profile in profiles.items() if profile.form != "stack"}
+    if not flat:
+        for image, profile in profiles.items():
+            raise volume_error(runner.cases[image].truth.name, profile.shape)
+        raise _first_error(found, *found.models)
+    return Evidence(truth, _survey(TRUTH, {i: runner.cases[i].truth for i in flat}, flat))
+
+
+def _model_evidence(model: Source, runner: Runner, found: Pass) -> Evidence:
+    """Where stacks and flat masks are mixed, the fewer are later reported as unreadable."""
+    if model.shapes:
+        return Evidence(model, None)
+    profiles = found.models[model.name].profiles
+    if not profiles:
+        raise _first_error(found, model.name)
+    stacked = 2 * sum(profile.form == "stack" for profile in profiles.values()) > len(profiles)
+    alike = {i: profile for i, profile in profiles.items() if (profile.form == "stack") == stacked}
+    masks = {image: runner.cases[image].predictions[model.name] for image in alike}
+    return Evidence(model, _survey(model.name, masks, alike))
+
+
+def _survey(name: str, masks: Mapping[int, Mask], profiles: Mapping[int, Profile]) -> Survey:
+    files = [mask.content for mask in masks.values() if isinstance(mask.content, MaskFile)]
+    return Survey(name, files, list(profiles.values()))
+
+
+def _first_error(found: Pass, *models: str) -> InputError:
+    errors = (error for model in models for error in found.models[model].errors.values())
+    return next(errors, InputError(models[0], "has no mask to read", "Check its files."))

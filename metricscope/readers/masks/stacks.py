@@ -1,0 +1,76 @@
+"""Predictions with a plane for each class."""
+
+from collections import Counter
+
+from metricscope.errors import InputError
+from metricscope.readers.images.arrays import volume_error
+from metricscope.readers.masks.classes import Classes
+from metricscope.readers.masks.grids import score_range
+from metricscope.readers.masks.layers import Meaning
+from metricscope.readers.masks.survey import Survey
+from metricscope.readers.reading import Reading, listed
+
+_AXES = {"first": 0, "last": 2}
+
+
+def meaning_of(
+    survey: Survey,
+    kind: str,
+    truth: Meaning,
+    true_masks: Survey | None,
+    classes: Classes | None,
+    reading: Reading,
+) -> Meaning:
+    axis = _choose_axis(survey, true_masks, reading)
+    count = Counter(profile.shape[axis] for profile in survey.profiles).most_common(1)[0][0]
+    if classes is None:
+        if count != 2:
+            raise _not_classes(survey)
+        reading.note(f"{survey.name} has two planes; the second was read as the foreground.")
+        names = {1: truth.label or ""}
+        return Meaning(kind, truth.label, names=names, axis=axis, planes=count)
+    names, lacks_background = classes.planes(survey, count)
+    reading.note(f"The planes of {survey.name} are, in order: {listed(names.values())}.")
+    if kind == "scores":
+        reading.note(
+            f"For {survey.name}, each class's counts and IoU are of the pixels whose score for it "
+            "reaches the threshold. mIoU and the class confusion give each pixel to its "
+            "top-scored class."
+        )
+    if not lacks_background:
+        return Meaning(kind, names=names, axis=axis, planes=count)
+    low, high = score_range(survey)
+    cut = 0.5 if low >= 0 and high <= 1 else 0.0
+    reading.note(
+        f"{survey.name} has no plane for {classes.background}, so that is not a label; "
+        f"a pixel is given to it where no score reaches {cut:g}."
+    )
+    rest = classes.background
+    return Meaning(kind, names=names, axis=axis, planes=count, rest=rest, rest_below=cut)
+
+
+def _choose_axis(survey: Survey, truth: Survey | None, reading: Reading) -> int:
+    sizes = {profile.shape for profile in truth.profiles} if truth else set()
+    shapes = [profile.shape for profile in survey.profiles]
+    votes = sum((shape[1:] in sizes) - (shape[:2] in sizes) for shape in shapes)
+    why = "the other two axes are the truth's height and width"
+    if not votes:
+        votes, why = shapes[0][2] - shapes[0][0], "it is the shorter end of the shape"
+        if not votes:
+            why = f"the shape {shapes[0]} fits either way, and first is the more usual"
+            reading.note(f"In {survey.name}, {why}; set the class axis if it is last.")
+    chosen = reading.choose(
+        "class-axis",
+        title=f"The axis of {survey.name} that holds the classes",
+        guess="first" if votes >= 0 else "last",
+        among=tuple(_AXES),
+        why=why,
+        source=survey.name,
+    )
+    return _AXES[chosen]
+
+
+def _not_classes(survey: Survey) -> InputError:
+    error = volume_error(survey.files[0].file.name, survey.profiles[0].shape)
+    fix = f"{error.fix} If the planes are classes, set --truth-kind to classes."
+    return InputError(error.file, error.cause, fix)

@@ -1,0 +1,118 @@
+"""One mask as it was stored, before anything is decided about what its values mean."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metricscope.errors import InputError
+from metricscope.readers.files import InputFile
+from metricscope.readers.images.decode import Raster, read_raster
+
+Form = Literal["grey", "palette", "colour", "stack"]
+
+GREY_TO_COLOUR = 0x010101
+# Lossy formats leave a grey picture's channels about this far apart.
+_GREY_NOISE = 16
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """`values` are greys, indices into `palette`, colours as 0xRRGGBB, or a 3-D stack.
+
+    A lossy picture's colours cannot be trusted, so its values are its brightest channel.
+    """
+
+    values: NDArray[Any]
+    form: Form
+    palette: NDArray[np.int64] | None = None
+    lossy: bool = False
+    bits: int | None = None
+
+    def colours(self) -> NDArray[Any]:
+        if self.palette is not None:
+            return np.asarray(self.palette[self.values])
+        if self.form == "grey":
+            return self.values.astype(np.int64) * GREY_TO_COLOUR
+        return self.values
+
+
+@dataclass(frozen=True)
+class MaskFile:
+    """`array` names one of an NPZ file's arrays. With `planes`, channels are classes' scores."""
+
+    file: InputFile
+    array: str | None = None
+    planes: bool = False
+
+    def digest(self) -> str:
+        return f"{self.file.digest()}:{self.array}:{self.planes}"
+
+    def read(self) -> Stored:
+        raster = read_raster(self.file, self.array)
+        values = raster.values
+        if values.dtype.kind == "f" and not np.isfinite([values.min(), values.max()]).all():
+            count = np.count_nonzero(~np.isfinite(values))
+            raise InputError(
+                self.file.name,
+                f"holds NaN or infinity in {count:,} of its pixels",
+                "Replace them with numbers, and leave those pixels out with --valid.",
+            )
+        if raster.palette is not None:
+            return _from_palette(values, pack(raster.palette))
+        if raster.channels and not (self.planes and not _is_grey(values[..., :3])):
+            return _from_channels(raster)
+        form: Form = "grey" if values.ndim == 2 else "stack"
+        return Stored(values, form, lossy=raster.lossy, bits=raster.bits)
+
+
+def pack(rgb: NDArray[Any]) -> NDArray[np.int64]:
+    """A number for each colour. 16-bit colours that 8 bits can hold get the same number."""
+    if rgb.dtype.itemsize > 1:
+        high = pack((rgb >> 8).astype(np.uint8))
+        return high | (high ^ pack(rgb.astype(np.uint8))) << 24
+    red, green, blue = (rgb[..., channel].astype(np.int64) for channel in range(3))
+    return red << 16 | green << 8 | blue
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """The sorted values that occur. Masks run in long stretches, so only changes are read."""
+    flat = values.ravel()
+    changes = np.append(flat[1:][flat[1:] != flat[:-1]], flat[:1])
+    if flat.dtype in (np.uint8, np.uint16):
+        return np.flatnonzero(np.bincount(changes))
+    return np.unique(changes)
+
+
+def _from_palette(indices: NDArray[Any], palette: NDArray[np.int64]) -> Stored:
+    used = palette[distinct(indices)]
+    if (palette != (palette & 0xFF) * GREY_TO_COLOUR).any():
+        return Stored(indices, "palette", palette)
+    if len(set(used)) < len(used):  # Such a palette would hide what the indices tell apart.
+        return Stored(indices, "grey")
+    return Stored((palette & 0xFF).astype(np.uint8)[indices], "grey")
+
+
+def _is_grey(colour: NDArray[Any]) -> bool:
+    first = colour[..., 0]
+    return all(np.array_equal(first, colour[..., k]) for k in range(1, colour.shape[-1]))
+
+
+def _from_channels(raster: Raster) -> Stored:
+    values = raster.values
+    colour = values[..., : 3 if values.shape[-1] >= 3 else 1]
+    if values.shape[-1] in (2, 4):
+        alpha, white = values[..., -1], np.iinfo(values.dtype).max
+        one_ink = colour.max() == 0 or colour.min() == white
+        if one_ink and alpha.min() < white:
+            return Stored(np.ascontiguousarray(alpha), "grey", lossy=raster.lossy)
+        if alpha.min() == 0 < alpha.max():
+            colour = colour * (alpha > 0)[..., None]
+    if _is_grey(colour):
+        return Stored(np.ascontiguousarray(colour[..., 0]), "grey", lossy=raster.lossy)
+    if raster.lossy:
+        brightest = colour.max(axis=-1)
+        tinted = (brightest - colour.min(axis=-1)).max() > _GREY_NOISE
+        return Stored(brightest, "colour" if tinted else "grey", lossy=True)
+    return Stored(pack(colour), "colour")

@@ -1,0 +1,175 @@
+"""What the masks of one source have in common."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_core.regions import areas, runs
+from metricscope.readers.masks.profile import Profile
+from metricscope.readers.masks.stored import GREY_TO_COLOUR, MaskFile
+
+T = TypeVar("T")
+
+FEW_VALUES = 32
+WHITE = 0xFFFFFF
+_MASKS_EXAMINED = 8
+_PIXELS_EXAMINED = 16_000_000
+_SHARE_IN_ONE_REGION = 0.7
+# In a score map a rare value is one region too, but only a pixel or two of it.
+_SMALLEST_TYPICAL_OBJECT = 4
+_SHARE_OF_GRADUAL_STEPS = 0.9
+
+
+def spread(items: Sequence[T], most: int) -> list[T]:
+    """At most this many, evenly spaced from the first to the last."""
+    positions = np.linspace(0, len(items) - 1, min(most, len(items)))
+    return [items[round(position)] for position in positions]
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """With `colours`, values are colours as 0xRRGGBB; else they are greys or palette indices.
+
+    `left_out` is a value that the user said to ignore.
+    """
+
+    name: str
+    files: Sequence[MaskFile]
+    profiles: Sequence[Profile]
+    colours: bool = False
+    left_out: int | None = None
+
+    @cached_property
+    def value_sets(self) -> list[tuple[int, ...]]:
+        held = map(self.held, self.profiles)
+        if self.left_out is None:
+            return list(held)
+        return [tuple(value for value in values if value != self.left_out) for values in held]
+
+    @cached_property
+    def values(self) -> frozenset[int]:
+        return frozenset[int]().union(*self.value_sets)
+
+    @property
+    def few(self) -> bool:
+        return len(self.values) <= FEW_VALUES
+
+    @property
+    def stacked(self) -> bool:
+        return self.profiles[0].form == "stack"
+
+    @property
+    def fractions(self) -> bool:
+        return any(profile.fractions for profile in self.profiles)
+
+    @property
+    def lossy(self) -> bool:
+        return any(profile.lossy for profile in self.profiles)
+
+    @property
+    def voc(self) -> bool:
+        return any(profile.voc for profile in self.profiles)
+
+    @property
+    def coloured(self) -> bool:
+        return any(profile.form in ("palette", "colour") for profile in self.profiles)
+
+    @cached_property
+    def palette(self) -> dict[int, int]:
+        """The colour of each palette index in use."""
+        return dict(self._palette_entries)
+
+    @property
+    def needs_colours(self) -> bool:
+        """Whether some masks are in full colour, or their palettes disagree about the indices."""
+        entries = self._palette_entries
+        agree = len(entries) == len(self.palette)
+        return not agree or any(p.form == "colour" and not p.lossy for p in self.profiles)
+
+    @property
+    def step(self) -> int:
+        """What grey of 2 or 4 bits was multiplied by, if every mask has that depth."""
+        depths = {profile.bits for profile in self.profiles}
+        bits = depths.pop() if len(depths) == 1 else None
+        return 1 if bits is None else 255 // ((1 << bits) - 1)
+
+    @property
+    def background(self) -> int:
+        if 0 in self.values or len(self.values) < 2:
+            return WHITE if self.colours and self.values == {WHITE} else 0
+        if self.colours:
+            return WHITE if WHITE in self.values else min(self.values, key=_brightness)
+        return min(self.values) if len(self.values) == 2 else min(0, *self.values)
+
+    @property
+    def shared(self) -> bool:
+        """Whether most values, the background apart, occur in several masks."""
+        uses = Counter(value for values in self.value_sets for value in values)
+        uses.pop(self.background, None)
+        return 2 * sum(count > 1 for count in uses.values()) >= len(uses)
+
+    @cached_property
+    def one_region_each(self) -> bool:
+        """Whether each value forms about one region, in masks from across the set."""
+        filled = [i for i, values in enumerate(self.value_sets) if len(values) > 1]
+        single = total = pixels = 0
+        for index in spread(filled, _MASKS_EXAMINED):
+            stored = self.files[index].read()
+            codes = stored.colours() if self.colours else stored.values
+            whole = _in_one_region(codes, self.background, self.left_out, not self.coloured)
+            single, total = single + int(whole.sum()), total + len(whole)
+            if (pixels := pixels + codes.size) > _PIXELS_EXAMINED:
+                break
+        return single >= _SHARE_IN_ONE_REGION * total
+
+    def held(self, profile: Profile) -> tuple[int, ...]:
+        if self.colours and profile.form == "grey":
+            return tuple(value * GREY_TO_COLOUR for value in profile.values)
+        return profile.colours if self.colours and profile.form == "palette" else profile.values
+
+    def text(self, value: int) -> str:
+        return value_text(value, self.colours)
+
+    @cached_property
+    def _palette_entries(self) -> set[tuple[int, int]]:
+        return {pair for p in self.profiles for pair in zip(p.values, p.colours, strict=False)}
+
+
+def value_text(value: int, colours: bool) -> str:
+    return f"#{value:06x}" if colours else str(value)
+
+
+def _brightness(colour: int) -> int:
+    return sum((colour & WHITE).to_bytes(3))
+
+
+def _in_one_region(
+    codes: NDArray[Any], background: int, left_out: int | None, could_be_scores: bool
+) -> NDArray[np.bool_]:
+    """For each value but the background, whether it looks like one object."""
+    from skimage.measure import label
+
+    starts, lengths = runs(codes)
+    run_values = codes.take(starts)
+    values, ranks = np.unique(run_values, return_inverse=True)
+    counted = (values != background) & (values != left_out)
+    ids = np.repeat(((ranks + 1) * counted[ranks]).astype(np.int32), lengths).reshape(codes.shape)
+    if could_be_scores and len(values) > FEW_VALUES:
+        specks = np.median(areas(ids, len(values))[1:]) < _SMALLEST_TYPICAL_OBJECT
+        if specks or _is_gradual(ids):
+            return np.zeros(len(values), dtype=bool)
+    regions, count = label(ids, connectivity=2, return_num=True)
+    owners = np.zeros(count + 1, dtype=np.int64)
+    owners[regions.take(starts)] = ids.take(starts)
+    return np.asarray((np.bincount(owners, minlength=len(values) + 1)[1:] == 1)[counted])
+
+
+def _is_gradual(ranks: NDArray[np.int32]) -> bool:
+    """Whether values border only the next value up or down, like the bands of a smooth slope."""
+    steps = np.abs(np.concatenate([np.diff(ranks, axis=axis).ravel() for axis in (0, 1)]))
+    return bool(np.count_nonzero(steps == 1) > _SHARE_OF_GRADUAL_STEPS * np.count_nonzero(steps))

@@ -1,0 +1,112 @@
+"""Where `measure` runs: in this process's threads, or on a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from metricscope.errors import InputError
+from metricscope.readers.masks.measure import Case, Measurement, measure
+from metricscope.readers.masks.pair import Recipe
+
+T = TypeVar("T")
+R = TypeVar("R")
+Measure = Callable[[Case, dict[str, Recipe | None]], dict[str, Measurement]]
+
+_MOST_LOCAL_THREADS = 8
+_MOST_IN_FLIGHT = 128
+_QUEUED_PER_THREAD = 8
+PATIENCE_SECONDS = 30
+
+
+class ClusterError(InputError):
+    """The cluster's fault, not a file's."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    measure: Measure
+    threads: int
+
+    def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+        """Results in order, with only a few items started ahead of the caller."""
+        pool = ThreadPoolExecutor(self.threads, thread_name_prefix="masks")
+        started: deque[Future[R]] = deque()
+        try:
+            for item in items:
+                started.append(pool.submit(work, item))
+                if len(started) > _QUEUED_PER_THREAD * self.threads:
+                    yield started.popleft().result()
+            while started:
+                yield started.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def local_workers() -> Workers:
+    """Decoding and counting release the GIL, so threads keep every core busy."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return Workers(measure, min(cores or 1, _MOST_LOCAL_THREADS))
+
+
+@contextmanager
+def workers_at(scheduler: str | None) -> Iterator[Workers]:
+    if scheduler is None:
+        yield local_workers()
+        return
+    with _connect(scheduler) as client:
+        _await_worker(client, scheduler)
+        threads = min(2 * sum(client.nthreads().values()) + 1, _MOST_IN_FLIGHT)
+        yield Workers(lambda case, recipes: _on_cluster(client, scheduler, case, recipes), threads)
+
+
+def _connect(scheduler: str) -> Any:
+    try:
+        import distributed
+    except ImportError as error:
+        fix = "Install it with: pip install 'metricscope[dask]'."
+        raise ClusterError("--scheduler", "Dask is not installed", fix) from error
+    client: Any = distributed.Client
+    try:
+        return client(scheduler, timeout=PATIENCE_SECONDS / 3, set_as_default=False)
+    except (OSError, ValueError) as error:
+        cause = f"no Dask scheduler answers at {scheduler}"
+        raise ClusterError("--scheduler", cause, "Check the address and that it runs.") from error
+
+
+def _await_worker(client: Any, scheduler: str) -> None:
+    try:
+        client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
+    except TimeoutError as error:
+        cause = f"the cluster at {scheduler} has no workers"
+        raise ClusterError("--scheduler", cause, "Start one, and run this again.") from error
+
+
+def _on_cluster(
+    client: Any, scheduler: str, case: Case, recipes: dict[str, Recipe | None]
+) -> dict[str, Measurement]:
+    """The scheduler gives a dead worker's images to another."""
+    from distributed import KilledWorker
+
+    portable = case.portable(list(recipes))
+    try:
+        future = client.submit(measure, portable, recipes, pure=False)
+        while True:
+            try:
+                results: dict[str, Measurement] = future.result(timeout=PATIENCE_SECONDS)
+            except TimeoutError:
+                _await_worker(client, scheduler)
+            else:
+                return results
+    except KilledWorker as error:
+        cause = "every worker that tried this image died"
+        raise InputError(case.truth.name, cause, "Give the workers more memory.") from error
+    except ClusterError:
+        raise
+    except Exception as error:  # Dask passes on whatever a worker or a connection raised.
+        cause = f"the cluster at {scheduler} failed ({type(error).__name__}: {str(error)[:200]})"
+        fix = "Check that its workers have this version of Metricscope, and run this again."
+        raise ClusterError("--scheduler", cause, fix) from error
