@@ -1,0 +1,1 @@
+"""The statistics of an audit: bins, slice searches, intervals, tails and drift."""

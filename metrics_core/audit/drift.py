@@ -1,0 +1,55 @@
+"""Whether two samples come from one population, and how far apart they are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import FloatArray, IntArray
+
+_LEAST_EXPECTED = 5
+
+
+@dataclass(frozen=True)
+class Gap:
+    """`distance` runs from 0 (alike) to 1 (nothing in common)."""
+
+    distance: float
+    p: float
+
+
+def level_gap(first: IntArray, second: IntArray) -> Gap | None:
+    """Chi-square on two sets of counts by level, with the total variation distance.
+
+    Levels too rare for the approximation are pooled. None if the samples are too small to test.
+    """
+    from scipy.special import chdtrc
+
+    table = np.array([first, second], dtype=np.float64)
+    sizes = table.sum(axis=1)
+    if sizes.min() < 2 * _LEAST_EXPECTED:
+        return None
+    least = _LEAST_EXPECTED * sizes.sum() / sizes.min()
+    table = table[:, np.argsort(table.sum(axis=0), kind="stable")]
+    totals = table.sum(axis=0)
+    pooled = max(np.count_nonzero(totals < least), np.searchsorted(np.cumsum(totals), least) + 1)
+    table = np.column_stack([table[:, :pooled].sum(axis=1), table[:, pooled:]])
+    if table.shape[1] < 2:
+        return Gap(0.0, 1.0)
+    expected = np.outer(sizes, table.sum(axis=0)) / sizes.sum()
+    statistic = np.sum((table - expected) ** 2 / expected)
+    distance = np.abs(table[0] / sizes[0] - table[1] / sizes[1]).sum() / 2
+    return Gap(float(distance), float(chdtrc(table.shape[1] - 1, statistic)))
+
+
+def score_gap(first: FloatArray, second: FloatArray) -> Gap | None:
+    """The Kolmogorov-Smirnov test, in its large-sample form. None if a sample is too small."""
+    from scipy.special import kolmogorov
+
+    coarser = min(first.dtype, second.dtype, key=lambda dtype: dtype.itemsize)
+    one, other = (np.sort(each[~np.isnan(each)].astype(coarser)) for each in (first, second))
+    if min(len(one), len(other)) < 2 * _LEAST_EXPECTED:
+        return None
+    both = np.concatenate([one, other])
+    below = [np.searchsorted(each, both, "right") / len(each) for each in (one, other)]
+    distance = float(np.abs(below[0] - below[1]).max())
+    return Gap(distance, float(kolmogorov(distance * np.sqrt(len(one) * len(other) / len(both)))))

@@ -1,0 +1,178 @@
+"""Whether the labelled sample is like live data, in its metadata and in its scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from metrics_core.arrays import FloatArray, IntArray, flag, ratio
+from metrics_core.audit.drift import Gap, level_gap, score_gap
+from metricscope.audit.conditions import Condition, Slice
+from metricscope.audit.findings import Finding, also, item_noun, joined, share
+from metricscope.audit.results import Results
+from metricscope.audit.search import one_per_group
+from metricscope.study.base import Study
+from metricscope.study.labels import LabelStudy, LiveSample
+
+# Four checks of the sample share 5%: two here, and two for shortcuts.
+ALPHA = 0.05 / 4
+_WORTH_FLAGGING = 0.1
+_CYCLES = {"weekday": pd.Timedelta(days=6), "hour": pd.Timedelta(hours=20)}
+
+
+@dataclass(frozen=True, eq=False)
+class Mix:
+    """Items by level of one condition. The last level is for values that only live data has."""
+
+    condition: Condition
+    labelled: IntArray
+    live: IntArray
+
+    @property
+    def shares(self) -> tuple[FloatArray, FloatArray]:
+        return ratio(self.labelled, self.labelled.sum()), ratio(self.live, self.live.sum())
+
+
+def live_size(live: LiveSample) -> int:
+    return max([len(live.meta), *map(len, live.scores.values())])
+
+
+def live_codes(condition: Condition, live: LiveSample) -> IntArray | None:
+    """Each live item's level; None if the file lacks the column or spans too short a time."""
+    if condition.slices_only or condition.source not in live.meta.columns:
+        return None
+    values = live.meta[condition.source]
+    if cycle := _CYCLES.get(condition.form):
+        if not pd.api.types.is_datetime64_any_dtype(values):
+            return None
+        if not values.max() - values.min() >= cycle:
+            return None
+    return condition.encode(values)
+
+
+def mix(
+    condition: Condition,
+    live: LiveSample,
+    rows: tuple[IntArray | slice, IntArray | slice] = (slice(None), slice(None)),
+) -> Mix | None:
+    codes = live_codes(condition, live)
+    if codes is None:
+        return None
+    levels = len(condition.levels) + 1
+    labelled = np.bincount(condition.codes[rows[0]], minlength=levels)
+    return Mix(condition, labelled, np.bincount(codes[rows[1]], minlength=levels))
+
+
+def _independent_rows(study: Study, live: LiveSample) -> tuple[IntArray, IntArray]:
+    groups = None
+    if study.group_column in live.meta.columns:
+        codes = pd.factorize(live.meta[study.group_column])[0]
+        groups = np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
+    return one_per_group(study.groups(), len(study.ids)), one_per_group(groups, live_size(live))
+
+
+def metadata_drift(
+    study: Study, conditions: Sequence[Condition], live: LiveSample
+) -> tuple[list[Finding], int]:
+    """The findings, and how many conditions could be compared."""
+    rows = _independent_rows(study, live)
+    gaps: dict[Condition, Gap] = {}
+    skipped = []
+    for condition in conditions:
+        counts = mix(condition, live, rows)
+        if counts is not None and (gap := level_gap(counts.labelled, counts.live)):
+            gaps[condition] = gap
+        elif not condition.slices_only:
+            skipped.append(condition.name)
+    findings = [
+        _describe_mix(study, whole, gap, gap.p * len(gaps))
+        for condition, gap in gaps.items()
+        if gap.p * len(gaps) <= ALPHA and (whole := mix(condition, live))
+    ]
+    if skipped:
+        message = (
+            f"Whether live data differs in {joined(skipped, last='or')} cannot be tested: the live "
+            "file lacks the column, or has too few rows or too short a span of time."
+        )
+        findings.append(Finding("drift", "untested", message, column=skipped[0]))
+    return findings, len(gaps)
+
+
+def _describe_mix(study: Study, counts: Mix, gap: Gap, p: float) -> Finding:
+    """Name the levels that live data has more of: the model is least tested there."""
+    condition, noun = counts.condition, item_noun(study)
+    labelled, live = counts.shares
+    lacking = live - labelled
+    levels = np.flatnonzero(lacking >= lacking.max() / 3)
+    if lacking.argmax() == len(condition.levels):
+        levels, name = np.array([len(condition.levels)]), "unseen"
+        where = f"where {condition.name} has a value that was never labelled"
+    else:
+        levels = levels[levels < len(condition.levels)]
+        part = Slice(condition, tuple(levels.tolist()))
+        name, where = part.name, part.where
+    return Finding(
+        "drift",
+        "flagged" if gap.distance >= _WORTH_FLAGGING else "info",
+        f"The labelled sample is not like live data: {noun}s {where} make up "
+        f"{share(live[levels].sum())} of live data, "
+        f"but {share(labelled[levels].sum())} of the sample.",
+        column=condition.name,
+        level=name,
+        p=p,
+        severity=gap.distance,
+        step=f"Label more {noun}s {where}, so that the sample matches live data.",
+    )
+
+
+def flagged_share(scores: FloatArray, threshold: float) -> float:
+    return float(ratio(np.count_nonzero(flag(scores, threshold)), np.sum(~np.isnan(scores))))
+
+
+def score_drift(results: Results, live: LiveSample) -> tuple[list[Finding], int]:
+    """One finding for all the labels whose scores have shifted, and how many were compared."""
+    study = results.study
+    if not isinstance(study, LabelStudy):
+        return [], 0
+    scores, (rows, live_rows) = study.scores[results.model], _independent_rows(study, live)
+    gaps = {
+        label: gap
+        for label in study.labels
+        if label in live.scores
+        and (gap := score_gap(scores[label][rows], live.scores[label][live_rows]))
+    }
+    findings = []
+    if missing := [label for label in study.labels if label not in gaps]:
+        message = (
+            f"Whether the scores for {joined(missing)} have shifted cannot be tested: "
+            "the live file has too few of them, or none."
+        )
+        findings.append(Finding("drift", "untested", message, labels=tuple(missing)))
+    shifted = [label for label, gap in gaps.items() if gap.p * len(gaps) <= ALPHA]
+    if shifted:
+        shifted.sort(key=lambda label: -gaps[label].distance)
+        label, gap = shifted[0], gaps[shifted[0]]
+        before, now = (
+            flagged_share(each[label], results.threshold(label)) for each in (scores, live.scores)
+        )
+        message = (
+            f"The scores for {label} have shifted: the model flags {share(now)} of live rows "
+            f"and {share(before)} of labelled ones."
+        )
+        serious = gap.distance >= _WORTH_FLAGGING or max(before, now) > 2 * min(before, now)
+        findings.append(
+            Finding(
+                "drift",
+                "flagged" if serious else "info",
+                message,
+                label,
+                labels=tuple(shifted),
+                p=gap.p * len(gaps),
+                severity=gap.distance,
+                step="Label a random sample of live rows: only that can show how often "
+                "the model is right in live use.",
+                detail=also("So have those for", shifted[1:]),
+            )
+        )
+    return findings, len(gaps)

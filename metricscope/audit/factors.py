@@ -1,0 +1,169 @@
+"""The rating's factors, each with its evidence in plain words."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from metrics_core.arrays import flag, ratio
+from metricscope.audit.drift import live_size
+from metricscope.audit.findings import Finding, item_noun, joined, share
+from metricscope.audit.incidents import units_of
+from metricscope.audit.rating import Factor, points
+from metricscope.audit.results import IOU, Results, is_class_map
+from metricscope.audit.shortcuts import presence
+from metricscope.audit.wording import subject
+from metricscope.formatting import plural
+from metricscope.study.labels import LiveSample
+
+ENOUGH_EXAMPLES = 30
+WEAK_SPOTS = ("slice", "floor", "incident")
+
+
+def label_factors(results: Results) -> list[Factor]:
+    """All labels and, where there are several, the weakest tenth."""
+    every = {label: _quality(results, label) for label in results.study.labels}
+    quality = {label: value for label, value in every.items() if not math.isnan(value)}
+    title = "All labels" if len(every) > 1 else "Overall quality"
+    if not quality:
+        return [Factor("all_labels", title, None, "No label has examples to be judged on.")]
+    mean = float(np.mean(list(quality.values())))
+    over = f", averaged over {plural(len(quality), 'label')}" if len(every) > 1 else ""
+    evidence = f"{_quality_text(results, mean)}{over}."
+    if len(quality) < len(every):
+        evidence += f" {len(every) - len(quality):,} could not be judged."
+    step = "Improve the model as a whole, with more or cleaner training examples."
+    factors = [Factor("all_labels", title, points(mean), evidence, step)]
+    if len(quality) > 1:
+        weakest = sorted(quality, key=quality.__getitem__)[: math.ceil(len(quality) / 10)]
+        names = joined([f"{label} ({share(quality[label])})" for label in weakest])
+        factors.append(
+            Factor(
+                "weakest_labels",
+                "Weakest labels",
+                points(float(np.mean([quality[label] for label in weakest]))),
+                f"On the same scale, it does worst on {names}.",
+                f"The model does worst on {joined(weakest)}: add training examples there.",
+            )
+        )
+    return factors
+
+
+def _uses_ranking(results: Results) -> bool:
+    return results.study.kind != "masks" and not results.study.is_hard(results.model)
+
+
+def _quality(results: Results, label: str) -> float:
+    """AP for scores, and else the first measure. For rows, guessing is moved to 0."""
+    study, main = results.study, results.measures[0]
+    total = results.counts(label, main.unit).total()
+    if not total.positives:
+        return math.nan
+    if _uses_ranking(results):
+        value = study.average_precision(results.model, label)
+    else:
+        value = results.overall(main, label)
+    if study.kind != "labels":
+        return value
+    rate = total.positives / study.item_total(results.model, label)
+    guessing = rate if _uses_ranking(results) else 2 * rate / (1 + rate)
+    return float(np.maximum(0, ratio(value - guessing, 1 - guessing)))
+
+
+def _quality_text(results: Results, value: float) -> str:
+    if results.study.kind == "labels":
+        return f"It gets {share(value)} of the way from guessing to perfect"
+    if results.measures[0] is IOU:
+        return f"Its outlines match the truth by {share(value)}"
+    return f"It scores {share(value)} at finding the objects without inventing any"
+
+
+def coverage(results: Results, live: LiveSample | None) -> list[Factor]:
+    """Dropped for class maps, where every pixel gets a class, and where nothing is true."""
+    study, noun = results.study, item_noun(results.study)
+    labels = [label for label in study.labels if live is not None and label in live.scores]
+    if is_class_map(study):
+        return []
+    if live is not None and labels:
+        true = np.zeros(len(study.ids), dtype=bool)
+        flagged, scored = np.zeros((2, live_size(live)), dtype=bool)
+        for label in labels:
+            true |= presence(results, label) == 1
+            flagged |= flag(live.scores[label], results.threshold(label))
+            scored |= ~np.isnan(live.scores[label])
+        given, which = ratio(flagged.sum(), scored.sum()), f"live {noun}s"
+    else:
+        counts = results.counts(None, results.measures[0].unit)
+        true = counts.positives > 0
+        given, which = ratio(np.sum(counts.predicted > 0), results.known(None).sum()), f"{noun}s"
+    expected = ratio(true.sum(), results.known(None).sum())
+    if not expected > 0 or math.isnan(given):
+        return []
+    return [
+        Factor(
+            "coverage",
+            "Coverage",
+            points(given / expected),
+            f"It gives some label to {share(given)} of {which}; "
+            f"in the truth, {share(expected)} have one.",
+            f"Too many {which} get no label: lower the thresholds, or train on those it skips.",
+        )
+    ]
+
+
+def balance(results: Results, findings: Sequence[Finding], compared: bool) -> Factor:
+    """What is left after the widest gap to live data and the strongest flagged shortcut."""
+    drifts = [each for each in findings if each.check == "drift" and each.status != "untested"]
+    faults = [each for each in findings if each.check == "shortcut" and each.status == "flagged"]
+    worst = [max(part, key=lambda each: each.severity) for part in (faults, drifts) if part]
+    if worst:
+        left = math.prod(1 - each.severity for each in worst)
+        return Factor("balance", "Balance", points(left), worst[0].headline)
+    if compared:
+        return Factor("balance", "Balance", 100, "No difference from live data was found.")
+    noun = item_noun(results.study)
+    return Factor(
+        "balance",
+        "Balance",
+        None,
+        "It takes a file of live data to tell whether the sample is typical.",
+        f"Add a file of unlabelled live {noun}s, to check that the labelled ones are typical.",
+    )
+
+
+def worst_spot(findings: Sequence[Finding]) -> Finding | None:
+    spots = [each for each in findings if each.check in WEAK_SPOTS and each.status == "flagged"]
+    return max(spots, key=lambda each: each.severity, default=None)
+
+
+def worst_condition(findings: Sequence[Finding], searched: Sequence[str]) -> Factor:
+    key, title = "worst_condition", "Worst condition"
+    if worst := worst_spot(findings):
+        return Factor(key, title, points(1 - worst.severity), worst.headline)
+    if searched:
+        evidence = f"No serious weak spot was found by {joined(searched, last='or')}."
+        return Factor(key, title, 100, evidence)
+    step = "Add columns that describe each item, such as its source or time, to find weak spots."
+    return Factor(key, title, None, "There is nothing to slice the data by.", step)
+
+
+def enough_examples(results: Results) -> Factor:
+    """Independent examples of each label, or of its absence in rows if that is rarer."""
+    study, units = results.study, units_of(results.study)
+    examples = {}
+    for label in study.labels:
+        truth = presence(results, label)
+        classes = (1, 0) if study.kind == "labels" else (1,)
+        examples[label] = min(len(np.unique(units[truth == value])) for value in classes)
+    ranked = sorted(examples, key=examples.__getitem__)
+    few = [f"{subject(one)} ({examples[one]})" for one in ranked if examples[one] < ENOUGH_EXAMPLES]
+    noun = "group" if study.group_column else "example" if study.kind == "labels" else "image"
+    if few:
+        evidence = f"There are fewer than {ENOUGH_EXAMPLES} {noun}s of {joined(few)}."
+    else:
+        evidence = f"Every label is judged on at least {plural(examples[ranked[0]], noun)}."
+    enough = np.mean([min(1, count / ENOUGH_EXAMPLES) for count in examples.values()])
+    step = f"Label more of {joined(few)}: a label needs {ENOUGH_EXAMPLES} {noun}s to be judged."
+    return Factor(
+        "enough_examples", "Enough examples", points(float(enough)), evidence, step if few else None
+    )

@@ -1,0 +1,69 @@
+"""What an audit has to say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from metricscope.study.base import Study
+
+Check = Literal["slice", "floor", "incident", "shortcut", "drift", "labelling"]
+Status = Literal["flagged", "info", "untested"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`label` is the one most affected, or None for all; `labels` are all that it merges.
+
+    `headline` is one sentence and `detail` any more. `severity` runs from 0 to 1 and ranks
+    findings. `step` says what to do, if anything.
+    """
+
+    check: Check
+    status: Status
+    headline: str
+    label: str | None = None
+    column: str | None = None
+    level: str | None = None
+    labels: tuple[str, ...] = ()
+    p: float | None = None
+    severity: float = 0.0
+    step: str | None = None
+    detail: str = ""
+
+    @property
+    def message(self) -> str:
+        return f"{self.headline} {self.detail}".strip()
+
+
+def item_noun(study: Study) -> str:
+    return "row" if study.kind == "labels" else "image"
+
+
+def share(value: float) -> str:
+    """A percentage to say aloud: whole, except near the ends."""
+    if 0 < value < 0.001:
+        return "under 0.1%"
+    if 0.999 < value < 1:
+        return "over 99.9%"
+    return f"{value:.1%}" if 0 < value < 0.02 or 0.98 < value < 1 else f"{value:.0%}"
+
+
+def joined(names: Sequence[str], most: int = 3, last: str = "and") -> str:
+    """Names as in a sentence: "a, b and c", or "a, b, c and 4 more"."""
+    shown = list(names)
+    if len(names) > most + 1:
+        shown[most:] = [f"{len(names) - most:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def also(opening: str, names: Sequence[str], last: str = "and") -> str:
+    """A sentence that lists the names, or nothing if there are none."""
+    return f"{opening} {joined(names, last=last)}." if names else ""
+
+
+def sentences(*parts: str | None) -> str:
+    return " ".join(filter(None, parts))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

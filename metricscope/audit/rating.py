@@ -1,0 +1,65 @@
+"""The rating's formula."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+WEIGHTS = {
+    "all_labels": 3,
+    "weakest_labels": 1,
+    "coverage": 1,
+    "balance": 2,
+    "worst_condition": 2,
+    "enough_examples": 1,
+}
+BANDS = (("Poor", 0), ("Average", 50), ("Good", 70), ("Excellent", 90))
+LEAD_OVER_LOWEST = 20
+BEST_IF_UNTESTED = 89
+
+
+def band(score: float) -> str:
+    return next(name for name, least in reversed(BANDS) if score >= least)
+
+
+@dataclass(frozen=True)
+class Factor:
+    """`score` is 0 to 100, or None if untested. `step` would raise it or get it tested."""
+
+    key: str
+    title: str
+    score: int | None
+    evidence: str
+    step: str | None = None
+
+    @property
+    def band(self) -> str:
+        return "Untested" if self.score is None else band(self.score)
+
+
+@dataclass(frozen=True)
+class Rating:
+    """`limit` says why the score is under the factors' mean, if it is."""
+
+    score: int
+    band: str
+    factors: tuple[Factor, ...]
+    limit: str | None = None
+
+
+def points(share: float) -> int:
+    """Rounded down, so that nothing is lifted into a better band."""
+    return min(100, max(0, math.floor(100 * share + 1e-9)))
+
+
+def rate(factors: Sequence[Factor]) -> Rating:
+    """The weighted mean of the tested factors, held near the lowest of them."""
+    tested = {factor: factor.score for factor in factors if factor.score is not None}
+    weight = sum(WEIGHTS[factor.key] for factor in tested)
+    score = sum(WEIGHTS[factor.key] * value for factor, value in tested.items()) // weight
+    lowest, limit = min(tested, key=tested.__getitem__), None
+    if score > tested[lowest] + LEAD_OVER_LOWEST:
+        score = tested[lowest] + LEAD_OVER_LOWEST
+        limit = f"Held down by its lowest factor: {lowest.title.lower()}."
+    if score > BEST_IF_UNTESTED and len(tested) < len(factors):
+        score, limit = BEST_IF_UNTESTED, "It cannot be Excellent while a factor is untested."
+    return Rating(score, band(score), tuple(factors), limit)

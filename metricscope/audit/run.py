@@ -1,0 +1,135 @@
+"""Run every check on one model, and rank what they found."""
+
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from metricscope.audit import factors
+from metricscope.audit.conditions import Condition
+from metricscope.audit.drift import metadata_drift, score_drift
+from metricscope.audit.findings import Finding, item_noun
+from metricscope.audit.floor import under_floor
+from metricscope.audit.incidents import incidents
+from metricscope.audit.properties import conditions, group_condition
+from metricscope.audit.rating import Factor, Rating, rate
+from metricscope.audit.results import Results
+from metricscope.audit.shortcuts import find_links, shortcuts
+from metricscope.audit.suspects import suspects_finding
+from metricscope.audit.weak_slices import weak_slices
+from metricscope.readers.reading import Progress, no_progress
+from metricscope.settings import Settings
+from metricscope.study.base import Study
+from metricscope.study.labels import LiveSample
+
+_STATUSES = ("flagged", "info", "untested")
+_MOST_STEPS = 6
+_NEEDS_WORK = 90
+
+
+@dataclass(frozen=True)
+class Audit:
+    """Findings are ranked: flagged, then information, then untested; the most severe first."""
+
+    model: str
+    rating: Rating
+    findings: tuple[Finding, ...]
+    next_steps: tuple[str, ...]
+
+    @property
+    def worst_condition(self) -> str | None:
+        worst = factors.worst_spot(self.findings)
+        return None if worst is None else worst.headline
+
+    @property
+    def untested(self) -> tuple[str, ...]:
+        return tuple(each.message for each in self.findings if each.status == "untested")
+
+
+def audit(
+    study: Study,
+    model: str,
+    settings: Settings,
+    live: LiveSample | None = None,
+    progress: Progress = no_progress,
+) -> Audit:
+    """Audit a model at its current thresholds. The same inputs always give the same audit."""
+    results = Results.of(study, model, settings)
+    # A weak reference lets a live file that was replaced be freed.
+    key = ("audit", results.key, settings.floor, None if live is None else weakref.ref(live))
+    return study.remember(key, lambda: _audit(results, settings.floor, live, progress))
+
+
+def _audit(
+    results: Results, floor: float | None, live: LiveSample | None, progress: Progress
+) -> Audit:
+    study = results.study
+    every, groups = conditions(study, progress), group_condition(study)
+    found = study.remember(
+        ("weak spots", results.key),
+        lambda: (*weak_slices(results, every, progress), *incidents(results, every)),
+    )
+    findings = list(found)
+    if floor is not None:
+        findings += under_floor(results, [*every, *filter(None, [groups])], floor)
+    if not every:
+        message = "Weak spots cannot be tested for: there is no metadata or text to slice by."
+        findings.append(Finding("slice", "untested", message))
+    sampling, compared = _sampling(results, every, live, progress)
+    findings += sampling + suspects_finding(results)
+    findings.sort(key=lambda each: (_STATUSES.index(each.status), -each.severity))
+    rating = rate(
+        [
+            *factors.label_factors(results),
+            *factors.coverage(results, live),
+            factors.balance(results, findings, compared),
+            factors.worst_condition(findings, [condition.name for condition in every]),
+            factors.enough_examples(results),
+        ]
+    )
+    return Audit(results.model, rating, tuple(findings), _next_steps(findings, rating.factors))
+
+
+def _sampling(
+    results: Results, every: Sequence[Condition], live: LiveSample | None, progress: Progress
+) -> tuple[list[Finding], bool]:
+    """Drift and shortcuts, and whether anything could be compared with live data."""
+    study = results.study
+    given = [condition for condition in every if not condition.slices_only]
+    if live is None:
+        message = (
+            f"Whether the labelled {item_noun(study)}s are like live data cannot be tested "
+            "without a live file."
+        )
+        findings, compared = [Finding("drift", "untested", message)], 0
+    else:
+        by_column, columns = metadata_drift(study, given, live)
+        by_score, labels = score_drift(results, live)
+        findings, compared = by_column + by_score, columns + labels
+    if not given:
+        message = "Shortcuts cannot be tested for: there is no metadata that a label could follow."
+        return [*findings, Finding("shortcut", "untested", message)], compared > 0
+    links = study.remember(
+        ("links", results.model, study.group_column), lambda: find_links(results, given, progress)
+    )
+    drifted = {each.column for each in findings if each.status == "flagged"}
+    return shortcuts(results, links, drifted, live) + findings, compared > 0
+
+
+def _next_steps(findings: Sequence[Finding], rated: Sequence[Factor]) -> tuple[str, ...]:
+    """By the points that each would win back; then what is untested; then what is minor."""
+    steps: list[tuple[float, str | None]] = []
+    covered = set()
+    for finding in findings:
+        topic = (finding.check in factors.WEAK_SPOTS, finding.column, finding.label)
+        if finding.status == "flagged" and topic not in covered:
+            steps.append((100 * finding.severity, finding.step))
+            covered.add(topic)
+        elif finding.check == "labelling":
+            steps.append((0, finding.step))
+    for factor in rated:
+        if factor.score is None:
+            steps.append((1, factor.step))
+        elif factor.score < _NEEDS_WORK or factor.key == "enough_examples":
+            steps.append((100 - factor.score, factor.step))
+    ranked = [step for _, step in sorted(steps, key=lambda pair: -pair[0]) if step]
+    return tuple(dict.fromkeys(ranked))[:_MOST_STEPS]

@@ -1,0 +1,110 @@
+"""Likely labelling mistakes: items on which a good model is sure that the truth is wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metricscope.audit.findings import Finding, item_noun, joined
+from metricscope.audit.results import Results
+from metricscope.formatting import plural
+from metricscope.study.images import ImageStudy
+from metricscope.study.labels import LabelStudy
+
+_LEAST_EXAMPLES = 10
+_CREDIBLE = 0.8  # the precision of the model's surer half
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """`labelled` is what the truth says. `doubt`, from 0 to 1, ranks the suspects."""
+
+    item: int
+    label: str
+    labelled: bool
+    doubt: float
+    score: float | None = None
+
+
+def suspects(results: Results) -> tuple[Suspect, ...]:
+    study = results.study
+
+    def find() -> tuple[Suspect, ...]:
+        found: list[Suspect] = []
+        for label in study.labels:
+            if isinstance(study, LabelStudy):
+                found += _rows(study, results.model, label)
+            elif isinstance(study, ImageStudy) and study.kind == "detections":
+                found += _unlabelled_objects(study, results.model, label)
+            else:
+                found += _empty_masks(results, label)
+        return tuple(sorted(found, key=lambda suspect: -suspect.doubt))
+
+    return study.remember(
+        ("suspects", results.key if study.kind == "masks" else results.model), find
+    )
+
+
+def suspects_finding(results: Results) -> list[Finding]:
+    found = suspects(results)
+    if not found:
+        return []
+    items = list(dict.fromkeys(suspect.item for suspect in found))
+    count = plural(len(items), item_noun(results.study))
+    names = joined([str(results.study.ids[item]) for item in items])
+    return [
+        Finding(
+            "labelling",
+            "info",
+            f"{count} may be labelled wrongly, as the model is sure of the opposite: {names}.",
+            labels=tuple(dict.fromkeys(suspect.label for suspect in found)),
+            step=f"Check the labels of {count} where the model is sure of the opposite.",
+        )
+    ]
+
+
+def _rows(study: LabelStudy, model: str, label: str) -> list[Suspect]:
+    """Rows that score beyond the median of the other class."""
+    rows, (truth, scores) = np.flatnonzero(study.known(model, label)), study.pair(model, label)
+    having, lacking = np.sort(scores[truth]), np.sort(scores[~truth])
+    if min(len(having), len(lacking)) < _LEAST_EXAMPLES or study.is_hard(model):
+        return []
+    high, low = having[len(having) // 2], lacking[len(lacking) // 2]
+    if high <= low or truth[scores >= high].mean() < _CREDIBLE:
+        return []
+    found = []
+    for row in np.flatnonzero(np.where(truth, scores <= low, scores >= high)):
+        other = lacking if truth[row] else having
+        below = sum(np.searchsorted(other, scores[row], side) for side in ("left", "right"))
+        doubt = abs(below / (2 * len(other)) - bool(truth[row]))
+        found.append(Suspect(int(rows[row]), label, bool(truth[row]), doubt, float(scores[row])))
+    return found
+
+
+def _unlabelled_objects(study: ImageStudy, model: str, label: str) -> list[Suspect]:
+    """Images with a spurious detection that is surer than most of the right ones."""
+    sweep = study.sweep(model, label)
+    if not len(sweep.tp) or sweep.tp[0] < _LEAST_EXAMPLES:
+        return []
+    level = np.flatnonzero(2 * sweep.tp >= sweep.tp[0])[-1]
+    if sweep.precision[level] < _CREDIBLE:
+        return []
+    spurious = study.image_sweeps(model, label).objects.fp
+    found = []
+    for image in np.flatnonzero(spurious[:, level]):
+        last = np.flatnonzero(spurious[image])[-1]
+        doubt = 1 - sweep.tp[last] / sweep.tp[0]
+        found.append(Suspect(int(image), label, False, doubt, float(sweep.thresholds[last])))
+    return found
+
+
+def _empty_masks(results: Results, label: str) -> list[Suspect]:
+    """Images whose truth lacks the label, where the model sees half its usual area or more."""
+    counts = results.counts(label, "pixels")
+    present = counts.positives > 0
+    if np.count_nonzero(present) < _LEAST_EXAMPLES or not counts.total().precision >= _CREDIBLE:
+        return []
+    size = counts.fp / np.median(counts.positives[present])
+    return [
+        Suspect(int(image), label, False, min(1.0, size[image]))
+        for image in np.flatnonzero(~present & (size >= 0.5))
+    ]
