@@ -6,6 +6,7 @@ from copy import deepcopy
 from pathlib import Path
 
 from metricscope.cli import output
+from metricscope.cli.destination import check_destination, save
 from metricscope.cli.inputs import add_input_arguments, load_with_inputs
 from metricscope.cli.values import by_label, for_label, number
 from metricscope.decide import apply_recommendations, recommend
@@ -60,7 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     goals = _goals(args)
     if args.out:
-        _check_destination(args.out)
+        check_destination(args.out)
     inputs, study, settings = load_with_inputs(args)
     _set_goals(args, goals, study, settings)
     with output.terminal_progress() as progress:
@@ -75,7 +76,7 @@ def run(args: Namespace) -> int:
                     f"that {model} was given."
                 )
         write = decision_csv if args.out.suffix.lower() == ".csv" else decision_json
-        _save(args.out, write(study, decided, inputs.choices))
+        save(args.out, write(study, decided, inputs.choices))
     if args.json:
         output.print_json(document)
     else:
@@ -110,20 +111,6 @@ def _set_goals(
             settings.update_label(label, goal=goal)
     for label, share in by_label("--prevalence", args.prevalence, study.labels).items():
         settings.update_label(label, prevalence=share)
-
-
-def _check_destination(path: Path) -> None:
-    if path.is_dir() or not path.parent.is_dir():
-        cause = "is a folder" if path.is_dir() else "is in a folder that does not exist"
-        raise InputError(str(path), cause, "Give --out the name of a file to write.")
-
-
-def _save(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        cause = f"cannot be written ({error.strerror})"
-        raise InputError(str(path), cause, "Give --out another place.") from error
 
 
 def _print_model(study: Study, model: str, settings: Settings) -> None:
