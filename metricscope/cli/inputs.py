@@ -51,7 +51,7 @@ def add_input_arguments(parser: ArgumentParser) -> None:
     add_settings_arguments(parser)
     reading = parser.add_argument_group(
         "reading, where a guess is wrong",
-        "Write SOURCE=VALUE to set one for a single source: a model's name, truth or meta.",
+        "Write SOURCE=VALUE to set one for a single source: a model's name, truth, meta or live.",
     )
     for option, summary in READING_OPTIONS.items():
         reading.add_argument(

@@ -4,7 +4,6 @@ Both models are simulated. `outlines` traces the fruit closely but runs touching
 `dots` marks each centre and is unsure of a few. Both are a little tempted by yellowed leaves.
 """
 
-import io
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +14,7 @@ from PIL import Image
 from metrics_core.arrays import FloatArray
 from metricscope.examples.example import Example
 from metricscope.examples.lemon_tree import HEIGHT, WIDTH, Oval, hang, picture
+from metricscope.examples.saving import image_file
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import Inputs
 
@@ -61,8 +61,8 @@ def _files(number: int, tree: Tree) -> tuple[InputFile, ...]:
         _as_bytes(_dots(rng, lemons, leaves, tree.faint)),
     )
     return (
-        _saved(f"tree_{number}.jpg", picture(rng, lemons, leaves), "JPEG", quality=90),
-        *(_saved(f"tree_{number}.png", Image.fromarray(m), "PNG", compress_level=1) for m in masks),
+        image_file(f"tree_{number}.jpg", picture(rng, lemons, leaves)),
+        *(image_file(f"tree_{number}.png", Image.fromarray(m)) for m in masks),
     )
 
 
@@ -99,16 +99,10 @@ def _dots(rng: Generator, lemons: list[Oval], leaves: list[Oval], faint: int) ->
     leaf_peaks = rng.uniform(0.08, 0.38, len(leaves))
     for oval, peak in zip([*lemons, *leaves], [*peaks, *leaf_peaks], strict=True):
         window, dx, dy = oval.surroundings()
-        dot = peak * np.exp(-(dx**2 + dy**2) / (2 * (0.31 * oval.size) ** 2))
+        dot = peak * (1 - (dx**2 + dy**2) / (0.505 * oval.size) ** 2)
         scores[window] = np.maximum(scores[window], dot)
     return scores
 
 
 def _as_bytes(scores: FloatArray) -> NDArray[np.uint8]:
     return np.rint(scores * 255).astype(np.uint8)
-
-
-def _saved(name: str, image: Image.Image, kind: str, **options: int) -> InputFile:
-    stream = io.BytesIO()
-    image.save(stream, kind, **options)
-    return InputFile(name, stream.getvalue())

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from metrics_core.arrays import BoolArray, FloatArray
 from metricscope.examples.example import Example
 from metricscope.examples.mailbox_subjects import subjects
-from metricscope.readers.files import Files, InputFile
+from metricscope.examples.saving import mail_table
 from metricscope.readers.inputs import Inputs
 from metricscope.settings import LabelSettings, Settings
 
@@ -43,10 +43,10 @@ def build() -> Example:
     )
     inputs = Inputs(
         predictions={
-            "Trained model": _csv("trained_model.csv", scores),
-            "Never urgent": _csv("never_urgent.csv", scores.assign(Urgent=0.0)),
+            "Trained model": mail_table("trained_model.csv", scores),
+            "Never urgent": mail_table("never_urgent.csv", scores.assign(Urgent=0.0)),
         },
-        truth=_csv("mailbox.csv", details.join(truth.astype(int))),
+        truth=mail_table("mailbox.csv", details.join(truth.astype(int))),
     )
     settings = Settings(
         default=LabelSettings(cost_fp=_FIX, cost_fn=_FIX),
@@ -76,8 +76,3 @@ def _scores(rng: Generator, truth: BoolArray, separation: float) -> FloatArray:
     evidence = rng.normal(separation * truth, 1)
     prior = np.log(truth.mean() / (1 - truth.mean()))
     return np.asarray(1 / (1 + np.exp(-prior - separation * (evidence - separation / 2))))
-
-
-def _csv(name: str, table: pd.DataFrame) -> Files:
-    rows = table.set_axis([f"mail-{number:04}" for number in range(1, len(table) + 1)])
-    return (InputFile(name, rows.to_csv(index_label="id", float_format="%.6g").encode()),)

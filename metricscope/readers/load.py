@@ -101,9 +101,10 @@ def _note_unused(kind: Kind, inputs: Inputs, reading: Reading) -> None:
     if reading.scheduler and kind != "masks":
         reading.note("The scheduler was not used: only masks are shared out to a cluster.")
     for key, value in inputs.choices.items():
-        if key in reading.consulted:
-            continue
         option, _, source = key.partition(":")
+        # A live file is read later, against the finished study.
+        if key in reading.consulted or source == "live":
+            continue
         setting = f"{option} = {value}" + (f" for {source}" if source else "")
         why = "it does not apply to these files" if option in READING_OPTIONS else "it is unknown"
         reading.note(f"The option {setting} was not used: {why}.")

@@ -21,6 +21,12 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
 
 
+def _as_spelt(typed: str, among: Sequence[str]) -> str:
+    """Letter case is forgiven where it leaves no doubt."""
+    alike = [name for name in among if name.casefold() == typed.casefold()]
+    return alike[0] if len(alike) == 1 else typed
+
+
 @dataclass
 class Reading:
     choices: Mapping[str, str] = field(default_factory=dict)
@@ -57,7 +63,7 @@ class Reading:
         """
         key = option if source is None else f"{option}:{source}"
         chosen = self.chosen(option, source)
-        value = guess if chosen is None else chosen
+        value = guess if chosen is None else _as_spelt(chosen, among)
         if value is None or (among and value not in among):
             cause = why if value is None else f"{value!r} is not a possible {option}"
             options = f" to one of: {listed(among, 20)}" if among else ""

@@ -1,0 +1,61 @@
+import socket
+from pathlib import Path
+
+import pytest
+
+from metricscope.server import launch
+from tests.support.command import run_command
+
+FILES = ("--truth", "truth.csv", "--pred", "a=model.csv")
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The flags that Streamlit would have been started with."""
+    monkeypatch.chdir(tmp_path)
+    Path("truth.csv").write_text("id,Urgent\n1,1\n2,0\n")
+    for name in ("model.csv", "live.csv"):
+        Path(name).write_text("id,Urgent\n1,0.9\n2,0.3\n")
+    flags = []
+    monkeypatch.setattr("streamlit.web.cli.main", lambda words, **_: flags.extend(words))
+    monkeypatch.setattr(launch, "_options", launch.Options())
+    return flags
+
+
+def test_the_dashboard_stays_on_loopback_with_nothing_opened(served):
+    assert run_command().code == 0
+    assert {"--server.address=127.0.0.1", "--browser.gatherUsageStats=false"} < set(served)
+    assert "--server.allowedHosts=*" not in served
+    assert launch.opened() is None
+    assert launch.options().browser
+
+
+def test_open_loads_first_and_each_visitor_gets_their_own_settings(served):
+    assert run_command("open", *FILES, "--threshold", "0.25", "--live", "live.csv").code == 0
+    first, second = launch.opened(), launch.opened()
+    first.settings.set_threshold("a", "Urgent", 0.75)
+    assert second.settings.threshold("a", "Urgent") == 0.25
+    assert first.study is second.study
+    assert first.live["a"].scores["Urgent"].tolist() == [0.9, 0.3]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--meta", "absent.csv"], "does not exist"),
+        (["--pred", "b=model.csv", "--live", "live.csv"], "NAME is one of: a, b"),
+        (["--live", "live.csv", "--live", "a=live.csv"], "given twice"),
+        (["--port", "70000"], "not a port"),
+    ],
+)
+def test_bad_input_exits_2_before_the_server_starts(served, words, message):
+    finished = run_command("open", *FILES, *words)
+    assert (finished.code, served) == (2, [])
+    assert message in finished.err
+
+
+def test_a_busy_port_exits_2(served):
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        finished = run_command("--port", busy.getsockname()[1])
+    assert (finished.code, served) == (2, [])
+    assert "cannot be listened on" in finished.err
