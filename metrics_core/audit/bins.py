@@ -6,7 +6,6 @@ from metrics_core.arrays import FloatArray
 
 _FEW_VALUES = 12
 _TAIL_SHARES = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5)
-_LEAST_IN_TAIL = 3
 _WIDE_GAP = 0.2
 
 
@@ -20,8 +19,8 @@ def bin_starts(values: FloatArray) -> FloatArray:
     distinct = np.unique(ordered)
     if len(distinct) <= _FEW_VALUES:
         return distinct
-    sizes = np.round(np.array(_TAIL_SHARES) * len(ordered)).astype(np.int64)
-    sizes = sizes[sizes >= _LEAST_IN_TAIL]
+    wanted = np.array(_TAIL_SHARES) * len(ordered)
+    sizes = np.round(wanted[wanted >= 1]).astype(np.int64)
     cuts = ordered[np.concatenate([sizes, len(ordered) - sizes])]
     # A cut inside a run of equal values gives the run its own bin, or its neighbours would vanish.
     run = np.searchsorted(ordered, cuts, "right") - np.searchsorted(ordered, cuts)

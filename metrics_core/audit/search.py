@@ -98,7 +98,7 @@ def search_slices(
             signed = block.strength(members, two_sided)
             strength = np.abs(signed)
             if permute:
-                p = _permuted_p(block, members, strength, two_sided)
+                p = _permuted_p(block, members, strength, two_sided, alpha / forms)
             else:
                 p = np.exp(-strength) * slices * count * (1 + two_sided)
             for row, column in np.argwhere((p * forms <= alpha) & (strength > 0)).tolist():
@@ -122,18 +122,25 @@ def _blocks(series: Iterable[FloatArray], width: int) -> Iterator[tuple[int, lis
         first += len(block)
 
 
-def _permuted_p(block: _Block, members: Any, strength: FloatArray, two_sided: bool) -> FloatArray:
-    """How often the largest strength anywhere, with the units shuffled, reaches each strength."""
+def _permuted_p(
+    block: _Block, members: Any, strength: FloatArray, two_sided: bool, alpha: float
+) -> FloatArray:
+    """How often the largest strength anywhere, with the units shuffled, reaches each strength.
+
+    All 1 as soon as it is certain that none will come to `alpha` or less.
+    """
     by_unit = np.ascontiguousarray(members.toarray().T, dtype=np.float32)
     units, slices = by_unit.shape
     random = np.random.default_rng(0)
-    batch = max(1, _BLOCK_CELLS // (slices * max(units, 8 * len(block.count))))
-    maxima = []
-    for start in range(0, PERMUTATIONS, batch):
-        size = min(batch, PERMUTATIONS - start)
-        orders = random.permuted(np.tile(np.arange(units), (size, 1)), axis=1)
-        shuffled = by_unit[orders.T].reshape(units, size * slices).T
-        maxima.append(np.abs(block.strength(shuffled, two_sided)).reshape(size, -1).max(axis=1))
+    batch = int(np.clip(_BLOCK_CELLS // (slices * max(units, 8 * len(block.count))), 1, 50))
     # Sums are in single precision, so a tie can differ in its last digits.
-    weaker = np.searchsorted(np.sort(np.concatenate(maxima)), strength * (1 - 1e-4))
+    observed, maxima = strength * (1 - 1e-4), np.empty(0)
+    while size := min(batch, PERMUTATIONS - len(maxima)):
+        orders = random.permuted(np.tile(np.arange(units), (size, 1)), axis=1)
+        shuffled = by_unit.take(orders.T, axis=0).reshape(units, size * slices).T
+        largest = np.abs(block.strength(shuffled, two_sided)).reshape(size, -1).max(axis=1)
+        maxima = np.append(maxima, largest)
+        if 1 + np.count_nonzero(maxima >= observed.max()) > alpha * (1 + PERMUTATIONS):
+            return np.ones(strength.shape)
+    weaker = np.searchsorted(np.sort(maxima), observed)
     return np.asarray((1 + PERMUTATIONS - weaker) / (1 + PERMUTATIONS))

@@ -32,8 +32,10 @@ def label_factors(results: Results) -> list[Factor]:
     evidence = f"{_quality_text(results, mean)}{over}."
     if len(quality) < len(every):
         evidence += f" {len(every) - len(quality):,} could not be judged."
+    # One bad label can drag the mean down, and has a step of its own.
+    widespread = np.median(list(quality.values())) < 0.9
     step = "Improve the model as a whole, with more or cleaner training examples."
-    factors = [Factor("all_labels", title, points(mean), evidence, step)]
+    factors = [Factor("all_labels", title, points(mean), evidence, step if widespread else None)]
     if len(quality) > 1:
         weakest = sorted(quality, key=quality.__getitem__)[: math.ceil(len(quality) / 10)]
         names = joined([f"{label} ({share(quality[label])})" for label in weakest])
@@ -141,7 +143,7 @@ def worst_condition(findings: Sequence[Finding], searched: Sequence[str]) -> Fac
     if worst := worst_spot(findings):
         return Factor(key, title, points(1 - worst.severity), worst.headline)
     if searched:
-        evidence = f"No serious weak spot was found by {joined(searched, last='or')}."
+        evidence = f"No serious weak spot was found. Searched: {joined(searched)}."
         return Factor(key, title, 100, evidence)
     step = "Add columns that describe each item, such as its source or time, to find weak spots."
     return Factor(key, title, None, "There is nothing to slice the data by.", step)
@@ -156,14 +158,17 @@ def enough_examples(results: Results) -> Factor:
         classes = (1, 0) if study.kind == "labels" else (1,)
         examples[label] = min(len(np.unique(units[truth == value])) for value in classes)
     ranked = sorted(examples, key=examples.__getitem__)
-    few = [f"{subject(one)} ({examples[one]})" for one in ranked if examples[one] < ENOUGH_EXAMPLES]
+    few = [label for label in ranked if examples[label] < ENOUGH_EXAMPLES]
     noun = "group" if study.group_column else "example" if study.kind == "labels" else "image"
-    if few:
-        evidence = f"There are fewer than {ENOUGH_EXAMPLES} {noun}s of {joined(few)}."
+    needed, least = plural(ENOUGH_EXAMPLES, noun), plural(examples[ranked[0]], noun)
+    if len(ranked) == 1:
+        evidence = f"It is judged on {least}; {ENOUGH_EXAMPLES} or more are needed."
+    elif few:
+        evidence = f"Fewer than {needed}: {joined([f'{one} ({examples[one]})' for one in few])}."
     else:
-        evidence = f"Every label is judged on at least {plural(examples[ranked[0]], noun)}."
+        evidence = f"Every label is judged on at least {least}."
     enough = np.mean([min(1, count / ENOUGH_EXAMPLES) for count in examples.values()])
-    step = f"Label more of {joined(few)}: a label needs {ENOUGH_EXAMPLES} {noun}s to be judged."
+    step = f"Label more of {joined([subject(one) for one in few])}, to have at least {needed}."
     return Factor(
         "enough_examples", "Enough examples", points(float(enough)), evidence, step if few else None
     )

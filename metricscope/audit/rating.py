@@ -1,6 +1,5 @@
 """The rating's formula."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -47,8 +46,7 @@ class Rating:
 
 
 def points(share: float) -> int:
-    """Rounded down, so that nothing is lifted into a better band."""
-    return min(100, max(0, math.floor(100 * share + 1e-9)))
+    return min(100, max(0, round(100 * share)))
 
 
 def rate(factors: Sequence[Factor]) -> Rating:

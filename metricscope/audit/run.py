@@ -76,7 +76,7 @@ def _audit(
         findings.append(Finding("slice", "untested", message))
     sampling, compared = _sampling(results, every, live, progress)
     findings += sampling + suspects_finding(results)
-    findings.sort(key=lambda each: (_STATUSES.index(each.status), -each.severity))
+    findings.sort(key=lambda each: (_STATUSES.index(each.status), -_urgency(each)))
     rating = rate(
         [
             *factors.label_factors(results),
@@ -87,6 +87,11 @@ def _audit(
         ]
     )
     return Audit(results.model, rating, tuple(findings), _next_steps(findings, rating.factors))
+
+
+def _urgency(finding: Finding) -> float:
+    """A flagged shortcut comes first, since it puts every other figure in doubt."""
+    return finding.severity + (finding.check == "shortcut" and finding.status == "flagged")
 
 
 def _sampling(
@@ -120,9 +125,9 @@ def _next_steps(findings: Sequence[Finding], rated: Sequence[Factor]) -> tuple[s
     steps: list[tuple[float, str | None]] = []
     covered = set()
     for finding in findings:
-        topic = (finding.check in factors.WEAK_SPOTS, finding.column, finding.label)
+        topic = (finding.column, finding.label)
         if finding.status == "flagged" and topic not in covered:
-            steps.append((100 * finding.severity, finding.step))
+            steps.append((100 * _urgency(finding), finding.step))
             covered.add(topic)
         elif finding.check == "labelling":
             steps.append((0, finding.step))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from metrics_core.arrays import BoolArray, FloatArray, ratio
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.findings import Finding, also, capitalised, item_noun, sentences, share
 from metricscope.audit.results import PRECISION, RECALL, Measure, Results
@@ -18,6 +18,7 @@ ALPHA = 0.05
 _MOST_FINDINGS = 5
 _WORTH_FLAGGING = 0.05  # of the result elsewhere
 _LEAST_MISTAKES = 5
+_CANDIDATES_A_SLICE = 3
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,20 @@ class _Loss:
 
     label: str | None
     measure: Measure | None
+
+
+@dataclass(frozen=True)
+class _Fall:
+    """A slice against the rest: in words, and as the share of the rest's result that it loses."""
+
+    text: str
+    share: float
+    mistakes: int
+
+    @property
+    def serious(self) -> bool:
+        noticeable = self.share >= _WORTH_FLAGGING and self.mistakes >= _LEAST_MISTAKES
+        return noticeable or self.share > 0.5
 
 
 @dataclass
@@ -97,28 +112,38 @@ def _clusters(hits: list[Hit]) -> list[_Cluster]:
 
 
 def _describe(results: Results, cluster: _Cluster, losses: list[_Loss]) -> Finding:
-    single = [hit for hit in cluster.hits if losses[hit.excess.series].label is not None]
-    labels = tuple(dict.fromkeys(str(losses[hit.excess.series].label) for hit in single))
-    hit = single[0] if len(labels) == 1 else cluster.hits[0]
-    loss, where, items = losses[hit.excess.series], hit.slice.where, hit.slice.items
-    text, kept = _compare(results, loss, items)
-    size = plural(int(np.sum(items & results.known(loss.label))), item_noun(results.study))
-    counts = results.counts(loss.label, results.measures[0].unit)
-    mistakes = (counts.fp if loss.measure is None else counts.fn + counts.fp)[items].sum()
-    serious = kept < 0.5 or (1 - kept >= _WORTH_FLAGGING and mistakes >= _LEAST_MISTAKES)
+    """Of the hits that are both clear and large, speak of the most telling."""
+    named = [losses[hit.excess.series].label for hit in cluster.hits]
+    labels = tuple(dict.fromkeys(filter(None, named)))
+    by_slice: dict[Slice, list[Hit]] = {}
+    for hit, label in zip(cluster.hits, named, strict=True):
+        if label is not None or len(labels) != 1:
+            by_slice.setdefault(hit.slice, []).append(hit)
+    hit, fall = max(
+        (
+            (hit, _fall(results, losses[hit.excess.series], part.items))
+            for part, hits in by_slice.items()
+            for hit in hits[:_CANDIDATES_A_SLICE]
+        ),
+        key=lambda pair: (pair[1].serious, pair[0].excess.strength * pair[1].share),
+    )
+    loss, where = losses[hit.excess.series], hit.slice.where
+    size = plural(
+        int(np.sum(hit.slice.items & results.known(loss.label))), item_noun(results.study)
+    )
     condition, noun = hit.slice.condition, item_noun(results.study)
     alike = {each.slice.condition.name for each in cluster.hits} - {condition.name}
     others = [label for label in labels if label != loss.label]
     return Finding(
         "slice",
-        "flagged" if serious else "info",
-        f"{capitalised(where)} ({size}), {text} elsewhere.",
+        "flagged" if fall.serious else "info",
+        f"{capitalised(where)} ({size}), {fall.text} elsewhere.",
         label=loss.label,
         column=condition.name,
         level=hit.slice.name,
         labels=labels,
         p=hit.excess.p,
-        severity=1 - kept,
+        severity=fall.share,
         step=weak_step(results, loss.label, where),
         detail=sentences(
             also("It also affects" if loss.label else "It is clearest for", others),
@@ -130,33 +155,42 @@ def _describe(results: Results, cluster: _Cluster, losses: list[_Loss]) -> Findi
 def weak_step(results: Results, label: str | None, where: str) -> str:
     about = "" if label in (None, "foreground") else f" on {label}"
     return (
-        f"The model is weak{about} {where}: train it on more such {item_noun(results.study)}s, "
-        "and have a person check them until then."
+        f"{capitalised(where)}, the model is weak{about}: train it on more such "
+        f"{item_noun(results.study)}s, and have a person check them until then."
     )
 
 
-def _compare(results: Results, loss: _Loss, items: BoolArray) -> tuple[str, float]:
-    """The slice against the rest in words, and the share of the rest's result that it keeps."""
-    study, label = results.study, loss.label
+def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
+    label, rows = loss.label, results.study.kind == "labels"
     if loss.measure is not None:
-        measure = RECALL if study.kind == "labels" else loss.measure
+        measure = RECALL if rows else loss.measure
         inside, outside = results.inside_and_out(measure, label, items)
+        top, bottom = measure.parts(results.counts(label, measure.unit).take(items))
         text = f"{performs(measure, label, inside)}, against {share(outside)}"
-        return text, _kept(inside, outside)
-    alarms = np.zeros((2, 2))
-    for name in study.labels if label is None else (label,):
-        values = _losses(results, name)[-1]
-        for row, part in zip(alarms, (values[items], values[~items]), strict=True):
-            row += np.nansum(part), np.count_nonzero(~np.isnan(part))
-    inside, outside = ratio(alarms[:, 0], alarms[:, 1])
-    kept = _kept(1 - inside, 1 - outside)
-    main = PRECISION if study.kind == "labels" else results.measures[0]
-    if results.counts(label, main.unit).tp[items].any():
-        kept = min(kept, _kept(*results.inside_and_out(main, label, items)))
-    flags = "a label" if label is None else subject(label)
-    text = f"the model wrongly flags {flags} {share(inside)} of the time, against {share(outside)}"
-    return text, kept
+        return _Fall(text, _lost(inside, outside), int((bottom - top).sum()))
+    alarms, chances = _alarms(results, label)
+    inside, outside = (ratio(alarms[part].sum(), chances[part].sum()) for part in (items, ~items))
+    lost, purity = _lost(1 - inside, 1 - outside), PRECISION if rows else results.measures[0]
+    if results.counts(label, purity.unit).tp[items].any():
+        lost = max(lost, _lost(*results.inside_and_out(purity, label, items)))
+    wrong = int(alarms[items].sum())
+    text = (
+        f"the model flags {'a label' if label is None else subject(label)} in {wrong:,} of "
+        f"{plural(chances[items].sum(), 'case')} where it should not: {share(inside)}, "
+        f"against {share(outside)}"
+    )
+    return _Fall(text, lost, wrong)
 
 
-def _kept(inside: float, outside: float) -> float:
-    return inside / outside if inside < outside else 1.0
+def _alarms(results: Results, label: str | None) -> tuple[IntArray, IntArray]:
+    """For each item, how many labels it was wrongly given, and how many it could have been."""
+    if results.study.kind == "labels":
+        counts = results.counts(label)
+        return counts.fp, counts.fp + (0 if counts.tn is None else counts.tn)
+    labels = results.study.labels if label is None else (label,)
+    each = np.array([_losses(results, name)[-1] for name in labels])
+    return np.sum(each == 1, axis=0), np.sum(~np.isnan(each), axis=0)
+
+
+def _lost(inside: float, outside: float) -> float:
+    return 1 - inside / outside if inside < outside else 0.0

@@ -1,0 +1,107 @@
+"""The spread of per-item results, and the items and groups at its bad end."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import FloatArray, IntArray, defined_mean
+from metrics_core.audit.tail import worst_mean
+from metricscope.audit.incidents import group_results, unit_name, units_of
+from metricscope.audit.results import Results
+from metricscope.settings import Settings
+from metricscope.study.base import Study
+from metricscope.study.labels import LabelStudy
+
+_BARS = 20
+_MOST_LISTED = 50
+
+
+@dataclass(frozen=True)
+class WorstItem:
+    """`label` is the one that the item does worst on. Only rows have the two lists."""
+
+    item: int
+    result: float
+    label: str
+    missed: tuple[str, ...] = ()
+    wrongly_flagged: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class LongTail:
+    """`histogram` counts the items in equal steps from 0 to 1; `left_out` have no result."""
+
+    measure: str
+    histogram: IntArray
+    mean: float
+    worst_5: float
+    worst_1: float
+    left_out: int
+    items: tuple[WorstItem, ...]
+    groups: tuple[tuple[str, float], ...]
+
+
+def long_tail(study: Study, model: str, settings: Settings, label: str | None = None) -> LongTail:
+    results = Results.of(study, model, settings)
+    return study.remember(("long tail", results.key, label), lambda: _long_tail(results, label))
+
+
+def _long_tail(results: Results, label: str | None) -> LongTail:
+    study, values = results.study, results.by_item(label)
+    labels = study.labels if label is None else (label,)
+    imperfect = np.flatnonzero(values < 1)
+    order = np.lexsort((-_wrongness(results, labels, imperfect), values[imperfect]))
+    worst = imperfect[order[:_MOST_LISTED]]
+    return LongTail(
+        measure=results.measures[0].name,
+        histogram=np.histogram(values[~np.isnan(values)], _BARS, (0, 1))[0],
+        mean=defined_mean(values),
+        worst_5=worst_mean(values, 0.05),
+        worst_1=worst_mean(values, 0.01),
+        left_out=int(np.isnan(values).sum()),
+        items=_explained(results, labels, worst, values[worst]),
+        groups=() if study.group_column is None else _worst_groups(results, label),
+    )
+
+
+def _wrongness(results: Results, labels: tuple[str, ...], items: IntArray) -> FloatArray:
+    """To break ties: how far a row's scores are on the wrong side, or an image's mistakes."""
+    study, total = results.study, np.zeros(len(items))
+    for label in labels:
+        counts = results.counts(label, results.measures[0].unit).take(items)
+        mistakes, threshold = counts.fp + counts.fn, results.threshold(label)
+        if isinstance(study, LabelStudy) and np.isfinite(threshold):
+            distance = np.abs(study.scores[results.model][label][items] - threshold)
+            total += np.where(mistakes > 0, distance, 0)
+        else:
+            total += mistakes
+    return total
+
+
+def _explained(
+    results: Results, labels: tuple[str, ...], items: IntArray, values: FloatArray
+) -> tuple[WorstItem, ...]:
+    counts = [results.counts(label, results.measures[0].unit).take(items) for label in labels]
+    weakest = np.argmin([np.nan_to_num(each.iou, nan=1) for each in counts], axis=0)
+    names, is_row = np.array(labels, dtype=object), results.study.kind == "labels"
+    missed = np.array([each.fn > 0 for each in counts]) & is_row
+    flagged = np.array([each.fp > 0 for each in counts]) & is_row
+    return tuple(
+        WorstItem(
+            int(item),
+            float(values[at]),
+            labels[weakest[at]],
+            tuple(names[missed[:, at]]),
+            tuple(names[flagged[:, at]]),
+        )
+        for at, item in enumerate(items)
+    )
+
+
+def _worst_groups(results: Results, label: str | None) -> tuple[tuple[str, float], ...]:
+    values, units = group_results(results, label), units_of(results.study)
+    worst = [group for group in np.argsort(values)[:_MOST_LISTED] if values[group] < 1]
+    return tuple(
+        (unit_name(results.study, int(np.argmax(units == group))), float(values[group]))
+        for group in worst
+    )
