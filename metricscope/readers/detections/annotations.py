@@ -97,9 +97,9 @@ def from_pages(format: str, origin: str, pages: Sequence[Page]) -> Annotations:
 
 def numbered_in_order(values: Iterable[str]) -> tuple[list[str], IntArray]:
     """The distinct values as they first appear, and each value's position among them."""
-    seen: dict[str, int] = {}
-    positions = [seen.setdefault(value, len(seen)) for value in values]
-    return list(seen), np.array(positions, dtype=np.int64)
+    every = list(values)
+    position = {value: index for index, value in enumerate(dict.fromkeys(every))}
+    return list(position), np.fromiter(map(position.__getitem__, every), np.int64, len(every))
 
 
 def read_pages(

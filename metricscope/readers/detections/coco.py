@@ -1,12 +1,14 @@
 """COCO JSON: a data set, or a list of results."""
 
+import gc
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
 
-from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
 from metricscope.readers.detections.annotations import Annotations, numbered_in_order
 from metricscope.readers.detections.geometry import (
@@ -26,6 +28,20 @@ T = TypeVar("T")
 Row = dict[str, Any]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """JSON has no cycles, yet looking for them takes half the time of a large file."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_collector_paused()
 def read_coco(file: InputFile) -> Annotations:
     document = read_json(file)
     if not isinstance(document, dict):
@@ -186,11 +202,10 @@ def _scores(objects: _Rows) -> FloatArray | None:
     return None if np.isnan(scores).all() else scores
 
 
-def _crowds(objects: _Rows) -> Any:
-    flags = objects.column("iscrowd")
-    if any(flags):
-        flags = objects.each(lambda row: number(row.get("iscrowd") or 0, "iscrowd") != 0)
-    return np.array(flags, dtype=bool) if any(flags) else np.zeros(len(flags), dtype=bool)
+def _crowds(objects: _Rows) -> BoolArray:
+    if not any(objects.column("iscrowd")):
+        return np.zeros(len(objects.rows), dtype=bool)
+    return np.array(objects.each(lambda row: number(row.get("iscrowd") or 0, "iscrowd") != 0))
 
 
 def _numbers(values: list[Any]) -> FloatArray | None:

@@ -4,14 +4,15 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-from metricscope.errors import InputError
+from metricscope.errors import Guess, InputError
 from metricscope.formatting import plural
 from metricscope.readers.detections.annotations import Annotations, origin_of
+from metricscope.readers.detections.choosing import choose_for_source
 from metricscope.readers.detections.coco import COCO, read_coco
 from metricscope.readers.detections.kaggle import KAGGLE, has_score_column, is_kaggle, read_kaggle
 from metricscope.readers.detections.labelme import LABELME, read_labelme
 from metricscope.readers.detections.name_files import is_names_file
-from metricscope.readers.detections.text import decoded, head
+from metricscope.readers.detections.text import content_of, decoded, head
 from metricscope.readers.detections.voc import VOC, read_voc
 from metricscope.readers.detections.yolo import YOLO, Fit, looks_like_yolo, read_yolo
 from metricscope.readers.files import Files, InputFile
@@ -48,17 +49,13 @@ def read_annotations(
     files: Files, reading: Reading, source: str, fit: Fit | None = None
 ) -> Annotations:
     found = _by_format(files) or _by_suffix(files)
-    offered = [option for option, format in _OPTIONS.items() if format in found]
+    offered = tuple(option for option, format in _OPTIONS.items() if format in found)
     counts = listed(plural(len(chosen), f"{format} file") for format, chosen in found.items())
-    option = reading.choose(
-        "annotation-format",
-        title="Format of the annotations",
-        guess=offered[0] if len(offered) == 1 else None,
-        among=offered,
-        why=f"found {counts}",
-        source=source,
-        file=origin_of(files),
+    only = offered[0] if len(offered) == 1 else None
+    guess = Guess(
+        "annotation-format", "Format of the annotations", only, offered, f"found {counts}"
     )
+    option, _ = choose_for_source(reading, guess, source, origin_of(files))
     format = _OPTIONS[option]
     chosen = found[format]
     if format == COCO:
@@ -129,7 +126,7 @@ def _is_coco(file: InputFile) -> bool:
 def _is_scored_or_boxes(file: InputFile) -> bool:
     if _SCORE.search(head(file)):
         return True
-    text = decoded(file.read())
+    text = decoded(content_of(file))
     return bool(_SCORE.search(text)) or not _OUTLINE.search(text)
 
 

@@ -67,7 +67,8 @@ def _unlabelled(
     others = [found.images for found in predictions.values()]
     names, extra = [*truth.images, *truth.unreadable], list[str]()
     for theirs in [*others, [photo.name for photo in photos]] if is_yolo else others:
-        extra += pair_names(names + extra, theirs).right_only
+        if not set(theirs) <= set(names):
+            extra += pair_names(names + extra, theirs).right_only
     if not extra:
         return []
     choice = reading.choose(
@@ -165,9 +166,11 @@ def _lone_partner(truth: Annotations, found: Annotations) -> dict[str, str]:
 
 
 def _photos(images: list[str], photos: Files, reading: Reading) -> list[InputFile | None]:
+    if not photos:
+        return [None] * len(images)
     named = {photo.name: photo for photo in photos}
     pairing = pair_names(images, named)
-    if photos and pairing.left_only:
+    if pairing.left_only:
         count = plural(len(pairing.left_only), "image")
         reading.note(f"There is no photo for {count}: {listed(pairing.left_only)}.")
     if pairing.right_only:

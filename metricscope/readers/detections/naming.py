@@ -1,5 +1,6 @@
 """Names for the numbers that YOLO files and COCO results give to classes and images."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -10,6 +11,7 @@ import numpy as np
 
 from metricscope.errors import Guess, InputError
 from metricscope.readers.detections.annotations import Annotations, numbered_in_order
+from metricscope.readers.detections.choosing import choose_for_source
 from metricscope.readers.detections.coco import COCO
 from metricscope.readers.detections.formats import read_annotations
 from metricscope.readers.detections.name_files import is_names_file, names_files_near, read_names
@@ -21,18 +23,22 @@ from metricscope.readers.reading import Reading, listed
 
 OPTION, TITLE = "class-names", "Names of the class numbers"
 _TRUTH_IDS = "truth-ids"
+_STATED = 10
 _FIX = "Give the list of names that the model was trained with (--names)"
 
 
 @dataclass(frozen=True)
 class Naming:
-    """One way to name class numbers. A `borrowed` one is noted; one not `sure` is questioned."""
+    """One way to name class numbers. A `borrowed` one, which nobody gave for them, is noted.
+
+    `trust` is how many misnamed objects it takes to stop and ask, rather than warn.
+    """
 
     option: str
     why: str
     names: Mapping[str, str]
     borrowed: bool = True
-    sure: bool = False
+    trust: float = 0
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,7 @@ class Named:
     source: str
     numbers: Annotations | None = None
     offered: tuple[Naming, ...] = ()
-    doubtful: bool = False
+    trust: float = math.inf
 
 
 def read_named(
@@ -77,20 +83,13 @@ def _named(
     for each in chain.from_iterable(tiers):
         offered.setdefault(each.option, each)
     best, *rivals = tiers[0]
-    is_contested = any(rival.names != best.names for rival in rivals)
-    naming = offered[
-        reading.choose(
-            OPTION,
-            title=TITLE,
-            guess=None if is_contested else best.option,
-            among=list(offered),
-            why="several files name the classes differently" if is_contested else best.why,
-            source=source,
-            file=found.origin,
-        )
-    ]
-    is_chosen = reading.chosen(OPTION, source) is not None
-    named = Named(found, source, found, tuple(offered.values()), not (naming.sure or is_chosen))
+    guess = Guess(OPTION, TITLE, best.option, tuple(offered), best.why)
+    if any(rival.names != best.names for rival in rivals):
+        guess = replace(guess, value=None, why="several files name the classes differently")
+    option, is_chosen = choose_for_source(reading, guess, source, found.origin)
+    naming = offered[option]
+    trust = math.inf if is_chosen else naming.trust
+    named = Named(found, source, found, tuple(offered.values()), trust)
     if unnamed := [number for number in found.classes if number not in naming.names]:
         raise _question(named, f"{naming.option} has no name for class {listed(unnamed)}")
     if naming.borrowed and not is_chosen:
@@ -106,9 +105,10 @@ def _check_names(truth: Named, predicted: Named, reading: Reading) -> None:
         return
     examples = listed((f"{ours} lies on {theirs}" for ours, theirs in swaps), 3)
     cause = f"the classes of {predicted.source} do not agree with the truth's ({examples})"
-    if predicted.doubtful:
+    evidence = sum(overlaps[pair] for pair in swaps)
+    if evidence >= predicted.trust:
         raise _question(predicted, cause + _better_naming(truth.annotations, predicted))
-    if truth.doubtful:
+    if evidence >= truth.trust:
         raise _question(truth, cause)
     reading.note(f"Check the class names: {cause}.")
 
@@ -125,14 +125,14 @@ def _tiers(
     is_results = found.format == COCO
     if truth is not None and truth.image_ids and is_results:
         unlisted = {n: f"category {n}" for n in found.classes if n not in truth.class_ids}
-        why = "COCO results use the truth's category ids"
-        yield [Naming(_TRUTH_IDS, why, truth.class_ids | unlisted, borrowed=False)]
+        why, trust = "COCO results use the truth's category ids", 0 if unlisted else _STATED
+        yield [Naming(_TRUTH_IDS, why, truth.class_ids | unlisted, borrowed=False, trust=trust)]
     own = _from_files(filter(is_names_file, files), "it came with the annotations")
-    yield [replace(naming, borrowed=False, sure=True) for naming in own]
+    yield [replace(naming, borrowed=False, trust=math.inf) for naming in own]
     given_names = _from_files(given, "it is the names file that you gave")
     if given and not given_names:
         raise InputError(given[0].name, "holds no class names", "Give one name to a line.")
-    yield [replace(naming, borrowed=False) for naming in given_names]
+    yield [replace(naming, borrowed=False, trust=_STATED) for naming in given_names]
     if not is_results:
         yield _from_neighbours(files[0], truth)
     yield _from_files(filter(is_names_file, spare), "it came with the predictions")

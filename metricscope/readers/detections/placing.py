@@ -57,10 +57,8 @@ def _spare_sizes(
     if mixed := [names[image] for image in unsized if in_pixels[image] and in_fractions[image]]:
         cause = "has objects in pixels and others in fractions, but no size to relate them by"
         raise InputError(listed(mixed, 3), cause, _NEEDS_SIZE)
-    extents = (reach.astype(np.int64) + 2).tolist()
-    return {
-        image: tuple(extents[image]) if in_pixels[image] else _NOMINAL_SIZE for image in unsized
-    }
+    extents = [(int(right) + 2, int(bottom) + 2) for right, bottom in reach]
+    return {image: extents[image] if in_pixels[image] else _NOMINAL_SIZE for image in unsized}
 
 
 def place(

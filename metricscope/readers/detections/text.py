@@ -1,6 +1,7 @@
 """Annotation files as text, whatever their encoding."""
 
 import codecs
+import io
 import json
 from typing import Any
 
@@ -8,7 +9,9 @@ import orjson
 
 from metricscope.errors import InputError
 from metricscope.readers.files import InputFile
+from metricscope.readers.limits import GB, gigabytes
 
+MAX_ANNOTATION_BYTES = GB
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -30,6 +33,17 @@ def decoded(content: bytes) -> str:
         return content.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
+def content_of(file: InputFile) -> bytes:
+    """Parsed annotations take about ten times the memory of their file, hence a lower limit."""
+    with file.open() as stream:
+        if (size := stream.seek(0, io.SEEK_END)) > MAX_ANNOTATION_BYTES:
+            limit = gigabytes(MAX_ANNOTATION_BYTES)
+            cause = f"holds {gigabytes(size)}, over the limit of {limit} for an annotation file"
+            raise InputError(file.name, cause, "Use fewer images, or drop the lowest confidences.")
+        stream.seek(0)
+        return stream.read()
+
+
 def head(file: InputFile, size: int = 65_536) -> str:
     """The start of a file; nothing if it cannot be opened."""
     try:
@@ -40,7 +54,7 @@ def head(file: InputFile, size: int = 65_536) -> str:
 
 
 def read_json(file: InputFile) -> Any:
-    content = file.read()
+    content = content_of(file)
     try:
         return orjson.loads(content)
     except orjson.JSONDecodeError:

@@ -16,7 +16,7 @@ from metricscope.readers.detections.annotations import (
     read_pages,
 )
 from metricscope.readers.detections.geometry import number, stated_size
-from metricscope.readers.detections.text import as_name, decoded
+from metricscope.readers.detections.text import as_name, content_of, decoded
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.reading import Reading
 
@@ -44,7 +44,7 @@ def _page(file: InputFile) -> Page:
 
 
 def _root(file: InputFile) -> Element:
-    content = file.read()
+    content = content_of(file)
     try:
         try:
             root = ElementTree.fromstring(content)

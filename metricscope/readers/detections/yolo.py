@@ -18,7 +18,7 @@ from metricscope.readers.detections.annotations import (
     read_pages,
 )
 from metricscope.readers.detections.geometry import number
-from metricscope.readers.detections.text import decoded, head
+from metricscope.readers.detections.text import content_of, decoded, head
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.reading import Reading
 from metricscope.study.detections_outlines import bounding_box
@@ -124,7 +124,7 @@ def _words(line: str) -> list[str]:
 
 def _page(file: InputFile, column: str) -> Page:
     entries = []
-    for index, line in _lines(decoded(file.read())):
+    for index, line in _lines(decoded(content_of(file))):
         try:
             entries.append(_entry(_words(line), column))
         except ValueError as error:
