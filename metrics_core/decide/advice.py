@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from metrics_core.arrays import FloatArray
 from metrics_core.confusion import Confusion
 from metrics_core.cost import Costs
 from metrics_core.decide import goals
@@ -58,6 +59,13 @@ class Advice:
     alternatives: tuple[Alternative, ...] = ()
     obstacle: Obstacle | None = None
     needed: int = 0
+
+    def times(self, factor: float) -> "Advice":
+        """The same advice at `factor` times the volume."""
+        amounts = ("cost", "cost_low", "cost_high", "saving", "saving_low", "saving_high")
+        scaled: dict[str, Any] = {name: getattr(self, name) * factor for name in amounts}
+        others = [replace(each, extra_cost=each.extra_cost * factor) for each in self.alternatives]
+        return replace(self, alternatives=tuple(others), **scaled)
 
 
 def _trivial(threshold: float) -> Trivial:
@@ -124,6 +132,21 @@ def _alternative(pricing: Pricing, threshold: float, factor: float, scale: float
     return Alternative(factor, other, max(0.0, float(kept - moved)) * scale)
 
 
+def settle(pricing: Pricing, choice: Choice, must_pay: bool) -> tuple[float, FloatArray]:
+    """The threshold to use, and the one that stands in for it on each held-out fold.
+
+    With `must_pay`, it gives way to the baseline unless it is cheaper on those folds.
+    """
+    evidence, baseline = pricing.evidence, pricing.baseline()
+    applied = goals.as_action(evidence, choice.threshold)
+    if math.isfinite(applied):
+        by_fold = np.array([choice.refit(fold) for fold in range(FOLDS)])
+        if not must_pay or pricing.pays(evidence.unit_counts(by_fold)):
+            return applied, by_fold
+    applied = baseline if must_pay else applied
+    return applied, np.full(FOLDS, applied)
+
+
 def advise(
     evidence: Evidence,
     costs: Costs,
@@ -141,21 +164,14 @@ def advise(
     if isinstance(choice, Refusal):
         return _refused(choice, goal, baseline)
 
-    applied = goals.as_action(evidence, choice.threshold)
-    if math.isfinite(applied):
-        counts = evidence.unit_counts(np.array([choice.refit(fold) for fold in range(FOLDS)]))
-        saving = pricing.saving(counts, baseline)
-    if goal == "cost" and (math.isinf(applied) or saving.value <= 0):
-        applied = baseline
-    if automated := math.isfinite(applied):
-        status: Status = "ok" if evidence.examples >= ENOUGH_EXAMPLES else "provisional"
-    else:
-        status, counts = "do_not_automate", evidence.fixed(applied)
-        saving = Estimate(0, 0, 0) if applied == baseline else pricing.saving(counts, baseline)
-    cost, saving = pricing.cost(counts).times(scale), saving.times(scale)
     by_cost = goal == "cost"
+    applied, by_fold = settle(pricing, choice, must_pay=by_cost)
+    counts, automated = evidence.unit_counts(by_fold), math.isfinite(applied)
+    status: Status = "ok" if evidence.examples >= ENOUGH_EXAMPLES else "provisional"
+    saving = Estimate(0, 0, 0) if applied == baseline else pricing.saving(counts, baseline)
+    cost, saving = pricing.cost(counts).times(scale), saving.times(scale)
     return Advice(
-        status=status,
+        status=status if automated else "do_not_automate",
         action="threshold" if automated else _trivial(applied),
         baseline=_trivial(baseline),
         threshold=applied if automated else None,

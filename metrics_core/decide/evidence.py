@@ -49,6 +49,10 @@ class Evidence(ABC):
         """The counts with a threshold for each fold: by unit, or summed if `sizes` is None."""
 
     @abstractmethod
+    def item_counts(self, thresholds: FloatArray) -> Counts:
+        """The same for each row or image, in the order in which they were given."""
+
+    @abstractmethod
     def rates(self) -> Rates:
         """Precision and recall along `sweep`."""
 

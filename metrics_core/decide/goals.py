@@ -14,9 +14,7 @@ from metrics_core.decide.intervals import Share
 from metrics_core.decide.picker import (
     Prices,
     Scale,
-    between,
-    middle_of,
-    pick_on_curve,
+    pick_lowest,
     pick_scored,
     position,
 )
@@ -53,9 +51,7 @@ def _tidied(evidence: Evidence, scale: Scale, pick: Callable[[int | None], float
 def _cheapest(evidence: Evidence, scale: Scale, sweep: Sweep, prices: Prices) -> float:
     if evidence.scored:
         return pick_scored(sweep, scale, prices)
-    curve = prices.curve(sweep)
-    slack = math.sqrt(curve.min() * min(prices.false_alarm, prices.miss))
-    return pick_on_curve(sweep, curve, slack)
+    return pick_lowest(sweep, prices.curve(sweep))
 
 
 def lowest_cost(evidence: Evidence, prices: Prices) -> Choice:
@@ -84,7 +80,7 @@ def best_iou(evidence: Evidence) -> Choice:
 
     def pick(fold: int | None) -> float:
         iou = np.nan_to_num(evidence.iou(fold))
-        return between(sweep, middle_of(iou == iou.max())) if len(iou) else NOTHING
+        return pick_lowest(sweep, -iou) if len(iou) else NOTHING
 
     return _tidied(evidence, Scale.of(sweep), pick)
 

@@ -35,16 +35,9 @@ def sum_by(values: NDArray[Any], owners: IntArray, length: int) -> NDArray[Any]:
 def image_rates(counts: Counts, units: IntArray) -> Rates:
     """Precision and recall at each threshold, from counts of images by thresholds."""
     tp, fp, fn = (
-        sum_by(part, units, units.max(initial=-1) + 1).astype(np.float64)
-        for part in (counts.tp, counts.fp, counts.fn)
+        sum_by(part, units, units.max(initial=-1) + 1) for part in (counts.tp, counts.fp, counts.fn)
     )
-
-    def share(trials: FloatArray) -> Share:
-        pairs = ((tp, tp), (tp, trials), (trials, trials))
-        products = [np.einsum("ij,ij->j", first, second) for first, second in pairs]
-        return Share.clustered(tp.sum(axis=0), trials.sum(axis=0), products)
-
-    return Rates(share(tp + fp), share(tp + fn))
+    return Rates(Share.of_clusters(tp, tp + fp), Share.of_clusters(tp, tp + fn))
 
 
 class ImageEvidence(Evidence):
@@ -73,7 +66,7 @@ class ImageEvidence(Evidence):
             self.trivial = (NOTHING,)
         self.sizes = np.bincount(units[units >= 0])
         self.items = int(self.sizes.sum())
-        self._positives = counts.take((..., slice(0, 1))).positives.sum(axis=1)
+        self._positives = counts.take((..., slice(0, 1))).positives.sum(axis=1) * (units >= 0)
         has_positive = self._by_unit(self._positives) > 0
         self.examples = int(has_positive.sum())
         self._folds = np.append(deal(has_positive).astype(np.int64), -1)[units]
@@ -86,13 +79,21 @@ class ImageEvidence(Evidence):
     def _by_fold(self, values: NDArray[Any]) -> NDArray[Any]:
         return sum_by(values, self._folds, FOLDS)
 
-    def unit_counts(self, thresholds: FloatArray) -> Counts:
+    def item_values(self, values: NDArray[Any], thresholds: FloatArray) -> NDArray[Any]:
+        """From images by thresholds, each image's entry at its fold's; 0 past the last one."""
         index = locate(self.grid, True, thresholds)[0][self._folds]
-        inside = np.flatnonzero(index < len(self.grid))
-        tp, fp = np.zeros((2, len(index)), dtype=np.int64)
-        tp[inside] = self._counts.tp[inside, index[inside]]
-        fp[inside] = self._counts.fp[inside, index[inside]]
-        return Counts(*map(self._by_unit, (tp, fp, self._positives - tp)))
+        inside = np.flatnonzero((index < len(self.grid)) & (self._units >= 0))
+        picked = np.zeros(len(index), dtype=values.dtype)
+        picked[inside] = values[inside, index[inside]]
+        return picked
+
+    def item_counts(self, thresholds: FloatArray) -> Counts:
+        tp, fp = (self.item_values(part, thresholds) for part in (self._counts.tp, self._counts.fp))
+        return Counts(tp, fp, self._positives - tp)
+
+    def unit_counts(self, thresholds: FloatArray) -> Counts:
+        counts = self.item_counts(thresholds)
+        return Counts(*map(self._by_unit, (counts.tp, counts.fp, counts.fn)))
 
     def iou(self, without: int | None = None) -> FloatArray:
         if self._iou_parts is None:

@@ -57,6 +57,14 @@ class Share:
         effect = np.clip((scatter + size**2) / (trials * rate * (1 - rate) + size), 1, size)
         return cls.of(np.nan_to_num(hits / effect), np.nan_to_num(trials / effect))
 
+    @classmethod
+    def of_clusters(cls, hits: ArrayLike, trials: ArrayLike) -> "Share":
+        """The same from tables with a row for each cluster."""
+        each = cls.of(hits, trials)
+        pairs = ((each.hits, each.hits), (each.hits, each.trials), (each.trials, each.trials))
+        products = [np.einsum("ij,ij->j", first, second) for first, second in pairs]
+        return cls.clustered(each.hits.sum(axis=0), each.trials.sum(axis=0), products)
+
     def limits(self) -> tuple[FloatArray, FloatArray]:
         """Two-sided Clopper-Pearson limits; NaN with no trials."""
         hits, others = self.hits, self.trials - self.hits
@@ -102,7 +110,7 @@ def cluster_cost(values: FloatArray, sizes: IntArray, step: float) -> Estimate:
     `step` is the cost of one mistake, the least that such a cluster would add.
     """
     total, variance = float(values.sum()), _cluster_variance(values, sizes)
-    extra = max(step, float(values.max() - values.mean()))
+    extra = max(step, float(values.max()))
 
     def quantile(mean: float, spread: float, level: float) -> float:
         if not (mean and spread):

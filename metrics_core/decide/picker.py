@@ -12,6 +12,8 @@ from metrics_core.sweep import Sweep, locate
 CLIP, BEYOND = 30.0, 40.0
 BINS = 768
 PSEUDO_ROWS = 4
+# Both are under the textbook values (1.06, and Platt's 1), which did worse in simulation.
+BANDWIDTH, LABEL_SMOOTHING = 0.85, 0.15
 # A fitted threshold gives way when the file shows it to be this many standard errors too dear.
 OVERRULED_AT = 3.0
 ABOUT_AS_GOOD = 0.05
@@ -116,9 +118,9 @@ _SEARCH_FEATURES = _beta_features(_SEARCH)
 
 def _calibrated(x: FloatArray, positive: FloatArray, negative: FloatArray, odds: float) -> float:
     """Where beta calibration puts the odds of being positive at `odds`."""
-    p, n = positive.sum(), negative.sum()
+    doubt = [LABEL_SMOOTHING / (rows.sum() + 2 * LABEL_SMOOTHING) for rows in (positive, negative)]
     used = positive + negative > 0
-    hits = (positive * (p + 1) / (p + 2) + negative / (n + 2))[used]
+    hits = (positive * (1 - doubt[0]) + negative * doubt[1])[used]
     features, terms = _beta_features(x[used]), [0, 1, 2]
     while True:
         weights = _logistic(features[terms], hits, (positive + negative)[used])
@@ -141,7 +143,7 @@ def _bandwidths(x: FloatArray, classes: tuple[FloatArray, FloatArray]) -> FloatA
     variances = np.array([_moments(x, rows)[1] for rows in classes])
     pooled = sizes @ variances / sizes.sum()
     shrunk = (sizes * variances + PSEUDO_ROWS * pooled) / (sizes + PSEUDO_ROWS)
-    return np.asarray(np.maximum(1.06 * np.sqrt(shrunk) * sizes**-0.2, 1e-3))
+    return np.asarray(np.maximum(BANDWIDTH * np.sqrt(shrunk) * sizes**-0.2, 1e-3))
 
 
 def middle_of(chosen: BoolArray) -> int:
@@ -201,13 +203,9 @@ def pick_scored(sweep: Sweep, scale: Scale, prices: Prices) -> float:
     return between(sweep, cheapest)
 
 
-def pick_on_curve(sweep: Sweep, loss: FloatArray, slack: float) -> float:
-    """For masks: of the thresholds within `slack` of the lowest loss, the best once smoothed."""
-    reach = max(1, len(loss) // 25)
-    window = np.bartlett(2 * reach + 1)
-    smooth = np.convolve(np.pad(loss, reach, mode="edge"), window, mode="valid")
-    smooth[loss > loss.min() + slack] = np.inf
-    return between(sweep, middle_of(smooth == smooth.min()))
+def pick_lowest(sweep: Sweep, loss: FloatArray) -> float:
+    """The middle of the thresholds with the lowest loss."""
+    return between(sweep, middle_of(loss == loss.min()))
 
 
 def run_around(inside: BoolArray, index: int) -> tuple[int, int]:

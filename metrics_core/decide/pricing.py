@@ -48,25 +48,31 @@ class Pricing:
         curve = self.prices.curve(self.evidence.training())
         return min(self.evidence.trivial, key=lambda choice: curve[-1 if choice > 0 else 0])
 
+    def pays(self, counts: Counts) -> bool:
+        """Whether these counts cost less than the baseline, by more than a rounding error."""
+        before = self.by_unit(self.evidence.fixed(self.baseline())).sum()
+        return bool(self.by_unit(counts).sum() < before * (1 - 1e-12))
+
     def cost(self, counts: Counts) -> Estimate:
         total = counts.total()
         estimate = self._as_independent(total, total.fp, total.fn)
         if (sizes := self.evidence.sizes) is not None:
-            estimate = estimate.covering(cluster_cost(self.by_unit(counts), sizes, self._step))
+            estimate = estimate.covering(cluster_cost(self.by_unit(counts), sizes, self.step))
         return estimate._replace(low=max(estimate.low, 0.0))
 
     def saving(self, counts: Counts, baseline: float) -> Estimate:
         before = self.evidence.fixed(baseline)
         if (sizes := self.evidence.sizes) is not None:
             saved = self.by_unit(before) - self.by_unit(counts)
-            return cluster_difference(saved, sizes, self._step)
+            return cluster_difference(saved, sizes, self.step)
         total = counts.total()
         if baseline == NOTHING:
             return self._as_independent(total, total.fp, total.tp, signs=(-1, 1))
         return self._as_independent(total, total.tn or 0, total.fn, signs=(1, -1))
 
     @property
-    def _step(self) -> float:
+    def step(self) -> float:
+        """The price of the dearer mistake."""
         return max(self.prices.false_alarm, self.prices.miss)
 
     def _as_independent(

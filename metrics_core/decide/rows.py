@@ -34,7 +34,7 @@ class RowEvidence(Evidence):
     """Without groups the rows are put in order of score, so their order in a file cannot matter."""
 
     def __init__(self, truth: ArrayLike, scores: ArrayLike, groups: ArrayLike | None = None):
-        actual, values = binary_pair(truth, scores)
+        actual, values = self._given = binary_pair(truth, scores)
         self._classes = np.sort(values[actual]), np.sort(values[~actual])
         self.items = len(values)
         self.grid = np.unique(np.concatenate([_landmarks(side) for side in self._classes]))
@@ -83,6 +83,21 @@ class RowEvidence(Evidence):
         tp, fp = self._by_group(flagged & self._actual), self._by_group(flagged & ~self._actual)
         fn = self._by_group(self._actual) - tp
         return Counts(tp, fp, fn, (self.items if self.sizes is None else self.sizes) - tp - fp - fn)
+
+    @cached_property
+    def _given_folds(self) -> NDArray[np.uint8]:
+        if self._groups is not None:
+            return self._folds
+        actual, values = self._given
+        folds = np.empty_like(self._folds)
+        folds[np.lexsort((values, ~actual))] = self._folds
+        return folds
+
+    def item_counts(self, thresholds: FloatArray) -> Counts:
+        actual, values = self._given
+        flagged = flag(values, thresholds[self._given_folds])
+        cells = (flagged & actual, flagged & ~actual, ~flagged & actual, ~flagged & ~actual)
+        return Counts(*(cell.astype(np.int64) for cell in cells))
 
     def rates(self) -> Rates:
         if self._groups is None:

@@ -1,18 +1,35 @@
 """A study's rows or images, as the evidence that a recommendation rests on."""
 
-from metrics_core.arrays import IntArray
+from metrics_core.arrays import BoolArray, IntArray
 from metrics_core.decide.evidence import Evidence
 from metrics_core.decide.images import ImageEvidence, number_units
 from metrics_core.decide.rows import RowEvidence
 from metricscope.study.base import Study, Unit
-from metricscope.study.images import ImageStudy
+from metricscope.study.images import ImageStudy, ImageSweeps
 from metricscope.study.labels import LabelStudy
+
+
+def groups_of(study: Study) -> IntArray | None:
+    return study.remember("groups", study.groups)
 
 
 def known_groups(study: Study, model: str, label: str) -> IntArray | None:
     """The group of each item that is not left out."""
-    groups = study.remember("groups", study.groups)
+    groups = groups_of(study)
     return None if groups is None else groups[study.known(model, label)]
+
+
+def image_evidence(
+    study: Study, sweeps: ImageSweeps, unit: Unit, known: BoolArray
+) -> ImageEvidence:
+    return ImageEvidence(
+        sweeps.counts(unit),
+        sweeps.thresholds,
+        number_units(known, groups_of(study)),
+        complete=sweeps.complete,
+        detections=study.kind == "detections",
+        iou_parts=lambda: sweeps.iou_parts,
+    )
 
 
 def evidence_for(study: Study, model: str, label: str, unit: Unit) -> Evidence:
@@ -20,14 +37,7 @@ def evidence_for(study: Study, model: str, label: str, unit: Unit) -> Evidence:
         return RowEvidence(*study.pair(model, label), known_groups(study, model, label))
     assert isinstance(study, ImageStudy)
     sweeps = study.image_sweeps(model, label)
-    return ImageEvidence(
-        sweeps.counts(unit),
-        sweeps.thresholds,
-        number_units(sweeps.known, study.groups()),
-        complete=sweeps.complete,
-        detections=study.kind == "detections",
-        iou_parts=lambda: sweeps.iou_parts,
-    )
+    return image_evidence(study, sweeps, unit, sweeps.known)
 
 
 def unit_noun(study: Study) -> str:

@@ -1,7 +1,7 @@
 """A recommendation for one label of one model."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from metrics_core.decide.advice import Advice, advise
 from metricscope.decide.evidence import evidence_for, unit_noun
@@ -25,13 +25,18 @@ def live_prevalence(study: Study, label: str, settings: Settings) -> float | Non
 def recommend(study: Study, model: str, label: str, settings: Settings) -> Recommendation:
     """Seeded and cached. The threshold now in use plays no part."""
     costs, goal, unit = settings.costs(label), settings.label(label).goal, settings.unit
-    prevalence = live_prevalence(study, label, settings)
+    prevalence, factor = live_prevalence(study, label, settings), 1.0
+    if costs.volume is not None and goal.kind != "capacity":
+        # The volume only scales the figures, so a new one need not start the work again.
+        factor = costs.volume
+        costs = replace(costs, volume=1.0)
 
     def compute() -> Advice:
         evidence = evidence_for(study, model, label, unit)
         return advise(evidence, costs, goal.kind, goal.target, prevalence)
 
-    advice = study.remember(("advice", model, label, costs, goal, prevalence, unit), compute)
+    key = ("advice", model, label, costs, goal, prevalence, unit)
+    advice = study.remember(key, compute).times(factor)
     message = explain(advice, goal, settings, unit_noun(study))
     return Recommendation(**vars(advice), message=message)
 

@@ -119,9 +119,7 @@ class Decision:
     def settings_for(self, study: Study) -> tuple[Settings, list[str]]:
         """The decision as settings for this study, and notes on whatever did not match."""
         document = self.document
-        if document["kind"] != study.kind:
-            cause = f"was made for {document['kind']}, but these files hold {study.kind}"
-            raise InputError(self.name, cause, "Use a decision that was made on the same kind.")
+        self.check_kind(study)
         models, labels = self._pair_models(study.models), self._pair_labels(study.labels)
         settings = Settings(
             **{key: document[key] for key in ("volume", "currency", "unit", "floor")}
@@ -138,6 +136,11 @@ class Decision:
                 settings.set_threshold(model, label, threshold_of(document["models"][old][stored]))
         notes = self._mismatches("model", models, study.models)
         return settings, notes + self._mismatches("label", labels, study.labels)
+
+    def check_kind(self, study: Study) -> None:
+        if (kind := self.document["kind"]) != study.kind:
+            cause = f"was made for {kind}, but these files hold {study.kind}"
+            raise InputError(self.name, cause, "Use a decision that was made on the same kind.")
 
     def made_on(self, study: Study) -> bool:
         """Whether these are the very files that the decision was made on."""

@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from metrics_core import Confusion
 from metrics_core.decide.evidence import EVERYTHING, NOTHING
 from metrics_core.decide.pricing import class_weights
 from metricscope.decide.recommendation import live_prevalence, recommend
 from metricscope.settings import Settings
-from metricscope.study.base import Study
+from metricscope.study.base import Study, Unit
 
 
 @dataclass(frozen=True)
@@ -36,32 +37,34 @@ class Totals:
         ]
 
 
+def counted(study: Study, model: str, label: str, threshold: float, unit: Unit) -> Confusion:
+    key = ("counted", model, label, threshold, unit)
+    return study.remember(key, lambda: study.counts(model, label, threshold, unit))
+
+
 def cost_at(study: Study, model: str, label: str, threshold: float, settings: Settings) -> float:
     """The cost on the file at one threshold, reweighted to the live prevalence if there is one."""
-    counts, items = study.remember(
-        ("priced counts", model, label, threshold, settings.unit),
-        lambda: (
-            study.counts(model, label, threshold, settings.unit),
-            study.item_total(model, label),
-        ),
-    )
+    counts = counted(study, model, label, threshold, settings.unit)
+    items = study.remember(("item total", model, label), lambda: study.item_total(model, label))
     positive, negative = class_weights(counts, live_prevalence(study, label, settings))
     costs = settings.costs(label)
     total = counts.fp * costs.false_alarm * negative + counts.fn * costs.miss * positive
     return total * costs.scale(items) if items else 0.0
 
 
+def label_costs(study: Study, model: str, label: str, settings: Settings) -> list[float]:
+    """The label's part of each figure in `Totals`."""
+    thresholds = (settings.threshold(model, label), 0.5, NOTHING, EVERYTHING)
+    plain = [cost_at(study, model, label, threshold, settings) for threshold in thresholds]
+    advice = recommend(study, model, label, settings)
+    if advice.applied is None:
+        return [plain[0]] * 3 + plain
+    return [advice.cost, advice.cost_low, advice.cost_high, *plain]
+
+
 def totals(study: Study, model: str, settings: Settings) -> Totals:
-    rows, unadvised = [], []
-    for label in study.labels:
-        thresholds = (settings.threshold(model, label), 0.5, NOTHING, EVERYTHING)
-        plain = [cost_at(study, model, label, threshold, settings) for threshold in thresholds]
-        advice = recommend(study, model, label, settings)
-        if advice.applied is None:
-            unadvised.append(label)
-            rows.append([plain[0]] * 3 + plain)
-        else:
-            rows.append([advice.cost, advice.cost_low, advice.cost_high, *plain])
+    rows = [label_costs(study, model, label, settings) for label in study.labels]
+    unadvised = [n for n in study.labels if recommend(study, model, n, settings).applied is None]
     recommended, low, high, current, half, nothing, everything = map(
         math.fsum, zip(*rows, strict=True)
     )

@@ -1,0 +1,230 @@
+"""Models side by side under every measure, with the choices that need no model among them."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import pandas as pd
+
+from metrics_core.arrays import BoolArray, IntArray
+from metrics_core.decide.evidence import EVERYTHING, NOTHING
+from metrics_core.decide.images import number_units
+from metrics_core.decide.paired import Measured, added, difference
+from metricscope.decide.evidence import groups_of
+from metricscope.decide.measures import Trial
+from metricscope.formatting import decimal, money, percent, plural, threshold_text
+from metricscope.readers.reading import Progress, no_progress
+from metricscope.settings import Settings
+from metricscope.study.base import Study
+
+TITLES = {
+    "accuracy": "Accuracy",
+    "ap": "AP",
+    "iou": "IoU",
+    "count_error": "Count error",
+    "mistakes": "Missed + spurious",
+    "cost": "Cost",
+}
+_LOWER_IS_BETTER = ("count_error", "mistakes", "cost")
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A model, or a choice that needs none. Hard decisions and trivial choices are `fixed`."""
+
+    name: str
+    fixed: float | None = None
+
+    @property
+    def trivial(self) -> bool:
+        return self.fixed is not None and math.isinf(self.fixed)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`behind` is how far it trails the leader, with paired 95% limits. No rank if undefined."""
+
+    contender: Contender
+    value: float
+    threshold: float | None
+    rank: int | None = None
+    behind: float = math.nan
+    behind_low: float = math.nan
+    behind_high: float = math.nan
+    too_close: bool = False
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The standings under one measure, best first."""
+
+    measure: str
+    standings: tuple[Standing, ...]
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.measure]
+
+    def spell(self, value: float, currency: str = "") -> str:
+        if self.measure == "cost":
+            return money(value, currency)
+        if self.measure == "accuracy":
+            return (
+                percent(value, 2) if value >= 0 or math.isnan(value) else f"−{percent(-value, 2)}"
+            )
+        return decimal(value, 2 if self.measure in _LOWER_IS_BETTER else 3)
+
+    def of(self, contender: Contender) -> Standing:
+        return next(each for each in self.standings if each.contender == contender)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`left_out` counts the items that only some of the models have, which no figure uses."""
+
+    contenders: tuple[Contender, ...]
+    rankings: tuple[Ranking, ...]
+    left_out: int
+
+    def moved(self, ranking: Ranking, contender: Contender) -> int:
+        """How many places higher it stands under this measure than it does by cost."""
+        here, by_cost = ranking.of(contender).rank, self.rankings[-1].of(contender).rank
+        return by_cost - here if here and by_cost else 0
+
+    def verdicts(self) -> list[str]:
+        """Plain sentences, which hold the models' names as typed."""
+        ranked = [ranking for ranking in self.rankings if ranking.standings[0].rank]
+        if not ranked:
+            return ["There are no items that every model has scored."]
+        cheapest = ranked[-1].standings[0].contender
+        sentences = [_cost_verdict(ranked[-1])]
+        for ranking in ranked[:-1]:
+            sentences.extend(_warnings(ranking, cheapest))
+        if self.left_out:
+            sentences.append(
+                f"{plural(self.left_out, 'item')} that a model lacks: left out for all."
+            )
+        return sentences
+
+    def table(self) -> pd.DataFrame:
+        """One row for each measure and contender."""
+        return pd.DataFrame(
+            {"measure": ranking.title, "model": each.contender.name}
+            | {key: value for key, value in vars(each).items() if key != "contender"}
+            for ranking in self.rankings
+            for each in ranking.standings
+        )
+
+
+def _cost_verdict(ranking: Ranking) -> str:
+    leader, *others = ranking.standings
+    if close := [each.contender.name for each in others if each.too_close]:
+        names = " and ".join([leader.contender.name, *close])
+        return f"On cost it is too close to call between {names}."
+    return f"{leader.contender.name} costs the least, by more than chance would explain."
+
+
+def _warnings(ranking: Ranking, cheapest: Contender) -> Iterator[str]:
+    leader = ranking.standings[0]
+    if leader.contender != cheapest and ranking.of(cheapest).rank != 1:
+        hedge = ", though it is too close to call" if ranking.of(cheapest).too_close else ""
+        yield f"{ranking.title} would put {leader.contender.name} ahead of {cheapest.name}{hedge}."
+    trivial = next((each for each in ranking.standings if each.contender.trivial), None)
+    if trivial is None or trivial.rank is None:
+        return
+    flattering = ranking.measure == "accuracy" and trivial.value >= 0.9
+    if trivial.rank == 1 or trivial.too_close or flattering:
+        score = f"{trivial.contender.name} scores {ranking.spell(trivial.value)}"
+        yield f"{ranking.title} can be gamed here: {score} with no model at all."
+
+
+def _contenders(study: Study) -> tuple[Contender, ...]:
+    models = [Contender(model, 0.5 if study.is_hard(model) else None) for model in study.models]
+    trivial = (NOTHING,) if study.kind == "detections" else (NOTHING, EVERYTHING)
+    return (*models, *(Contender(threshold_text(cut).capitalize(), cut) for cut in trivial))
+
+
+def _ranking(
+    measure: str, figures: Mapping[Contender, tuple[float | None, Measured]], units: IntArray
+) -> Ranking:
+    sign = -1 if measure in _LOWER_IS_BETTER else 1
+    merit = {who: float(f"{sign * figure.value:.12g}") for who, (_, figure) in figures.items()}
+    defined = [who for who in figures if not math.isnan(merit[who])]
+    # On a tie the choice that needs no model goes first.
+    order = sorted(defined, key=lambda who: (-merit[who], not who.trivial))
+    standings = []
+    for who in order:
+        threshold, figure = figures[who]
+        rank = 1 + sum(merit[other] > merit[who] for other in order)
+        gap, close = (0.0, 0.0, 0.0), False
+        if who != order[0]:
+            gap = difference(figures[order[0]][1].times(sign), figure.times(sign), units)
+            close = not gap[1] > 0
+        standings.append(Standing(who, figure.value, threshold, rank, *gap, close))
+    undefined = [Standing(who, math.nan, figures[who][0]) for who in figures if who not in defined]
+    return Ranking(measure, (*standings, *undefined))
+
+
+def _over_labels(
+    study: Study,
+    who: Contender,
+    shared: Mapping[str, BoolArray],
+    settings: Settings,
+    tick: Callable[[], None],
+) -> dict[str, tuple[float | None, Measured]]:
+    """Costs and mistakes add up over labels; the shares are means over those where defined."""
+    model = study.models[0] if who.trivial else who.name
+    sums: dict[str, tuple[float | None, Measured]] = {}
+    counted: Counter[str] = Counter()
+    for label, items in shared.items():
+        for key, threshold, figure in Trial(
+            study, model, label, settings, items, who.fixed
+        ).scores():
+            if counted[key] and not math.isnan(figure.value):
+                figure = added(sums[key][1], figure)
+            if not (counted[key] and math.isnan(figure.value)):
+                sums[key] = threshold if len(shared) == 1 else None, figure
+            counted[key] += not math.isnan(figure.value)
+        tick()
+    return {
+        key: (threshold, figure.times(1 if key in _LOWER_IS_BETTER else 1 / max(counted[key], 1)))
+        for key, (threshold, figure) in sums.items()
+    }
+
+
+def _compare(
+    study: Study, labels: Sequence[str], settings: Settings, progress: Progress
+) -> Comparison:
+    contenders, shared = _contenders(study), {}
+    used, partial = np.zeros((2, len(study.ids)), dtype=bool)
+    for label in labels:
+        known = np.array([study.known(model, label) for model in study.models])
+        partial |= known.any(axis=0) & ~known.all(axis=0)
+        if (items := known.all(axis=0)).any():
+            shared[label] = np.asarray(items)
+            used |= items
+    steps = count(1)
+
+    def tick() -> None:
+        progress("Comparing the models", next(steps), len(shared) * len(contenders))
+
+    figures = {who: _over_labels(study, who, shared, settings, tick) for who in contenders}
+    units = number_units(used, groups_of(study))
+    rankings = [
+        _ranking(key, {who: figures[who][key] for who in contenders}, units)
+        for key in figures[contenders[0]]
+    ]
+    return Comparison(contenders, tuple(rankings), int(partial.sum()))
+
+
+def compare(
+    study: Study, label: str | None, settings: Settings, progress: Progress = no_progress
+) -> Comparison:
+    """Compare on one label, or with None on all together. Tuned figures are cross-validated."""
+    labels = study.labels if label is None else (label,)
+    priced = tuple((settings.costs(name), settings.label(name).prevalence) for name in labels)
+    key = ("comparison", labels, priced, settings.unit)
+    return study.remember(key, lambda: _compare(study, labels, settings, progress))

@@ -1,0 +1,90 @@
+"""Why one label has the recommendation that it has."""
+
+import pandas as pd
+import streamlit as st
+
+from metricscope.decide import Recommendation, recommend
+from metricscope.decide.outline_price import outline_price
+from metricscope.decide.refusals import top_negatives
+from metricscope.decide.wording import period, short_threshold
+from metricscope.formatting import decimal, money, percent
+from metricscope.study.images import ImageStudy
+from metricscope.study.labels import LabelStudy
+from metricscope.ui import navigation
+from metricscope.ui.decide_actions import apply_all
+from metricscope.ui.text import plain
+from metricscope.workspace import Workspace
+
+
+def _span(ends: tuple[float, float]) -> str:
+    low, high = (short_threshold(end, hedge="") for end in ends)
+    return f"{high} or lower" if ends[0] == float("-inf") else f"{low} to {high}"
+
+
+def _facts(work: Workspace, advice: Recommendation) -> dict[str, str]:
+    settings, facts = work.settings, {}
+    if advice.good_range:
+        facts["About as good"] = f"any threshold from {_span(advice.good_range)}"
+    if advice.guaranteed_range:
+        facts["The promise holds at"] = _span(advice.guaranteed_range)
+    if advice.threshold is not None and (held := advice.held_out):
+        facts["On held-out data"] = (
+            f"catches {percent(held.recall)} of the real cases, "
+            f"and {percent(held.precision)} of its flags are right"
+        )
+    for other in advice.alternatives:
+        name = f"If a miss costs {'half' if other.factor < 1 else 'twice'} as much"
+        extra = f"would add {money(other.extra_cost, settings.currency)} {period(settings)}"
+        staying = extra if other.extra_cost else "would cost no more on the loaded data"
+        moved = f"the choice becomes {short_threshold(other.threshold)}; not moving {staying}"
+        facts[name] = "the choice stays the same" if other.threshold == advice.applied else moved
+    return facts
+
+
+def _show_blockers(work: Workspace, study: LabelStudy) -> None:
+    if rows := top_negatives(study, work.model, work.label, work.settings):
+        st.write("These rows score highest yet lack the label. Check whether their truth is right.")
+        table = {"Row": study.ids[rows], "Score": study.scores[work.model][work.label][rows]}
+        if study.text_column:
+            table["Text"] = study.meta[study.text_column].to_numpy()[rows]
+        st.dataframe(pd.DataFrame(table), hide_index=True)
+
+
+def _show_outline_price(work: Workspace, study: ImageStudy) -> None:
+    if (price := outline_price(study, work.model, work.label, work.settings)) is None:
+        return
+    currency, extra = work.settings.currency, price.by_iou.cost - price.by_count.cost
+    added = f"add {money(extra, currency)} {period(work.settings)}" if extra > 0 else "add nothing"
+    st.write(plain(f"Choosing by IoU would {added} to the cost of missed and spurious objects."))
+    rows = [
+        {
+            "Chosen by": name,
+            "Threshold": short_threshold(each.threshold),
+            "IoU": decimal(each.iou),
+            "Missed": each.missed,
+            "Spurious": each.spurious,
+            "Count error an image": decimal(each.count_mae, 2),
+            "Expected cost": money(each.cost, currency),
+        }
+        for name, each in (("Cost of objects", price.by_count), ("IoU", price.by_iou))
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True, width="content")
+
+
+def show_label(work: Workspace) -> None:
+    study = work.study
+    advice = recommend(study, work.model, work.label, work.settings)
+    show = st.success if advice.status == "ok" else st.warning
+    show(f"**{plain(work.label)}.** {plain(advice.message)}")
+    if facts := _facts(work, advice):
+        st.markdown("\n".join(f"- **{name}:** {plain(fact)}" for name, fact in facts.items()))
+    if isinstance(study, LabelStudy):
+        _show_blockers(work, study)
+    elif isinstance(study, ImageStudy):
+        _show_outline_price(work, study)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        unchanged = advice.applied in (None, work.threshold)
+        st.button(
+            "Apply to this label", on_click=apply_all, args=(work, [work.label]), disabled=unchanged
+        )
+        st.page_link(navigation.page("threshold"), label="See it on the Threshold page")

@@ -1,0 +1,101 @@
+"""The Decide page's comparison of models, and their calibration."""
+
+import pandas as pd
+import streamlit as st
+
+from metricscope.decide.calibration import calibration
+from metricscope.decide.compare import Comparison, Contender, Ranking, compare
+from metricscope.decide.wording import short_threshold
+from metricscope.figures.decide import calibration_figure, gaps_figure, ranks_figure
+from metricscope.formatting import UNDEFINED, percent
+from metricscope.glossary import TERMS
+from metricscope.ui.charts import show_chart
+from metricscope.ui.controls import download_table, progress_bar
+from metricscope.ui.text import plain
+from metricscope.workspace import Workspace
+
+
+def _cell(comparison: Comparison, ranking: Ranking, who: Contender, currency: str) -> str:
+    """Markdown, with users' text escaped."""
+    standing = ranking.of(who)
+    if standing.rank is None:
+        return UNDEFINED
+    value = plain(ranking.spell(standing.value, currency))
+    parts = [f"**{value}** best" if standing.rank == 1 else value]
+    if standing.too_close and standing.rank > 1:
+        parts.append(":gray-badge[too close to call]")
+    if moved := comparison.moved(ranking, who):
+        parts.append(f":orange-badge[{'▲' if moved > 0 else '▼'} {abs(moved)}]")
+    if standing.threshold is not None and who.fixed is None:
+        parts.append(f":small[at {plain(short_threshold(standing.threshold, hedge=''))}]")
+    return " ".join(parts)
+
+
+def show_comparison(work: Workspace) -> None:
+    together = len(work.study.labels) > 1 and st.toggle("All the labels together")
+    with progress_bar() as progress:
+        comparison = compare(work.study, None if together else work.label, work.settings, progress)
+    st.markdown("\n".join(f"- {plain(sentence)}" for sentence in comparison.verdicts()))
+    if not comparison.rankings:
+        return
+    order = [each.contender for each in comparison.rankings[-1].standings]
+    cells = {
+        ranking.title: [_cell(comparison, ranking, who, work.settings.currency) for who in order]
+        for ranking in comparison.rankings
+    }
+    st.table(pd.DataFrame({"Model": [plain(who.name) for who in order], **cells}), hide_index=True)
+    st.caption(
+        "Each model is at its own best threshold for each measure, and tested on data that played "
+        "no part in choosing it; yes/no answers are taken as they are. ▲ and ▼ show places gained "
+        "or lost against the order by cost."
+    )
+    left, right = st.columns(2)
+    with left:
+        help = "Lines that cross are models that the measures put in a different order."
+        show_chart(ranks_figure(comparison), "Rank under each measure", "decide-ranks", help, 300)
+        download_table(comparison.table(), "comparison")
+    with right:
+        by_title = {ranking.title: ranking for ranking in comparison.rankings}
+        chart = st.container()
+        title = st.pills(
+            "Measure", list(by_title), default="Cost", required=True, label_visibility="collapsed"
+        )
+        with chart:
+            help = "Bars are 95% ranges on the same items. One that crosses 0 is too close to call."
+            show_chart(
+                gaps_figure(by_title[title]), "How sure is the lead?", "decide-gaps", help, 300
+            )
+
+
+def show_calibration(work: Workspace) -> None:
+    found = {model: calibration(work.study, model, work.label) for model in work.study.models}
+    models = {model: bins for model, bins in found.items() if bins is not None}
+    if not models:
+        st.info("Calibration needs scores between 0 and 1, and no model here gives them.")
+        return
+    chart, words = st.columns([3, 2])
+    with chart:
+        show_chart(
+            calibration_figure(models),
+            "Calibration",
+            "decide-calibration",
+            TERMS["calibration"],
+            340,
+        )
+    with words:
+        st.write(
+            "On the dotted line, a score of 0.8 comes true 8 times in 10. Below it the model is "
+            "too sure; above it, too shy. The recommendations do not rely on this."
+        )
+        lines = [
+            f"- **{plain(model)}**: "
+            + (
+                "gives no probabilities"
+                if bins is None
+                else f"off by {plain(percent(bins.error))} on average"
+            )
+            for model, bins in found.items()
+        ]
+        st.markdown("\n".join(lines))
+        tables = [pd.DataFrame({"model": model, **vars(bins)}) for model, bins in models.items()]
+        download_table(pd.concat(tables), "calibration")

@@ -1,0 +1,154 @@
+"""The Decide page's totals and its table of labels."""
+
+import time
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from metricscope.decide.editing import GOAL_NAMES
+from metricscope.decide.sheet import edit, label_sheet, prepare, same_cell
+from metricscope.decide.totals import totals
+from metricscope.decide.wording import money_range, period
+from metricscope.formatting import money, plural
+from metricscope.glossary import TERMS
+from metricscope.readers.reading import Progress
+from metricscope.settings import GoalKind
+from metricscope.ui.text import plain
+from metricscope.workspace import Workspace
+
+FIRST_LOOK_SECONDS = 0.25
+ROW_HEIGHT, MOST_ROWS = 32, 10
+_WORKED_OUT = ("Label", "Positives", "AP", "Recommended", "Expected cost", "95% range", "Status")
+
+
+def tell(kind: str, text: str) -> None:
+    """Keep a `success`, `warning` or `error` for the page's next run."""
+    st.session_state.setdefault("decide-messages", []).append((kind, text))
+
+
+def show_messages() -> None:
+    for kind, text in st.session_state.pop("decide-messages", []):
+        getattr(st, kind)(plain(text))
+
+
+def start_work(work: Workspace) -> list[str]:
+    """Work out what can be in a moment, so that the page shows at once. Returns what is left."""
+    unhurried = st.session_state.pop("decide-finished", False)
+    deadline = time.monotonic() + FIRST_LOOK_SECONDS
+    for done, label in enumerate(work.study.labels):
+        if not unhurried and time.monotonic() > deadline:
+            return list(work.study.labels[done:])
+        prepare(work.study, work.model, label, work.settings)
+    return []
+
+
+def finish_work(work: Workspace, pending: list[str], progress: Progress) -> None:
+    for done, label in enumerate(pending):
+        progress("Recommending thresholds", done, len(pending))
+        prepare(work.study, work.model, label, work.settings)
+    st.session_state["decide-finished"] = True
+
+
+def show_totals(work: Workspace) -> None:
+    settings = work.settings
+    total = totals(work.study, work.model, settings)
+    (name, recommended), *others = total.named()
+    first, *rest = st.columns([3, 2, 2, 2, 2])
+    limits = money_range(total.low, total.high, settings.currency)
+    if total.unadvised:
+        limits += f", with {plural(len(total.unadvised), 'label')} unchanged"
+    quiet: dict[str, Any] = {"delta_color": "off", "delta_arrow": "off", "border": True}
+    first.metric(
+        f"**{name}**: cost {period(settings)}",
+        plain(money(recommended, settings.currency)),
+        plain(f"likely {limits}"),
+        help="All the labels together, tested on data that played no part in choosing the "
+        "thresholds. A label with no advice is counted at the threshold in use.",
+        **quiet,
+    )
+    for column, (name, cost) in zip(rest, others, strict=True):
+        gap = money(abs(cost - recommended), settings.currency)
+        versus = (
+            "the same"
+            if cost == recommended
+            else f"{gap} {'more' if cost > recommended else 'less'}"
+        )
+        help = "Counted on the loaded data, which flatters a threshold that was tuned on it."
+        column.metric(
+            name,
+            plain(money(cost, settings.currency)),
+            plain(versus),
+            help=help if name == "Current thresholds" else None,
+            **quiet,
+        )
+
+
+def goal_kinds(work: Workspace) -> list[GoalKind]:
+    return [kind for kind in GOAL_NAMES if kind != "iou" or work.study.kind != "labels"]
+
+
+def _columns(work: Workspace, sheet: pd.DataFrame) -> dict[str, Any]:
+    number, text = st.column_config.NumberColumn, st.column_config.TextColumn
+    cost = partial(number, min_value=0.0, required=True, format="plain")
+    goals = [GOAL_NAMES[kind] for kind in goal_kinds(work)]
+    target_help = "A percentage for precision or recall; for Flag at most, a number a day."
+    live_help = f"{TERMS['prevalence']} Give it where live use differs from the loaded data."
+    return {
+        "Label": text(pinned=True),
+        "Positives": number(format="%,d", help="How many true cases the loaded data holds."),
+        "AP": number(format="%.3f", help=TERMS["ap"]),
+        "Miss": cost("Miss ✎", help=f"The cost of one miss. {TERMS['miss']}"),
+        "False alarm": cost("False alarm ✎", help=f"The cost of one. {TERMS['false_alarm']}"),
+        "Live %": number("Live % ✎", help=live_help, format="plain")
+        if sheet["Live %"].notna().any()
+        else None,
+        "Goal": st.column_config.SelectboxColumn("Goal ✎", options=goals, required=True),
+        "Target": number("Target ✎", help=target_help, format="plain"),
+        "Recommended": text(width=110),
+        "In use": text("In use ✎", width=100, help="A number, flag nothing or flag everything."),
+        "Expected cost": number(format="%,.2f", help=f"Cross-validated, {period(work.settings)}."),
+        "95% range": text(help=TERMS["interval"]),
+    }
+
+
+def _new_edits(key: str, sheet: pd.DataFrame) -> list[tuple[str, str, Any]]:
+    """The editor remembers every edit. These are the ones that differ from the sheet."""
+    edited = st.session_state.get(key, {}).get("edited_rows", {})
+    return [
+        (str(sheet["Label"].iloc[int(row)]), column, value)
+        for row, cells in edited.items()
+        for column, value in cells.items()
+        if not same_cell(sheet[column].iloc[int(row)], value)
+    ]
+
+
+def show_table(work: Workspace, pending: list[str]) -> None:
+    sheet = label_sheet(work.study, work.model, work.settings, set(pending))
+
+    def key() -> str:
+        return f"decide-sheet-{work.revision}-{st.session_state.get('decide-sheets', 0)}"
+
+    def store() -> None:
+        for label, column, value in _new_edits(key(), sheet):
+            try:
+                edit(work.settings, work.model, label, column, value)
+            except ValueError as error:
+                tell("error", f"{label} was not changed: {error}.")
+            work.label = label
+
+    # A fresh editor loses the sort order, so take one only when old edits would hide new values.
+    if _new_edits(key(), sheet):
+        st.session_state["decide-sheets"] = st.session_state.get("decide-sheets", 0) + 1
+    st.data_editor(
+        sheet,
+        key=key(),
+        on_change=store,
+        hide_index=True,
+        placeholder="",
+        disabled=_WORKED_OUT,
+        column_config=_columns(work, sheet),
+        row_height=ROW_HEIGHT,
+        height="content" if len(sheet) <= MOST_ROWS else ROW_HEIGHT * (MOST_ROWS + 1),
+    )
