@@ -44,6 +44,10 @@ def mistaken_rows(study: LabelStudy, subject: Subject, most: int) -> tuple[IntAr
     return first(np.flatnonzero(flagged & (truth == 0)), -1), first(np.flatnonzero(missed), 1)
 
 
+def excerpt(text: object) -> str:
+    return str(text)[:LONGEST_QUOTE] + "…" * (len(str(text)) > LONGEST_QUOTE)
+
+
 def _quotes(study: LabelStudy, subject: Subject, rows: IntArray, title: str, term: str) -> Panel:
     quotes = []
     for row in rows:
@@ -53,8 +57,7 @@ def _quotes(study: LabelStudy, subject: Subject, rows: IntArray, title: str, ter
         if pd.isna(text):
             quotes.append({"text": name, "detail": score})
         else:
-            cut = str(text)[:LONGEST_QUOTE] + "…" * (len(str(text)) > LONGEST_QUOTE)
-            quotes.append({"text": cut, "detail": f"{name}, {score}"})
+            quotes.append({"text": excerpt(text), "detail": f"{name}, {score}"})
     return {"type": "quotes", "title": title, "help": TERMS[term], "quotes": quotes, "testId": term}
 
 

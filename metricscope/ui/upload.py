@@ -62,14 +62,22 @@ def upload_form(work: Workspace) -> None:
 
 
 def clear_form() -> None:
-    """Streamlit would otherwise hold the uploads in memory for as long as the tab is open."""
     st.session_state.update(form=st.session_state.get("form", 0) + 1, models=1, just_loaded=True)
+    release_uploads()
+
+
+def release_uploads() -> None:
+    """Streamlit would otherwise hold the uploads in memory for as long as the tab is open."""
     if context := get_script_run_ctx():
         context.uploaded_file_mgr.remove_session_files(context.session_id)
 
 
 def _uploader(role: str, title: str, help: str, folders: bool) -> Uploads:
-    key = f"upload-{role}-{st.session_state.get('form', 0)}-{folders}"
+    prefix = f"upload-{role}-{st.session_state.get('form', 0)}"
+    # An uploader that holds files stays as it is, so that files and folders can be mixed.
+    if st.session_state.get(f"{prefix}-{not folders}"):
+        folders = not folders
+    key = f"{prefix}-{folders}"
     return st.file_uploader(
         title, accept_multiple_files="directory" if folders else True, key=key, help=help
     )
