@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from metrics_core import Costs
+from metricscope.audit import audit
 from metricscope.evaluate import evaluation
 from metricscope.examples import EXAMPLES
 from metricscope.examples.loaded import loaded_example
@@ -43,3 +44,10 @@ def test_the_costs_pull_the_two_thresholds_apart(mailbox, label, costs, low, hig
     curve = costs.of(sweep, 5000)
     assert low < sweep.thresholds[curve.argmin()] < high
     assert curve.min() < 0.7 * costs.of(sweep.at(0.5), 5000)
+
+
+def test_the_audit_passes_the_trained_model_and_not_the_other(mailbox):
+    study, settings = mailbox.study, mailbox.example.settings
+    trained, never = (audit(study, model, settings) for model in study.models)
+    assert (trained.rating.band, never.rating.band) == ("Good", "Poor")
+    assert [each.message for each in trained.findings if each.status == "flagged"] == []
