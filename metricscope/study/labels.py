@@ -9,10 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from metrics_core import Confusion, Counts, Sweep, average_precision, confusion, score_sweep
-from metrics_core.arrays import BoolArray, FloatArray, flag
-from metricscope.study.base import Kind, Study, Unit
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, flag
+from metricscope.study.base import ClassConfusion, Kind, Study, Unit
 
 UNKNOWN = -1
+NO_CLASS = "(no class)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,3 +75,38 @@ class LabelStudy(Study):
                 for scores in self.scores[model].values()
             ),
         )
+
+    def class_confusion(self, model: str) -> ClassConfusion | None:
+        """True against top-scored classes; of tied classes, the first. Unscored rows are left out.
+
+        A model of yes/no decisions that picks nothing for a row gives it NO_CLASS.
+        """
+        return self.remember(("class confusion", model), lambda: self._class_confusion(model))
+
+    def _class_confusion(self, model: str) -> ClassConfusion | None:
+        actual = self._true_classes()
+        if actual is None:
+            return None
+        best, top = np.full(len(actual), -np.inf), np.full(len(actual), -1)
+        for position, label in enumerate(self.labels):
+            scores = self.scores[model][label]
+            is_higher = scores > best
+            best[is_higher], top[is_higher] = scores[is_higher], position
+        counted, classes = (actual >= 0) & (top >= 0), self.labels
+        if self.is_hard(model) and (counted & (best == 0)).any():
+            top[best == 0], classes = len(classes), (*classes, NO_CLASS)
+        size = len(classes)
+        counts = np.bincount((actual * size + top)[counted], minlength=size * size)
+        return ClassConfusion(classes, counts.reshape(size, size))
+
+    def _true_classes(self) -> IntArray | None:
+        """Each row's class, or -1 if unknown; None unless every known row has exactly one."""
+        actual = np.full(len(self.ids), -1, dtype=np.int64)
+        is_unsure = np.zeros(len(actual), dtype=bool)
+        for position, label in enumerate(self.labels):
+            has = self.truth[label] == 1
+            if (actual[has] >= 0).any():
+                return None
+            actual[has] = position
+            is_unsure |= self.truth[label] == UNKNOWN
+        return actual if len(self.labels) > 1 and ((actual >= 0) | is_unsure).all() else None

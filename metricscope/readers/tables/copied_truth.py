@@ -1,0 +1,58 @@
+"""A table of scores often repeats the truth, which must not pass for a perfect model."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from metrics_core.arrays import BoolArray
+from metricscope.errors import InputError
+from metricscope.formatting import plural
+from metricscope.readers.reading import Reading, listed
+from metricscope.readers.tables import words
+from metricscope.readers.tables.column import Column
+from metricscope.readers.tables.joining import item_names, list_ids
+from metricscope.readers.tables.table import Table
+from metricscope.readers.tables.truth import Truth
+from metricscope.readers.tables.truth_columns import is_generic
+from metricscope.study.labels import UNKNOWN
+
+
+def _disagreeing(ours: Column, theirs: Column) -> BoolArray:
+    if ours.is_yes_no and theirs.is_yes_no:
+        first, second = ours.marks(), theirs.marks()
+        return np.asarray((first != second) & (first != UNKNOWN) & (second != UNKNOWN))
+    return np.asarray(pc.not_equal(ours.text, theirs.text).fill_null(False).to_numpy())
+
+
+def drop_copied_truth(table: Table, truth: Truth, is_shared: bool, reading: Reading) -> None:
+    """`is_shared`: the truth came from another model's table, so this one should hold the same."""
+    copies = _copies(table, truth)
+    if not copies:
+        return
+    differs = np.any([_disagreeing(*pair) for pair in copies.items()], axis=0)
+    is_truth = is_shared or any(words.has(each.name, words.SURE_TRUTH) for each in copies.values())
+    if is_truth or not differs.any():
+        table.remove(list(copies.values()))
+    if not differs.any():
+        return
+    names, file = listed(each.name for each in copies.values()), truth.columns[0].file
+    cause = f"{names} differs from the truth in {file} in {plural(int(differs.sum()), 'row')}"
+    if is_truth and table.id is None:
+        fix = "The rows may be in another order: give both files an id column."
+        raise InputError(table.file, cause, fix, f"row {table.rows[differs][0]}")
+    effect = f"{file} was believed" if is_truth else "it was read as the model's decision"
+    reading.note(f"{table.file}: {cause}; {effect}: {list_ids(item_names(table), differs)}.")
+
+
+def _copies(table: Table, truth: Truth) -> dict[Column, Column]:
+    """For each column of the truth its namesake here, unless those are all the output there is."""
+    copies = {ours: theirs for ours in truth.columns if (theirs := table.find(ours.name))}
+    if not copies and len(truth.columns) == 1:
+        stated = (
+            each for each in table if is_generic(each) and words.has(each.name, words.SURE_TRUTH)
+        )
+        copies = dict(zip(truth.columns, stated, strict=False))
+    if any(each.has_fractions or each.name.isdigit() for each in copies.values()):
+        return {}
+    others = (each for each in table if each not in copies.values())
+    has_output = any(each.has_fractions or words.names_output(each.name) for each in others)
+    return copies if has_output else {}

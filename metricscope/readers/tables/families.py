@@ -1,0 +1,164 @@
+"""Columns named after labels. Those that share their other words are one model."""
+
+from collections import defaultdict
+
+from metricscope.errors import InputError
+from metricscope.formatting import plural
+from metricscope.readers.reading import Reading, listed
+from metricscope.readers.tables import words
+from metricscope.readers.tables.column import Column
+from metricscope.readers.tables.offers import could_score, holds_values
+from metricscope.readers.tables.outputs import Output, Wanted, scores_in
+
+Affix = tuple[words.Words, words.Words]
+Family = dict[str, Column]
+
+_OUTPUT_WORDS = (words.SCORE | words.PREDICTION) - {"model"}
+_ZEROS = frozenset({"0"})
+
+
+def family_outputs(columns: list[Column], wanted: Wanted, reading: Reading) -> list[Output]:
+    numbered = _numbered(columns, wanted, reading)
+    taken = {column for family in numbered.values() for column in family.values()}
+    families = numbered | _named([each for each in columns if each not in taken], wanted)
+    return [
+        Output(
+            " ".join(before + after) or "scores",
+            {label: scores_in(column) for label, column in family.items()},
+            list(family.values()),
+        )
+        for (before, after), family in _merged(families).items()
+    ]
+
+
+def _numbered(columns: list[Column], wanted: Wanted, reading: Reading) -> dict[Affix, Family]:
+    """Columns 0, 1, 2 or `prob_0`, `prob_1` go to the labels in order, unless those are numbers."""
+    families: dict[Affix, Family] = {}
+    for prefix, run in _runs(columns, wanted).items():
+        found = {wanted.spellings.find(str(number)) for number in run}
+        if found >= set(wanted.labels) and (wanted.is_open or None not in found):
+            continue
+        file, labels = run[min(run)].file, listed(wanted.labels)
+        if len(run) == len(wanted.labels):
+            families[prefix, ()] = dict(
+                zip(wanted.labels, map(run.__getitem__, sorted(run)), strict=True)
+            )
+            reading.note(f"{file}: the columns are numbered, and were taken as {labels}.")
+        elif min(run) == 0 and not (wanted.is_open and len(found) > 1 and prefix):
+            raise InputError(
+                file,
+                f"has {plural(len(run), 'numbered column')} of scores but the truth has "
+                f"{plural(len(wanted.labels), 'label')} ({labels})",
+                "Give one column for each label, or name the columns after the labels.",
+            )
+    return families
+
+
+def _runs(columns: list[Column], wanted: Wanted) -> dict[words.Words, dict[int, Column]]:
+    """Columns numbered without a gap from 0 or 1, by the words before the number."""
+    runs: dict[words.Words, dict[int, Column]] = defaultdict(dict)
+    for column in columns:
+        name = words.words(column.name)
+        prefix, number = name[:-1], name[-1]
+        is_output = not prefix or not _OUTPUT_WORDS.isdisjoint(prefix)
+        is_numbered = number.isdecimal() and len(number) < 6 and is_output and holds_values(column)
+        parts = (run for run, _, _ in words.splits(column.name) if not run.isdecimal())
+        if is_numbered and not any(map(wanted.spellings.find, parts)):
+            runs[prefix][int(number)] = column
+    return {
+        prefix: run
+        for prefix, run in runs.items()
+        if len(run) > 1 and min(run) <= 1 and max(run) - min(run) < len(run)
+    }
+
+
+def _named(columns: list[Column], wanted: Wanted) -> dict[Affix, Family]:
+    candidates = _by_affix(columns, wanted)
+    most = max(map(len, candidates.values()), default=0)
+    # `how_long` is another label beside `how`, not a model `long` that scores only that one.
+    families = {
+        affix: family
+        for affix, family in candidates.items()
+        if len(family) >= min(most, max(2, most / 2)) or words.MODEL.issuperset(_words(affix))
+    }
+    taken = {column for family in families.values() for column in family.values()}
+    order = {column: position for position, column in enumerate(columns)}
+    for affix in sorted(families, key=lambda affix: -len(_words(affix))):
+        whole = _other_labels(affix, families[affix], columns, taken) | families[affix]
+        taken.update(whole.values())
+        families[affix] = dict(sorted(whole.items(), key=lambda item: order[item[1]]))
+    return families
+
+
+def _words(affix: Affix) -> words.Words:
+    return affix[0] + affix[1]
+
+
+def _by_affix(columns: list[Column], wanted: Wanted) -> dict[Affix, Family]:
+    """Each column goes to the longest label in its name. Of two spellings, the exact one wins."""
+    families: dict[Affix, Family] = defaultdict(dict)
+    for column in columns:
+        for run, before, after in words.splits(column.name):
+            label = wanted.spellings.find(run)
+            if label is not None and _is_output(column, before + after):
+                if label not in families[before, after] or run == label:
+                    families[before, after][label] = column
+                break
+    return families
+
+
+def _is_output(column: Column, others: words.Words) -> bool:
+    """A column named plainly as a score is one whatever it holds, so that its faults are told."""
+    return could_score(column, others) or (bool(others) and words.SCORE.issuperset(others))
+
+
+def _other_labels(
+    affix: Affix, family: Family, columns: list[Column], taken: set[Column]
+) -> Family:
+    """The columns that look like this family's, but name a label that the truth does not."""
+    is_hard = all(column.is_yes_no for column in family.values())
+    is_unit = all(column.in_unit_range for column in family.values())
+    found = {}
+    for column in columns:
+        if column in taken or not holds_values(column) or not column.sample:
+            continue
+        run = next((run for run, *rest in words.splits(column.name) if tuple(rest) == affix), None)
+        if run is None or words.only(run, words.ROLE) or words.has(run, words.ID):
+            continue
+        is_alike = column.is_yes_no if is_hard else column.has_fractions or column.answers == _ZEROS
+        if is_alike and (column.in_unit_range or column.is_yes_no or not is_unit):
+            found[run] = column
+    return found if any(affix) else _adjoining(found, family, columns)
+
+
+def _adjoining(found: Family, family: Family, columns: list[Column]) -> Family:
+    """With only its values to go by, a column must also stand in the family's block."""
+    members, candidates = set(family.values()), set(found.values())
+    joined: set[Column] = set()
+    for ordered in (columns, columns[::-1]):
+        touching = False
+        for column in ordered:
+            touching = column in members or (touching and column in candidates)
+            if touching:
+                joined.add(column)
+    return {label: column for label, column in found.items() if column in joined}
+
+
+def _merged(families: dict[Affix, Family]) -> dict[Affix, Family]:
+    """`Urgent_score` and `prob_Spam` are one model, as nothing names two."""
+    merged: dict[Affix, Family] = {}
+    for affix, family in families.items():
+        own = set(_words(affix)) - words.SCORE
+        home = next(
+            (
+                other
+                for known, other in merged.items()
+                if set(_words(known)) - words.SCORE == own and other.keys().isdisjoint(family)
+            ),
+            None,
+        )
+        if home is None:
+            merged[affix] = dict(family)
+        else:
+            home.update(family)
+    return merged

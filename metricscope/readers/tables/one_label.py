@@ -1,0 +1,148 @@
+"""The columns that score a single label, each of which is a model."""
+
+from itertools import combinations
+
+import numpy as np
+
+from metricscope.readers.reading import Reading, listed
+from metricscope.readers.tables import words
+from metricscope.readers.tables.column import Column
+from metricscope.readers.tables.offers import could_score, holds_values, looks_like_probability
+from metricscope.readers.tables.outputs import Output, Wanted, scores_in
+
+_MOST_COMPARED = 12
+
+
+def score_columns(columns: list[Column], label: str, wanted: Wanted) -> list[Column]:
+    """Those named as scores or decisions. Beside a `score`, a `credit_score` of 640 is not."""
+    usable = [each for each in columns if _is_usable(each)]
+    own = [each for each in usable if _mentions(each, label)]
+    named = [
+        each
+        for each in usable
+        if each in own or words.names_output(each.name) or wanted.is_named_like_truth(each)
+    ]
+    if any(each.has_fractions for each in own):
+        return [
+            each
+            for each in named
+            if each in own
+            or _is_plain(each)
+            or each.is_yes_no
+            or words.has(each.name, words.DECIDER | {"model"})
+        ]
+    sure = [
+        each
+        for each in named
+        if _is_plain(each)
+        or each.is_yes_no
+        or each.in_unit_range
+        or words.has(each.name, frozenset({"logit"}))
+    ]
+    return sure if any(not each.is_yes_no for each in sure) else named
+
+
+def unnamed_score_columns(columns: list[Column], reading: Reading) -> list[Column]:
+    """Failing a name: the columns of probabilities, or the only one that could be a score."""
+    usable = [each for each in columns if _is_usable(each)]
+    found = [each for each in usable if looks_like_probability(each)]
+    if not found and len(usable) == 1 and (len(columns) == 1 or usable[0].has_fractions):
+        found = usable
+    if not found and [each.name for each in columns] == ["0", "1"]:
+        are_logits = any(each.has_fractions for each in usable)
+        found = usable if all(each.is_yes_no != are_logits for each in usable) else []
+    if found and len(found) < len(columns):
+        names = listed(each.name for each in found)
+        reading.note(f"{found[0].file}: no column is named as a score, so took {names}.")
+    return found
+
+
+def one_label_outputs(columns: list[Column], label: str, reading: Reading) -> list[Output]:
+    """A model for each column, but one for a pair that scores the two classes."""
+    outputs = {each: Output(each.name, {label: scores_in(each)}, [each]) for each in columns}
+    for pair in combinations(columns[:_MOST_COMPARED], 2):
+        if all(each in outputs for each in pair) and _is_class_pair(*pair):
+            no, yes = _in_order(*pair, label, reading)
+            del outputs[no]
+            outputs[yes] = _from_pair(no, yes, label, reading)
+    return list(outputs.values())
+
+
+def _is_usable(column: Column) -> bool:
+    is_truth = words.has(column.name, words.SURE_TRUTH) and not words.has(column.name, words.MODEL)
+    is_plain_score = words.only(column.name, words.SCORE)
+    return not is_truth and (is_plain_score or (holds_values(column) and bool(column.sample)))
+
+
+def _is_plain(column: Column) -> bool:
+    return all(word in words.ROLE or word.isdigit() for word in words.words(column.name))
+
+
+def _mentions(column: Column, label: str) -> bool:
+    names = {words.key(label), words.key(words.stem(label, words.TRUTH_AFFIX))}
+    return any(
+        words.key(run) in names and could_score(column, before + after)
+        for run, before, after in words.splits(column.name)
+    )
+
+
+def _sum_to_one(first: Column, second: Column) -> bool:
+    if not (first.has_fractions and second.has_fractions):
+        return False
+    total = first.numbers() + second.numbers()
+    return bool((np.abs(total[~np.isnan(total)] - 1) <= 0.011).all())
+
+
+def _is_class_pair(first: Column, second: Column) -> bool:
+    ours, theirs = set(words.words(first.name)), set(words.words(second.name))
+    if not _sum_to_one(first, second):
+        is_paired = any(
+            (ours - theirs) & one and (theirs - ours) & other
+            for one, other in ((words.NO, words.YES), (words.YES, words.NO))
+        )
+        return (
+            is_paired
+            and len(ours ^ theirs) == 2
+            and "model" not in ours
+            and first.is_yes_no == second.is_yes_no
+        )
+    # Two models that say 0.5 throughout also sum to 1.
+    return len(set(first.sample) | set(second.sample)) > 1 and (
+        len(first) > 5 or bool((ours ^ theirs) & (words.POSITIVE_CLASS | words.NEGATIVE_CLASS))
+    )
+
+
+def _in_order(first: Column, second: Column, label: str, reading: Reading) -> tuple[Column, Column]:
+    """The negative class's column, then the positive's."""
+    ours, theirs = set(words.words(first.name)), set(words.words(second.name))
+    positive = words.POSITIVE_CLASS | set(words.words(label))
+    lean = [
+        bool(own & positive) - 2 * bool(own & words.NEGATIVE_CLASS)
+        for own in (ours - theirs, theirs - ours)
+    ]
+    if lean[0] != lean[1]:
+        return (first, second) if lean[1] > lean[0] else (second, first)
+    name = reading.choose(
+        "positive-label",
+        title=f"The column for a truth of 1 in {first.file}",
+        guess=None,
+        among=(first.name, second.name),
+        why=f"{first.name} and {second.name} score two classes, and either could be the truth's 1",
+        file=first.file,
+    )
+    return (first, second) if name == second.name else (second, first)
+
+
+def _from_pair(no: Column, yes: Column, label: str, reading: Reading) -> Output:
+    scores, used = scores_in(yes), yes.name
+    is_log = np.allclose(
+        np.exp(np.minimum(scores_in(no), 1)) + np.exp(np.minimum(scores, 1)), 1, atol=0.011
+    )
+    if not (no.in_unit_range and yes.in_unit_range) and not is_log:
+        # One logit says nothing without the other: it is their difference that ranks the rows.
+        scores, used = scores - scores_in(no), f"{yes.name} minus {no.name}"
+    reading.note(
+        f"{yes.file}: the columns {no.name} and {yes.name} score the two classes, so the score of "
+        f"{label} is column {used}."
+    )
+    return Output(yes.name, {label: scores}, [no, yes])

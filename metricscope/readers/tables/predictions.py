@@ -1,0 +1,195 @@
+"""Every model that a table holds."""
+
+from metricscope.readers.reading import Reading, listed
+from metricscope.readers.tables import words
+from metricscope.readers.tables.column import Column
+from metricscope.readers.tables.decisions import (
+    decision_output,
+    is_top_class,
+    names_labels,
+    ranked_output,
+    top_class_output,
+)
+from metricscope.readers.tables.families import family_outputs
+from metricscope.readers.tables.one_label import (
+    one_label_outputs,
+    score_columns,
+    unnamed_score_columns,
+)
+from metricscope.readers.tables.outputs import Output, Wanted, scores_in
+from metricscope.readers.tables.table import EACH_LABEL, Table, as_choice
+
+PREDICTION_KINDS = ("scores", "classes", "lists", "top-class", "long")
+_TITLE = "The columns that hold the scores"
+
+
+def take_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]:
+    """Find the models, record what was guessed, and remove their columns from the table."""
+    outputs = long_outputs(table, wanted, reading)
+    if not outputs:
+        outputs = find_outputs(table, wanted, reading)
+        used = [column for output in outputs for column in output.columns]
+        why = "of their names and values" if outputs else _why_none(table, wanted)
+        others = [EACH_LABEL] if len(wanted.labels) > 1 and outputs else []
+        table.choose(reading, "score-column", _TITLE, as_choice(used), why, *others)
+        table.remove(used)
+    kinds = [output.kind for output in outputs]
+    reading.choose(
+        "pred-kind",
+        title=f"What the predictions in {table.file} hold",
+        guess="scores" if "scores" in kinds else kinds[0],
+        among=PREDICTION_KINDS,
+        why="of their values",
+        source=table.source,
+        file=table.file,
+    )
+    return outputs
+
+
+def find_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]:
+    picked = table.chosen(reading, "score-column")
+    columns = picked or list(table)
+    kind = reading.chosen("pred-kind", table.source)
+    if len(wanted.labels) == 1 and not wanted.is_open:
+        outputs = one_label_outputs(
+            picked or _plain_scores(columns, wanted, reading), wanted.labels[0], reading
+        )
+        return _with_confidence(outputs, wanted, kind, reading)
+    deciding = [
+        column
+        for column in columns
+        if (picked or len(columns) == 1 or _is_named_as_decision(column, wanted))
+        and not _is_named_after_label(column, wanted)
+        and names_labels(column, wanted)
+    ]
+    rest = [column for column in columns if column not in deciding]
+    vector = [each for each in rest if each.has_fractions and each.name.split(".")[-1].isdigit()]
+    if len(deciding) == 1 and (ranked := ranked_output(deciding[0], vector, wanted)):
+        return [ranked]
+    decisions = [decision_output(column, wanted, kind) for column in deciding]
+    if kind in ("classes", "lists") and decisions:
+        return decisions
+    if families := family_outputs(rest, wanted, reading):
+        return families + decisions
+    plain = rest if picked else _plain_scores(rest, wanted, reading, may_guess=not decisions)
+    return _one_against_rest(plain, decisions, wanted, kind, table, reading)
+
+
+def _is_named_as_decision(column: Column, wanted: Wanted) -> bool:
+    is_plain = (
+        words.only(column.name, words.TRUTH - words.SURE_TRUTH) and column.file != wanted.truth_file
+    )
+    return words.names_output(column.name) or wanted.is_named_like_truth(column) or is_plain
+
+
+def _is_named_after_label(column: Column, wanted: Wanted) -> bool:
+    """A `pred_2` of 0s and 1s speaks of class 2; it does not predict the classes 0 and 1."""
+    names = (run for run, _, _ in words.splits(column.name))
+    is_alone = column.name == "0" and wanted.is_open
+    return column.is_yes_no and not is_alone and any(map(wanted.spellings.find, names))
+
+
+def _plain_scores(
+    columns: list[Column], wanted: Wanted, reading: Reading, may_guess: bool = True
+) -> list[Column]:
+    named = score_columns(columns, wanted.labels[0] if wanted.labels else "", wanted)
+    if not may_guess or not wanted.may_guess or any(not each.is_yes_no for each in named):
+        return named
+    if any(words.only(each.name, words.SCORE) for each in named):
+        return named
+    return unnamed_score_columns([each for each in columns if each not in named], reading) + named
+
+
+def _with_confidence(
+    outputs: list[Output], wanted: Wanted, kind: str | None, reading: Reading
+) -> list[Output]:
+    """Join a decision and a score into one model, if the score is confidence in the decision."""
+    soft = [output for output in outputs if not output.is_hard]
+    hard = [output for output in outputs if output.is_hard]
+    if len(soft) != 1 or len(soft[0].columns) != 1 or not hard:
+        return outputs
+    confidence = soft[0].columns[0]
+    is_own = words.only(hard[0].name, words.ROLE)
+    if kind == "top-class" or (
+        kind is None and is_own and is_top_class(hard[0], confidence, wanted)
+    ):
+        return [top_class_output(hard[0], confidence, reading), *hard[1:]]
+    return outputs
+
+
+def _one_against_rest(
+    columns: list[Column],
+    decisions: list[Output],
+    wanted: Wanted,
+    kind: str | None,
+    table: Table,
+    reading: Reading,
+) -> list[Output]:
+    """Scores that name no label, where the truth has several."""
+    if not columns or not wanted.labels or not wanted.may_guess:
+        return decisions
+    if len(columns) == 1 and reading.chosen("positive-label") is None:
+        both = [Output(columns[0].name, {}, columns), *decisions]
+        if (joined := _with_confidence(both, wanted, kind, reading)) is not both:
+            return joined
+    if len(columns) > 2 and not table.chosen(reading, "score-column") and len(wanted.labels) > 2:
+        return decisions
+    guess = _positive_class(wanted.labels)
+    doubt = f"the column {columns[0].name} does not say which of {listed(wanted.labels)} it scores"
+    label = reading.choose(
+        "positive-label",
+        title="The class that a high score stands for",
+        guess=guess,
+        among=wanted.labels,
+        why="of its name" if guess else doubt,
+        file=table.file,
+    )
+    reading.note(f"{table.file}: a high score was taken to mean {label}.")
+    return one_label_outputs(columns, label, reading) + decisions
+
+
+def _positive_class(labels: tuple[str, ...]) -> str | None:
+    if len(labels) > 2:
+        return None
+    others = [label for label in labels if not words.has(label, words.NEGATIVE_CLASS)]
+    likely = [label for label in others if words.has(label, words.POSITIVE_CLASS - {"1"})]
+    return next((found[0] for found in (others, likely) if len(found) == 1), None)
+
+
+def long_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]:
+    families = {
+        name: family
+        for name, family in table.spread.items()
+        if words.names_output(name) or not words.has(name, words.SURE_TRUTH | words.ABOUT_MODEL)
+    }
+    likely = [name for name in families if words.names_output(name)] or list(families)
+    if not likely:
+        return []
+    guess = ", ".join(likely)
+    choice = reading.choose(
+        "score-column",
+        title=f"{_TITLE} in {table.file}",
+        guess=guess,
+        among=tuple(dict.fromkeys([guess, *table.spread])),
+        why="it varies with the label",
+        source=table.source,
+        file=table.file,
+    )
+    return [
+        Output(
+            name,
+            {
+                wanted.spellings.find(label) or label: scores_in(c)
+                for label, c in table.spread[name].items()
+            },
+            list(table.spread[name].values()),
+            "long",
+        )
+        for name in (likely if choice == guess else [choice])
+    ]
+
+
+def _why_none(table: Table, wanted: Wanted) -> str:
+    if len(wanted.labels) > 1:
+        return f"no column is named after a label ({listed(wanted.labels)}) or as a score"
+    return "no column is named as a score (score, prob, y_pred) or holds probabilities"

@@ -1,0 +1,228 @@
+"""The truth, as 1, 0 or unknown for each label."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from metricscope.errors import InputError
+from metricscope.formatting import plural
+from metricscope.readers.reading import Reading, listed
+from metricscope.readers.tables import words
+from metricscope.readers.tables.column import Column, Marks
+from metricscope.readers.tables.label_cells import JOINER, memberships, separator_in
+from metricscope.readers.tables.offers import Offers, looks_like_probability
+from metricscope.readers.tables.table import Table
+from metricscope.readers.tables.truth_columns import choose_truth_columns, is_generic, label_name
+from metricscope.study.labels import UNKNOWN
+
+UNNAMED_LABEL = "positive"
+TRUTH_KINDS = ("binary", "classes", "lists", "long")
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """`others` is the truth of a label that no cell names, where cells name labels.
+
+    `aliases` gives the label for a class number.
+    """
+
+    marks: dict[str, Marks]
+    columns: list[Column]
+    others: Marks | None = None
+    has_lists: bool = False
+    aliases: dict[str, str] = field(default_factory=dict)
+
+
+def read_truth(table: Table, offers: Offers, names: list[str], reading: Reading) -> Truth:
+    """Take the truth out of the table. `names` are the user's names for numbered classes."""
+    families = [name for name in table.spread if _is_truth_family(name, table)]
+    if families and not table.chosen(reading, "truth-column"):
+        truth = _from_long(table, families, reading)
+    else:
+        columns = choose_truth_columns(table, offers, reading)
+        table.remove(columns)
+        truth = _from_columns(columns, table, offers, reading)
+    if all((marks == UNKNOWN).all() for marks in truth.marks.values()) and truth.others is None:
+        fix = "Fill in the truth, or set --truth-column."
+        raise InputError(table.file, "every cell of the truth is blank", fix)
+    return _with_names(truth, names, offers, reading)
+
+
+def _choose_kind(guess: str, why: str, table: Table, reading: Reading) -> str:
+    return reading.choose(
+        "truth-kind",
+        title=f"What the truth in {table.file} holds",
+        guess=guess,
+        among=TRUTH_KINDS,
+        why=why,
+        source=table.source,
+        file=table.file,
+    )
+
+
+def _is_truth_family(name: str, table: Table) -> bool:
+    columns = [column for column in table.spread[name].values() if column.sample]
+    yes_no = sum(column.is_yes_no for column in columns)
+    return not words.names_output(name) and yes_no > 0 and not any(c.has_fractions for c in columns)
+
+
+def _from_long(table: Table, families: list[str], reading: Reading) -> Truth:
+    _choose_kind("long", "an item has a row for each label", table, reading)
+    likely = [name for name in families if words.has(name, words.TRUTH)] or families
+    name = reading.choose(
+        "truth-column",
+        title=f"The column that holds the truth in {table.file}",
+        guess=likely[0] if len(likely) == 1 else None,
+        among=families,
+        why="it holds yes and no" if len(likely) == 1 else f"{listed(likely)} could each be it",
+        source=table.source,
+        file=table.file,
+    )
+    return Truth(_yes_no(table.spread.pop(name), reading), [])
+
+
+def _from_columns(columns: list[Column], table: Table, offers: Offers, reading: Reading) -> Truth:
+    if len(columns) > 1:
+        _choose_kind("binary", "each label has a column of yes and no", table, reading)
+        labels = [label_name(column, offers) for column in columns]
+        if len(set(labels)) < len(labels):
+            labels = [column.name for column in columns]
+        return Truth(_yes_no(dict(zip(labels, columns, strict=True)), reading), columns)
+    column = columns[0]
+    _refuse_scores(column)
+    separator = None if column.is_yes_no else separator_in(column.coded()[0], offers.is_scored)
+    kind = _choose_kind(*_guess_kind(column, separator, offers), table, reading)
+    if kind == "binary":
+        is_unnamed = is_generic(column) or column.name.isdigit()
+        label = UNNAMED_LABEL if is_unnamed else label_name(column, offers)
+        return Truth(_yes_no({label: column}, reading), columns)
+    return _from_cells(column, None if kind == "classes" else separator or "", offers, reading)
+
+
+def _refuse_scores(column: Column) -> None:
+    could_be_lists = words.has(column.name, words.PLURAL) and "," in "".join(column.sample)
+    if looks_like_probability(column) and not could_be_lists:
+        position = int(np.argmax(np.floor(column.numbers()) < column.numbers()))
+        fix = "The truth needs 0 and 1 or labels' names. Were truth and scores swapped?"
+        raise column.error(position, "looks like a score", fix)
+
+
+def _guess_kind(column: Column, separator: str | None, offers: Offers) -> tuple[str, str]:
+    if column.answers:
+        scored = [offers.is_scored(number) for number in ("-1", "0", "2")]
+        if not (scored[1] and (scored[0] or scored[2])):
+            return "binary", "it holds only yes and no"
+    elif not column.sample or _has_a_slip(column, offers):
+        return "binary", "nearly all of it is yes and no"
+    if separator == JOINER:
+        return "long", "an item has a row for each of its labels"
+    if separator is not None:
+        return "lists", "some cells list several labels"
+    if _has_empty_lists(column, offers):
+        return "lists", "its name is plural, so a blank cell is an empty list"
+    return "classes", "each cell names one class"
+
+
+def _has_empty_lists(column: Column, offers: Offers) -> bool:
+    names = set(column.sample)
+    has_blanks = column.cells.null_count > 0 or "none" in map(str.lower, names)
+    is_binary = len(names) == 2 and not any(map(offers.is_predicted, names))
+    return words.has(column.name, words.PLURAL) and has_blanks and not is_binary
+
+
+def _has_a_slip(column: Column, offers: Offers) -> bool:
+    """Yes and no, but for a stray word that no model knows as a class."""
+    cells, codes = column.coded()
+    strays = [
+        code
+        for code, cell in enumerate(cells)
+        if words.plain(cell) not in words.YES | words.NO | words.MISSING
+    ]
+    has_answers = (
+        sum(words.plain(cell) in ("0", "1", "yes", "no", "true", "false") for cell in cells) > 1
+    )
+    if not has_answers or any(offers.is_predicted(cells[code]) for code in strays):
+        return False
+    is_numbered = all(cells[code].isdigit() for code in strays)
+    return bool(np.isin(codes, strays).mean() < (0.01 if is_numbered else 0.35))
+
+
+def _yes_no(columns: dict[str, Column], reading: Reading) -> dict[str, Marks]:
+    file = next(iter(columns.values())).file
+    answers = {answer for column in columns.values() for answer in column.answers or ()}
+    minus_one = UNKNOWN if answers & words.NO else 0
+    if "-1" in answers:
+        meaning = "unknown" if minus_one else "no"
+        reading.note(f"{file}: a truth of -1 was read as {meaning}.")
+    if answers & words.TICKS:
+        reading.note(f"{file}: in a column of ticks, a blank was read as no.")
+    marks = {label: column.marks(minus_one) for label, column in columns.items()}
+    unknown = {label: int(np.count_nonzero(each == UNKNOWN)) for label, each in marks.items()}
+    if total := sum(unknown.values()):
+        counts = listed(f"{label} ({count:,})" for label, count in unknown.items() if count)
+        reading.note(
+            f"{file} has {plural(total, 'blank or unknown truth cell')}, "
+            f"left out for that label: {counts}."
+        )
+    return marks
+
+
+def _from_cells(column: Column, separator: str | None, offers: Offers, reading: Reading) -> Truth:
+    rows = memberships(column, separator, lambda uses: _labels(uses, column, offers, reading))
+    others = np.zeros(len(column), dtype=np.int8)
+    blank = ~np.any([*rows.values(), others], axis=0)
+    count = plural(int(blank.sum()), "row")
+    if separator is None and blank.any():
+        others[blank] = UNKNOWN
+        reading.note(f"{column.file} has {count} with a blank or unknown truth, left out.")
+    elif blank.any():
+        reading.note(f"{column.file} lists no label in {count}, read as having none.")
+    marks = {label: others + holds.view(np.int8) for label, holds in rows.items()}
+    return Truth(marks, [column], others, has_lists=separator is not None)
+
+
+def _labels(uses: Counter[str], column: Column, offers: Offers, reading: Reading) -> dict[str, str]:
+    """Spellings of a label go to its commonest. `NA` is a label only if a model knows it."""
+    labels: dict[str, str] = {}
+    commonest: dict[str, str] = {}
+    for name, _ in uses.most_common():
+        is_a_class = (
+            name.lower() in ("none", "unknown")
+            and len(uses) == 2
+            and not words.has(column.name, words.PLURAL)
+        )
+        if words.plain(name) in words.MISSING and not offers.is_predicted(name) and not is_a_class:
+            reading.note(f"{column.file}: no model has a label {name}, so it was read as a blank.")
+            continue
+        usual = commonest.setdefault(words.key(name), name)
+        is_distinct = len(name) == 1 or {name, usual} <= offers.spellings
+        labels[name] = name if is_distinct else usual
+    if merged := [f"{name} as {label}" for name, label in labels.items() if name != label]:
+        reading.note(f"{column.file} spells labels in several ways. Read {listed(merged)}.")
+    return labels
+
+
+def _with_names(truth: Truth, names: list[str], offers: Offers, reading: Reading) -> Truth:
+    """Numbered classes take the names given, or those of the first model's columns."""
+    labels = list(truth.marks)
+    if len(labels) < 2 or not all(label.isascii() and label.isdigit() for label in labels):
+        return truth
+    if not names and not any(map(offers.is_scored, labels)):
+        scores = [column for column in offers.tables[0] if column.has_fractions]
+        scores = [column for column in scores if column.in_unit_range] or scores
+        names = [words.stem(column.name, words.SCORE | words.PREDICTION) for column in scores]
+        names = names if len(names) == len(labels) == len(set(names)) else []
+    numbers = [words.natural_order(label)[1] for label in labels]
+    start = int(min(numbers) == 1 and max(numbers) == len(names))
+    if max(numbers) - start >= len(names):
+        if names:
+            reading.note(
+                f"The {len(names)} names were not used: a class is numbered {max(numbers)}."
+            )
+        return truth
+    aliases = {str(number): name for number, name in enumerate(names, start)}
+    pairs = listed(f"{number} is {name}" for number, name in aliases.items())
+    reading.note(f"The truth's labels are numbers, and were named in order: {pairs}.")
+    marks = {aliases[str(n)]: each for n, each in zip(numbers, truth.marks.values(), strict=True)}
+    return replace(truth, marks=marks, aliases=aliases)

@@ -1,0 +1,164 @@
+"""Which columns hold the truth."""
+
+from metricscope.readers.reading import Reading, listed
+from metricscope.readers.tables import words
+from metricscope.readers.tables.column import Column
+from metricscope.readers.tables.label_cells import labels_in, separator_in
+from metricscope.readers.tables.offers import Offers
+from metricscope.readers.tables.table import EACH_LABEL, Table, as_choice
+
+_DECORATION = words.TRUTH_AFFIX | {"id", "ids", "name", "names", "value", "list"}
+
+
+def choose_truth_columns(table: Table, offers: Offers, reading: Reading) -> list[Column]:
+    guess, why = _guess(table, offers)
+    title = "The column that holds the truth"
+    several = [EACH_LABEL] if len(_yes_no_columns(table, offers)) > 1 else []
+    choice = table.choose(reading, "truth-column", title, as_choice(guess), why, *several)
+    if choice == EACH_LABEL:
+        return guess if len(guess) > 1 else _yes_no_columns(table, offers)
+    return table.named(choice)
+
+
+def is_generic(column: Column) -> bool:
+    """Whether the name says only that this is the truth, as `label` and `y_true` do."""
+    return words.has(column.name, words.TRUTH) and words.only(column.name, _DECORATION)
+
+
+def label_name(column: Column, offers: Offers) -> str:
+    """`Urgent` for `true_Urgent`, unless the scores go by the whole name."""
+    if offers.scoring(column.name, column):
+        return column.name
+    stem = words.stem(column.name, words.TRUTH_AFFIX)
+    if stem.isdigit() or offers.scoring(stem, column):
+        return stem
+    return words.stem(column.name, words.SURE_TRUTH | {"label", "y"})
+
+
+def _is_numbered(column: Column, affixes: frozenset[str] = words.MODEL) -> bool:
+    return words.stem(column.name, affixes).isdigit()
+
+
+def _is_output(column: Column, table: Table, offers: Offers) -> bool:
+    """Whether a yes/no column is a model's decision, rather than a label with such a name."""
+    if not words.names_output(column.name):
+        return False
+    if any(other.has_fractions for other in offers.scoring(column.name, column)):
+        return False
+    return table in offers.tables or words.has(column.name, words.PREDICTION - {"model", "output"})
+
+
+def _yes_no_columns(table: Table, offers: Offers) -> list[Column]:
+    return [each for each in table if each.is_yes_no and not _is_output(each, table, offers)]
+
+
+def _guess(table: Table, offers: Offers) -> tuple[list[Column], str]:
+    if len(table.columns) == 1:
+        return list(table), "it is the only one"
+    yes_no, named = _yes_no_columns(table, offers), _named(table)
+    numbered = [column for column in table if _is_numbered(column, words.TRUTH_AFFIX)]
+    if len(numbered) > 1 and not named and all(column in yes_no for column in numbered):
+        return numbered, "they are numbered and hold only yes and no"
+    if paired := _paired(table, yes_no, named, offers):
+        return paired, "the predictions have columns of the same names"
+    if len(named) == 1:
+        return named, "of its name"
+    if named:
+        return [], f"{listed(each.name for each in named)} could each be the truth"
+    return _by_content(table, yes_no, offers)
+
+
+def _named(table: Table) -> list[Column]:
+    """The columns whose names most strongly say truth."""
+    generic = [column for column in table if is_generic(column)]
+    plausible = [column for column in generic if not column.has_fractions]
+    marked = [
+        column
+        for column in table
+        if words.has(column.name, words.SURE_TRUTH | {"label"})
+        and not words.has(column.name, words.MODEL | words.ABOUT_MODEL)
+        and not (column.has_fractions or _is_numbered(column, words.TRUTH_AFFIX))
+    ]
+    for group in (
+        [column for column in plausible if words.has(column.name, words.SURE_TRUTH)],
+        [column for column in plausible if words.has(column.name, words.LIKELY_TRUTH)],
+        marked,
+    ):
+        if group:
+            return [column for column in group if words.only(column.name, words.TRUTH)] or group
+    # Beside `is_fraud`, a `category` is as likely to be metadata.
+    rivals = [
+        column
+        for column in table
+        if column.is_yes_no and column not in generic and not words.names_output(column.name)
+    ]
+    return generic if any(column.is_yes_no for column in plausible) or not rivals else []
+
+
+def _paired(
+    table: Table, yes_no: list[Column], named: list[Column], offers: Offers
+) -> list[Column]:
+    """The yes/no columns that have a column of predictions named after them."""
+    labels = {
+        column: label_name(column, offers)
+        for column in table
+        if column in yes_no or column.looks_numeric
+    }
+    partners = {column: offers.scoring(labels[column], column) for column in yes_no}
+    paired = [column for column in yes_no if partners[column]]
+    particular = [column for column in paired if not is_generic(column)]
+    has_scores = any(other.has_fractions for each in particular for other in partners[each])
+    is_named_apart = any(column not in paired and is_generic(column) for column in named)
+    if not particular or (offers.has_plain_output and (is_named_apart or not has_scores)):
+        return []
+    if is_named_apart and not has_scores:
+        return []
+    affixes = {column.name.replace(labels[column], "", 1) for column in particular} - {""}
+    return [
+        column
+        for column in table
+        if column in paired
+        or (column in yes_no and column.name.replace(labels[column], "", 1) in affixes)
+        or (column in labels and _is_faulty_label(column, table, offers))
+    ]
+
+
+def _is_faulty_label(column: Column, table: Table, offers: Offers) -> bool:
+    """A label's column that is blank or has a typing slip must not pass for metadata."""
+    if column.is_yes_no or column.has_fractions or words.names_output(column.name):
+        return False
+    cells = [cell for cell in column.sample if cell not in ("0", "1")]
+    scores = offers.scoring(label_name(column, offers), column)
+    return 2 * len(cells) <= len(column.sample) and any(each.has_fractions for each in scores)
+
+
+def _by_content(table: Table, yes_no: list[Column], offers: Offers) -> tuple[list[Column], str]:
+    worded = [
+        column
+        for column in table
+        if not (column.is_yes_no or column.has_fractions or words.names_output(column.name))
+    ]
+    naming = [column for column in worded if _names_labels(column, offers)]
+    if len(naming) == 1:
+        return naming, "it names the labels that the predictions have"
+    if len(yes_no) == 1:
+        return yes_no, "it is the only column of yes and no"
+    if yes_no and all(sum(map(_is_numbered, other)) == len(yes_no) for other in offers.tables):
+        return yes_no, "there is one for each column of scores"
+    if any(column.name in offers.decided for column in yes_no):
+        return yes_no, "the predictions name them"
+    two_valued = [column for column in worded if len(set(column.sample)) == 2]
+    if not yes_no and len(two_valued) == 1:
+        return two_valued, "it is the only column with two values"
+    if yes_no:
+        names = listed(column.name for column in yes_no)
+        return [], f"{names} could each be the truth, and no score is named after one"
+    return [], "no column is named like the truth (label, y_true) or holds only yes and no"
+
+
+def _names_labels(column: Column, offers: Offers) -> bool:
+    cells = list(dict.fromkeys(column.sample))
+    separator = separator_in(cells, offers.is_scored)
+    names = {name for cell in cells for name in labels_in(cell, separator)}
+    known = sum(map(offers.is_predicted, names))
+    return known > 0 and 2 * known >= len(names) and (known > 1 or not column.looks_numeric)
