@@ -44,7 +44,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(title, icon=f":material/{icon}:", disabled=bool(pending))
     ]
     actions.export(work, ready=not pending)
-    st.caption("Double-click a cell under ✎ to change it; click a heading to sort.")
+    st.caption("Double-click a cost, goal or threshold in use to change it.")
 
 table.show_table(work, pending)
 

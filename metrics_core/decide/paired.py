@@ -44,7 +44,7 @@ def _ap_slopes(sweep: Sweep) -> tuple[FloatArray, FloatArray]:
 
 def _measured_ap(sweep: Sweep, gains: FloatArray, positives: ArrayLike) -> Measured:
     value, share = sweep.average_precision, ratio(1, np.sum(positives))
-    return Measured(value, (gains - value * np.asarray(positives)) * share, share / 2)
+    return Measured(value, (gains - value * np.asarray(positives)) * share, share)
 
 
 def row_ap(truth: BoolArray, scores: FloatArray) -> Measured:

@@ -90,9 +90,17 @@ class Comparison:
     left_out: int
 
     def moved(self, ranking: Ranking, contender: Contender) -> int:
-        """How many places higher it stands under this measure than it does by cost."""
-        here, by_cost = ranking.of(contender).rank, self.rankings[-1].of(contender).rank
-        return by_cost - here if here and by_cost else 0
+        """The rivals that it overtakes under this measure, less those that overtake it.
+
+        The order by cost is the reference, and a tie is no change.
+        """
+
+        def lead(order: Ranking, rival: Contender) -> int:
+            own, theirs = order.of(contender).rank, order.of(rival).rank
+            return int(np.sign(theirs - own)) if own and theirs else 0
+
+        leads = [(lead(ranking, who), lead(self.rankings[-1], who)) for who in self.contenders]
+        return sum(here for here, by_cost in leads if here * by_cost < 0)
 
     def verdicts(self) -> list[str]:
         """Plain sentences, which hold the models' names as typed."""

@@ -15,6 +15,7 @@ from metricscope.study.base import Study, Unit
 class Totals:
     """A label with no advice is priced at its current threshold, and named in `unadvised`.
 
+    In `current`, a label at its recommended threshold has its cross-validated cost.
     `low` and `high` add up the labels' limits, which holds however their mistakes are related.
     """
 
@@ -30,7 +31,7 @@ class Totals:
     def named(self) -> list[tuple[str, float]]:
         return [
             ("Recommended", self.recommended),
-            ("Current thresholds", self.current),
+            ("Thresholds in use", self.current),
             ("Threshold 0.5", self.half),
             ("Flag nothing", self.nothing),
             ("Flag everything", self.everything),
@@ -59,6 +60,8 @@ def label_costs(study: Study, model: str, label: str, settings: Settings) -> lis
     advice = recommend(study, model, label, settings)
     if advice.applied is None:
         return [plain[0]] * 3 + plain
+    if thresholds[0] == advice.applied:
+        plain[0] = advice.cost
     return [advice.cost, advice.cost_low, advice.cost_high, *plain]
 
 

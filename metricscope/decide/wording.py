@@ -20,8 +20,15 @@ def period(settings: Settings) -> str:
     return "on this data" if settings.volume is None else "a day"
 
 
+def _rough(amount: float, currency: str, size: float) -> str:
+    """An estimate in the hundreds has no use for pennies."""
+    if abs(size) < 100:
+        return money(amount, currency)
+    return money(round(amount), currency).removesuffix(".00")
+
+
 def money_range(low: float, high: float, currency: str) -> str:
-    return f"{money(low, currency)} to {money(high, currency)}"
+    return " to ".join(_rough(end, currency, max(-low, high)) for end in (low, high))
 
 
 def short_threshold(threshold: float, hedge: str = "about ") -> str:
@@ -67,7 +74,7 @@ def _refusal(advice: Advice, goal: Goal, noun: str) -> str:
 def _benefit(advice: Advice, goal: Goal, settings: Settings) -> str:
     currency, share = settings.currency, f"{100 * (goal.target or 0):.10g}%"
     if goal.kind == "cost":
-        saved = f"{money(advice.saving, currency)} {period(settings)}"
+        saved = f"{_rough(advice.saving, currency, advice.saving_high)} {period(settings)}"
         limits = money_range(advice.saving_low, advice.saving_high, currency)
         return f"to save about {saved} (likely {limits}) against {TRIVIAL_NAMES[advice.baseline]}"
     aim = {
@@ -77,7 +84,8 @@ def _benefit(advice: Advice, goal: Goal, settings: Settings) -> str:
         "f1": "for the best balance of misses and false alarms",
         "iou": "for the closest outlines",
     }[goal.kind]
-    return f"{aim}, at a cost of about {money(advice.cost, currency)} {period(settings)}"
+    cost = _rough(advice.cost, currency, advice.cost)
+    return f"{aim}, at a cost of about {cost} {period(settings)}"
 
 
 def explain(advice: Advice, goal: Goal, settings: Settings, noun: str) -> str:

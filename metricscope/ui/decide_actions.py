@@ -185,7 +185,7 @@ def group_picker(work: Workspace) -> None:
         return
     options, now = [NO_GROUP, *work.study.meta.columns], work.study.group_column or NO_GROUP
     chosen = st.selectbox(
-        "Related items share a",
+        "Group related items by",
         options,
         options.index(now),
         key=f"decide-group-{work.revision}",

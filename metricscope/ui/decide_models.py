@@ -21,13 +21,14 @@ def _cell(comparison: Comparison, ranking: Ranking, who: Contender, currency: st
     if standing.rank is None:
         return UNDEFINED
     value = plain(ranking.spell(standing.value, currency))
-    parts = [f"**{value}** best" if standing.rank == 1 else value]
+    parts = [f"**{value}** :blue-badge[best]" if standing.rank == 1 else value]
     if standing.too_close and standing.rank > 1:
         parts.append(":gray-badge[too close to call]")
     if moved := comparison.moved(ranking, who):
         parts.append(f":orange-badge[{'▲' if moved > 0 else '▼'} {abs(moved)}]")
     if standing.threshold is not None and who.fixed is None:
-        parts.append(f":small[at {plain(short_threshold(standing.threshold, hedge=''))}]")
+        cut = plain(short_threshold(standing.threshold, hedge=""))
+        parts.append(f":small[:gray[({cut})]]")
     return " ".join(parts)
 
 
@@ -35,7 +36,8 @@ def show_comparison(work: Workspace) -> None:
     together = len(work.study.labels) > 1 and st.toggle("All the labels together")
     with progress_bar() as progress:
         comparison = compare(work.study, None if together else work.label, work.settings, progress)
-    st.markdown("\n".join(f"- {plain(sentence)}" for sentence in comparison.verdicts()))
+    subject = "All the labels" if together else plain(work.label)
+    st.markdown(f"**{subject}.** {plain(' '.join(comparison.verdicts()))}")
     if not comparison.rankings:
         return
     order = [each.contender for each in comparison.rankings[-1].standings]
@@ -45,9 +47,10 @@ def show_comparison(work: Workspace) -> None:
     }
     st.table(pd.DataFrame({"Model": [plain(who.name) for who in order], **cells}), hide_index=True)
     st.caption(
-        "Each model is at its own best threshold for each measure, and tested on data that played "
-        "no part in choosing it; yes/no answers are taken as they are. ▲ and ▼ show places gained "
-        "or lost against the order by cost."
+        "Each model is at its own best threshold (in brackets) for each measure, and tested on "
+        "data that played no part in choosing it; yes/no answers are taken as they are. ▲ and ▼ "
+        "show places gained or lost against the order by cost."
+        + ("" if work.study.kind == "labels" else " Counts are per image.")
     )
     left, right = st.columns(2)
     with left:

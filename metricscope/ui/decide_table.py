@@ -75,12 +75,12 @@ def show_totals(work: Workspace) -> None:
             if cost == recommended
             else f"{gap} {'more' if cost > recommended else 'less'}"
         )
-        help = "Counted on the loaded data, which flatters a threshold that was tuned on it."
+        help = "One that you chose is counted on the loaded data, which may flatter it."
         column.metric(
             name,
             plain(money(cost, settings.currency)),
             plain(versus),
-            help=help if name == "Current thresholds" else None,
+            help=help if name == "Thresholds in use" else None,
             **quiet,
         )
 
@@ -96,18 +96,15 @@ def _columns(work: Workspace, sheet: pd.DataFrame) -> dict[str, Any]:
     target_help = "A percentage for precision or recall; for Flag at most, a number a day."
     live_help = f"{TERMS['prevalence']} Give it where live use differs from the loaded data."
     return {
-        "Label": text(pinned=True),
         "Positives": number(format="%,d", help="How many true cases the loaded data holds."),
         "AP": number(format="%.3f", help=TERMS["ap"]),
-        "Miss": cost("Miss ✎", help=f"The cost of one miss. {TERMS['miss']}"),
-        "False alarm": cost("False alarm ✎", help=f"The cost of one. {TERMS['false_alarm']}"),
-        "Live %": number("Live % ✎", help=live_help, format="plain")
-        if sheet["Live %"].notna().any()
-        else None,
-        "Goal": st.column_config.SelectboxColumn("Goal ✎", options=goals, required=True),
-        "Target": number("Target ✎", help=target_help, format="plain"),
+        "Miss": cost("Miss cost", help=f"The cost of one miss. {TERMS['miss']}"),
+        "False alarm": cost("False alarm cost", help=f"The cost of one. {TERMS['false_alarm']}"),
+        "Live %": number(help=live_help, format="plain") if sheet["Live %"].notna().any() else None,
+        "Goal": st.column_config.SelectboxColumn(options=goals, required=True),
+        "Target": number(help=target_help, format="plain"),
         "Recommended": text(width=110),
-        "In use": text("In use ✎", width=100, help="A number, flag nothing or flag everything."),
+        "In use": text(width=100, help="A number, flag nothing or flag everything."),
         "Expected cost": number(format="%,.2f", help=f"Cross-validated, {period(work.settings)}."),
         "95% range": text(help=TERMS["interval"]),
     }

@@ -1,0 +1,114 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from metricscope.cli import main
+from tests.support.decide_studies import scored_rows
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*words, code=0):
+        assert main([str(word) for word in words]) == code
+        printed = capsys.readouterr()
+        return json.loads(printed.out) if "--json" in words else printed.out + printed.err
+
+    return command
+
+
+@pytest.fixture
+def files(tmp_path):
+    truth, scores = scored_rows()
+    truth[np.argsort(scores)[-3:]] = False
+    pd.DataFrame({"a": truth * 1, "b": truth * 1, "rare": 0}).to_csv(
+        tmp_path / "truth.csv", index_label="id"
+    )
+    pd.DataFrame(dict.fromkeys(("a", "b", "rare"), scores)).to_csv(
+        tmp_path / "m.csv", index_label="id"
+    )
+    return "--truth", tmp_path / "truth.csv", "--pred", tmp_path / "m.csv"
+
+
+def recommended(document, model):
+    return {name: each["recommended"] for name, each in document["models"][model]["labels"].items()}
+
+
+def test_each_label_has_its_goal_and_refusals_say_why(run, files):
+    document = run(
+        "recommend", *files, "--min-recall", "0.9", "--min-precision", "b=0.95", "--json"
+    )
+    advice = recommended(document, "m")
+    assert [each["status"] for each in advice.values()] == [
+        "ok",
+        "target_not_met",
+        "not_enough_data",
+    ]
+    assert advice["a"]["guaranteed_range"] == [None, advice["a"]["threshold"]]
+    assert advice["b"]["top_negatives"][:3] == [
+        str(row) for row in np.argsort(-scored_rows()[1])[:3]
+    ]
+    assert [advice["rare"][key] for key in ("action", "threshold", "cost")] == [
+        "flag_nothing",
+        None,
+        None,
+    ]
+
+
+def test_the_table_names_the_labels_that_need_care(run, files):
+    text = run("recommend", *files, "--volume", "100", "--currency", "£")
+    assert "expected costs a day" in text
+    assert "rare: This label never occurs" in text
+
+
+def test_a_rarer_live_rate_raises_the_threshold(run, files):
+    advice = recommended(run("recommend", *files, "--prevalence", "b=0.05", "--json"), "m")
+    assert advice["b"]["threshold"] > advice["a"]["threshold"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--min-recall", "0.9", "--min-precision", "0.9"], "already has another goal"),
+        (["--min-recall", "c=0.9"], "no label 'c'"),
+        (["--out", "no/such/folder.json"], "does not exist"),
+    ],
+)
+def test_bad_flags(run, files, flags, message):
+    assert message in run("recommend", *files, *flags, code=2)
+
+
+def test_the_decision_gives_the_same_counts_and_gates_a_pipeline(run, files, tmp_path):
+    out = tmp_path / "decision.json"
+    advice = recommended(
+        run("recommend", *files, "--min-recall", "0.9", "--out", out, "--json"), "m"
+    )
+    again = run("evaluate", *files, "--decision", out, "--require", "a:recall>=0.9", "--json")
+    figures, stored = again["models"]["m"]["labels"]["a"], json.loads(out.read_bytes())
+    assert figures["threshold"] == advice["a"]["threshold"]
+    assert stored["models"]["m"]["a"]["counts"].items() <= figures.items()
+    run("evaluate", *files, "--decision", out, "--require", "rare:recall>=0.9", code=1)
+
+
+def test_choosing_nuclei_by_iou_costs_the_count(run, data):
+    files = "--truth", data / "nuclei/truth", "--pred", data / "nuclei/outlines"
+    advice = recommended(run("recommend", *files, "--json"), "outlines")["foreground"]
+    by_iou, by_count = advice["by_iou"], advice["by_count"]
+    assert advice["threshold"] == by_count["threshold"] > 0.85
+    assert by_iou["iou"] >= 0.7383 > by_count["iou"]
+    # At 0.9, 1,344 nuclei are missed and 617 objects are spurious.
+    assert by_count["missed"] + by_count["spurious"] <= 1961 < by_iou["missed"] + by_iou["spurious"]
+
+
+def test_detections_are_never_told_to_flag_everything(run, data):
+    files = (
+        "--truth",
+        data / "voc100/truth_coco.json",
+        "--pred",
+        f"m={data}/voc100/detections_coco.json",
+    )
+    advice = recommended(run("recommend", *files, "--cost-fn", "20", "--json"), "m")
+    assert advice["person"]["status"] == "ok"
+    assert advice["cat"]["status"] == "provisional"
+    assert all(each["action"] != "flag_everything" for each in advice.values())

@@ -1,0 +1,103 @@
+import math
+
+import numpy as np
+import pytest
+
+from metricscope.decide import apply_recommendations, recommend
+from metricscope.decide.editing import import_costs
+from metricscope.decide.record import decision_csv
+from metricscope.decide.sheet import edit, label_sheet
+from metricscope.decide.totals import totals
+from metricscope.errors import InputError
+from metricscope.readers.files import InputFile
+from metricscope.settings import Goal, LabelSettings, Settings
+from tests.support.decide_studies import mailbox
+
+STUDY = mailbox()
+
+
+def imported(text, settings):
+    return import_costs(InputFile("costs.csv", text.encode()), STUDY.labels, settings)
+
+
+def test_edits_show_in_the_sheet():
+    settings = Settings()
+    edits = {
+        "Miss": 4,
+        "Goal": "Recall at least",
+        "Target": 57,
+        "Live %": 7,
+        "In use": "flag nothing",
+    }
+    for column, value in edits.items():
+        edit(settings, "model", "Spam", column, value)
+    assert settings.label("Spam") == LabelSettings(0.5, 1, 4, Goal("recall", 0.57), 0.07)
+    assert settings.threshold("model", "Spam") == math.inf
+    row = label_sheet(STUDY, "model", settings).iloc[1]
+    assert row[list(edits)].to_dict() == edits
+    assert float(row["Recommended"]) == recommend(STUDY, "model", "Spam", settings).threshold
+
+
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [
+        ("Miss", -1),
+        ("Miss", None),
+        ("Target", 100),
+        ("Target", 0.95),
+        ("Live %", 0),
+        ("In use", "nan"),
+    ],
+)
+def test_a_bad_edit_changes_nothing(column, value):
+    settings = Settings(LabelSettings(goal=Goal("recall", 0.9)))
+    with pytest.raises(ValueError, match=r"is a (number|percentage)"):
+        edit(settings, "model", "Spam", column, value)
+    assert not settings.labels
+    assert not settings.model_thresholds
+
+
+def test_totals_and_applying_leave_a_label_without_advice_as_it_is():
+    settings = Settings(LabelSettings(cost_fn=3), volume=1200)
+    settings.update_label("Spam", goal=Goal("recall", 0.999))
+    assert apply_recommendations(STUDY, "model", settings) == ["Spam"]
+    assert settings.threshold("model", "Spam") == 0.5
+    total, advice = totals(STUDY, "model", settings), recommend(STUDY, "model", "Urgent", settings)
+    spam, positives = STUDY.counts("model", "Spam", 0.5), np.sum(list(STUDY.truth.values()))
+    assert (
+        total.recommended
+        == total.current
+        == pytest.approx(advice.cost + 2 * (spam.fp + 3 * spam.fn))
+    )
+    assert (total.nothing, total.everything) == (6 * positives, 2 * (1200 - positives))
+
+
+def test_costs_are_imported_from_a_table_as_people_save_it():
+    settings = Settings()
+    notes = imported("Label;Miss;False alarm\nUrgent;£5;£0,20\nSpam;;10\nHam;1;1\n", settings)
+    assert [(s.cost_fn, s.cost_fp) for s in settings.labels.values()] == [(5, 0.2), (1, 10)]
+    assert notes == ["Costs were set for 2 labels.", "Not among the loaded labels: Ham."]
+
+
+def test_an_exported_csv_can_be_imported():
+    study, settings = mailbox(models=("a", "b"), labels=("=x", "007")), Settings()
+    content = decision_csv(study, Settings(LabelSettings(cost_fn=7)), {})
+    import_costs(InputFile("decision.csv", content), study.labels, settings)
+    assert [settings.label(label).cost_fn for label in study.labels] == [7, 7]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("label,price\nUrgent,1\n", "has the columns label, price"),
+        ("label,cost_fn\nHam,1\n", "none of the loaded labels"),
+        ("label,cost_fn\nUrgent,2\nSpam,-1\n", "row 3, column cost_fn"),
+        ("label,cost_fn\nUrgent,2\nSpam,lots\n", "'lots' is not a number"),
+        ("label,cost_fn\nUrgent,2\nUrgent,3\n", "second cost for Urgent"),
+    ],
+)
+def test_a_bad_table_changes_nothing(text, message):
+    settings = Settings()
+    with pytest.raises(InputError, match=message):
+        imported(text, settings)
+    assert not settings.labels
