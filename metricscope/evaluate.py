@@ -13,6 +13,7 @@ from metricscope.readers.reading import Progress, listed, no_progress
 from metricscope.settings import Settings
 from metricscope.study.base import ClassConfusion, Study
 from metricscope.study.images import ImageStudy, ImageSweeps
+from metricscope.study.masks import MaskStudy
 
 if TYPE_CHECKING:
     from metricscope.study.detections import DetectionStudy
@@ -49,6 +50,8 @@ def _model(study: Study, model: str, settings: Settings, progress: Progress) -> 
         "miou": defined_mean([each.get("iou", math.nan) for each in labels.values()]),
         "cost": sum(each["cost"] for each in labels.values() if each["items"]),
     }
+    if isinstance(study, MaskStudy) and (by_top_score := study.miou(model)) is not None:
+        figures["miou"] = by_top_score
     if study.kind == "detections":
         coco = cast("DetectionStudy", study).coco(model)
         figures["coco"] = {"ap": coco.ap, "ap50": coco.ap50, "ap75": coco.ap75}

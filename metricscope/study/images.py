@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -45,11 +46,11 @@ class ImageSweeps:
     def image_iou(self) -> FloatArray:
         return np.asarray(ratio(*self.iou_parts))
 
-    @property
+    @cached_property
     def pooled_iou(self) -> FloatArray:
         return np.asarray(ratio(*(part.sum(axis=0) for part in self.iou_parts)))
 
-    @property
+    @cached_property
     def mean_image_iou(self) -> FloatArray:
         return np.asarray(defined_mean(self.image_iou, axis=0))
 
@@ -58,11 +59,11 @@ class ImageSweeps:
         """Predicted minus true objects, for each image."""
         return self.objects.fp - self.objects.fn
 
-    @property
+    @cached_property
     def count_mae(self) -> FloatArray:
         return np.asarray(ratio(np.abs(self.count_error).sum(axis=0), self.known.sum()))
 
-    @property
+    @cached_property
     def count_bias(self) -> FloatArray:
         return np.asarray(ratio(self.count_error.sum(axis=0), self.known.sum()))
 

@@ -127,7 +127,7 @@ class MaskStudy(ImageStudy):
         return width, height
 
     def forget_cache(self) -> None:
-        """Remove every entry of the disk cache that this study wrote or read."""
+        """Remove every entry of the disk cache that came from this study's files."""
         self.pixels.forget()
 
     def _columns(self, model: str, label: str, wanted: FloatArray) -> tuple[Tally, IntArray]:

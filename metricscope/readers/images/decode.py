@@ -166,6 +166,7 @@ def _read_with_pillow(name: str, stream: BinaryIO, head: bytes) -> Raster:
     else:
         image = image if image.mode in _PLAIN_MODES else image.convert("RGB")
         values = np.asarray(image.convert("L") if image.mode == "1" else image)
+        values = values.astype(np.uint16) if (kind, image.mode) == ("PPM", "I") else values
     stream.seek(0)
     return Raster(
         _upright(values, orientation),
@@ -198,8 +199,10 @@ def _read_tiff(name: str, stream: BinaryIO) -> Raster:
         if page.photometric in (photometric.SEPARATED, photometric.CIELAB):
             return _read_with_pillow(name, stream, b"")
         values = series.asarray(maxworkers=1).reshape(shape)
-        if page.photometric == photometric.MINISWHITE and values.dtype.kind == "u":
-            values = (2**page.bitspersample - 1) - values
+        # tifffile and ImageJ use white-is-zero only for display: the stored values are the data.
+        inverted = page.photometric == photometric.MINISWHITE
+        if inverted and values.dtype.kind in "bu" and not (tiff.is_shaped or tiff.is_imagej):
+            values = ~values if values.dtype == bool else (2**page.bitspersample - 1) - values
         samples = len(shape) == 3 and "S" in series.axes
         if samples and series.axes.endswith("SYX"):
             values = np.moveaxis(values, 0, -1)

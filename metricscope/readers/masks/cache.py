@@ -19,6 +19,7 @@ import metrics_core
 from metricscope import readers
 from metricscope.errors import InputError
 from metricscope.readers.masks.measure import Measurement
+from metricscope.readers.masks.pair import Recipe
 from metricscope.readers.masks.profile import Profile
 from metricscope.study import masks_tally
 
@@ -38,8 +39,13 @@ def _version() -> str:
     return digest.hexdigest()
 
 
-def key_of(*parts: object) -> str:
-    return hashlib.sha256(repr((_version(), *parts)).encode()).hexdigest()
+def digest_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def entry_key(content: str, recipe: Recipe | None) -> str:
+    """Starts with the files' digest, so that all that came from them can be found."""
+    return f"{content}-{digest_of(_version(), recipe and recipe.key)}"
 
 
 class SweepCache:
@@ -89,12 +95,17 @@ class SweepCache:
                     entries.append((status.st_mtime_ns, max(status.st_size, _BLOCK), path.name))
             entries.sort(reverse=True)
             kept = np.searchsorted(np.cumsum([size for _, size, _ in entries]), self.limit, "right")
-            self.forget(name for _, _, name in entries[kept:])
+            _remove(self.folder / name for _, _, name in entries[kept:])
 
-    def forget(self, keys: Iterable[str]) -> None:
-        for key in keys:
-            with contextlib.suppress(OSError):
-                (self.folder / key).unlink()
+    def forget(self, contents: set[str]) -> None:
+        """Remove the entries of these files, under any settings."""
+        _remove(path for path in self.folder.glob("*") if path.name.split("-")[0] in contents)
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with contextlib.suppress(OSError):
+            path.unlink()
 
 
 def _limit() -> int:

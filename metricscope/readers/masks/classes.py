@@ -1,5 +1,6 @@
 """The names of the classes, through which ids, colours, planes and shapes are joined."""
 
+import re
 from dataclasses import dataclass
 
 from metricscope.errors import InputError
@@ -62,7 +63,7 @@ class Classes:
         """By id or as in the legend."""
         places = {name: place for place, name in enumerate(self.by_colour.values())}
         places |= {name: class_id for class_id, name in self.by_id.items()}
-        places |= {name: int(name) for name in names - set(places) if name.lstrip("-").isdecimal()}
+        places |= {name: int(name) for name in names if re.fullmatch(r"-?[0-9]+", name)}
         return sorted(names, key=lambda name: (places.get(name, float("inf")), name))
 
 
@@ -70,7 +71,7 @@ def of_masks(truth: Survey, ignore: int | None, legend: Legend | None, reading: 
     values = truth.values - {ignore}
     by_colour = legend.by_colour if legend else {}
     if truth.colours:
-        _note_names(legend, [truth.text(v) for v in sorted(values - set(by_colour))], reading)
+        _note_names(legend, {truth.text(v): by_colour.get(v) for v in sorted(values)}, reading)
         by_id = legend.by_id(0) if legend and by_colour else {}
         return Classes(by_id, by_colour, frozenset(by_id) or None, colours_known=True)
     ids = {value // truth.step for value in values}
@@ -81,7 +82,7 @@ def of_masks(truth: Survey, ignore: int | None, legend: Legend | None, reading: 
     if by_its_colours and not (numbered and ids <= set(by_id)):
         seen = {value // truth.step: by_colour[colours[value]] for value in values}
         by_id = {k: name for k, name in by_id.items() if name not in seen.values()} | seen
-    _note_names(legend, [str(class_id) for class_id in sorted(ids - set(by_id))], reading)
+    _note_names(legend, {str(k): by_id.get(k) for k in sorted(ids)}, reading)
     painted = {colour: by_id.get(index, str(index)) for index, colour in truth.palette.items()}
     by_colour = by_colour | painted
     return Classes(by_id, by_colour, frozenset({*ids, *by_id} - {ignore}), bool(by_colour))
@@ -100,7 +101,10 @@ def background_last(labels: list[str]) -> list[str]:
     return sorted(labels, key=is_background)
 
 
-def _note_names(legend: Legend | None, unnamed: list[str], reading: Reading) -> None:
-    if legend is not None:
-        lacks = f" It has no name for {listed(unnamed)}." if unnamed else ""
-        reading.note(f"The classes take their names from {legend.file}.{lacks}")
+def _note_names(legend: Legend | None, names: dict[str, str | None], reading: Reading) -> None:
+    if legend is None:
+        return
+    if named := [f"{value} = {name}" for value, name in names.items() if name]:
+        reading.note(f"The classes take their names from {legend.file}: {listed(named)}.")
+    if unnamed := [value for value, name in names.items() if not name]:
+        reading.note(f"{legend.file} has no name for {listed(unnamed)}.")

@@ -3,7 +3,7 @@
 import re
 
 from metricscope.errors import InputError
-from metricscope.readers.masks.kinds import ignored_by_default
+from metricscope.readers.masks.kinds import VOID, ignored_by_default
 from metricscope.readers.masks.legend import Legend
 from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
@@ -61,4 +61,5 @@ def choose_ignored(truth: Survey, kind: str, legend: Legend | None, reading: Rea
 def _names(truth: Survey, legend: Legend | None) -> dict[int, str]:
     if legend is None:
         return {}
-    return legend.by_colour if truth.colours else legend.by_id(max(truth.values, default=0))
+    highest = max(truth.values - {VOID}, default=0)
+    return legend.by_colour if truth.colours else legend.by_id(highest)

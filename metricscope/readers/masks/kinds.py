@@ -17,6 +17,7 @@ class Verdict(NamedTuple):
 
     kind: str | None
     why: str
+    chosen: bool = False
 
 
 def alone(survey: Survey, *, is_truth: bool) -> Verdict:
@@ -73,7 +74,7 @@ def ignored_by_default(survey: Survey, kind: str) -> int | None:
 
 
 def truth_among(
-    truth: Survey, predictions: Sequence[tuple[Survey, str | None]], named: bool
+    truth: Survey, predictions: Sequence[tuple[Survey, Verdict]], named: bool
 ) -> Verdict:
     """The predictions, with their kinds, settle what the truth alone leaves open.
 
@@ -81,7 +82,7 @@ def truth_among(
     """
     own = alone(truth, is_truth=True)
     if own.kind == "classes":
-        single = [survey for survey, kind in predictions if not _fits_classes(survey, kind, truth)]
+        single = [survey for survey, its in predictions if not _fits_classes(survey, its, truth)]
         if not single:
             return own
         why = f"{single[0].name} gives one map for all objects"
@@ -95,10 +96,10 @@ def truth_among(
             "Binary merges the classes",
         )
     if own.kind in ("binary", "instances") and truth.few:
-        if named and all(_fits_classes(survey, kind, truth) for survey, kind in predictions):
+        if named and all(_fits_classes(survey, its, truth) for survey, its in predictions):
             return Verdict("classes", "a legend names them")
-        for survey, kind in predictions:
-            if _needs_classes(survey, kind, truth, own.kind):
+        for survey, its in predictions:
+            if _needs_classes(survey, its, truth, own.kind):
                 return Verdict("classes", f"{survey.name} gives classes")
     return own
 
@@ -107,14 +108,14 @@ def against_classes(survey: Survey, own: Verdict, truth: Survey | None) -> Verdi
     """A prediction's kind when the truth has classes."""
     if own.kind is None or own.kind == "classes":
         return own
-    if _fits_classes(survey, own.kind, truth):
+    if _fits_classes(survey, own, truth):
         return Verdict("classes", "the truth has classes")
     return Verdict(None, f"looks like {own.kind} ({own.why}), but the truth has classes")
 
 
 def against_one_label(survey: Survey, own: Verdict) -> Verdict:
     """A prediction's kind when the truth has no classes."""
-    if own.kind != "classes":
+    if own.chosen or own.kind != "classes":
         return own
     if len(survey.values - {ignored_by_default(survey, "classes")}) <= 2:
         return Verdict("binary", f"they hold {_shown(survey)}")
@@ -142,11 +143,7 @@ def _lossy(survey: Survey, is_truth: bool) -> Verdict:
             "is in colour and saved as JPEG or the like, which changes colours. "
             "Save it as PNG; soft reads every bright colour as foreground",
         )
-    lossy = [profile for profile in survey.profiles if profile.lossy]
-    too_dark = 0 < max(profile.high for profile in lossy) < 128
-    if not too_dark and 2 * sum(p.mid_greys for p in lossy) < max(
-        1, sum(p.high > 0 for p in lossy)
-    ):
+    if _black_and_white(survey):
         return Verdict("soft", "they are black and white but for JPEG noise")
     if is_truth:
         return Verdict(
@@ -157,24 +154,36 @@ def _lossy(survey: Survey, is_truth: bool) -> Verdict:
     return Verdict("scores", "they are JPEG or the like, with many greys")
 
 
-def _fits_classes(survey: Survey, kind: str | None, truth: Survey | None) -> bool:
+def _black_and_white(survey: Survey) -> bool:
+    lossy = [profile for profile in survey.profiles if profile.lossy]
+    exact = [profile for profile in survey.profiles if not profile.lossy]
+    if any(p.fractions or not set(p.values) <= _WHITES | {0} for p in exact):
+        return False
+    lit = sum(profile.high > 0 for profile in lossy)
+    bright = any(profile.high >= 128 for profile in lossy)
+    return not lit or (bright and 2 * sum(profile.mid_greys for profile in lossy) < lit)
+
+
+def _fits_classes(survey: Survey, own: Verdict, truth: Survey | None) -> bool:
     """Whether this prediction can be read as classes of that truth."""
-    if survey.stacked or kind in ("classes", None):
+    if survey.stacked or own.kind in ("classes", None):
         return True
-    if kind == "soft" or survey.fractions or survey.lossy:
+    if own.chosen or survey.fractions or survey.lossy:
         return False
     if truth is None or truth.colours != survey.colours:
         return survey.few and (survey.colours or VOID not in survey.values)
-    if kind == "binary":
+    if own.kind == "binary":
         return survey.values <= truth.values - {ignored_by_default(truth, "classes")} | {0}
     known = len(survey.values & truth.values)
     return survey.few or (len(truth.values) > 3 and 2 * known > len(survey.values))
 
 
-def _needs_classes(survey: Survey, kind: str | None, truth: Survey, truth_kind: str) -> bool:
+def _needs_classes(survey: Survey, own: Verdict, truth: Survey, truth_kind: str) -> bool:
     if survey.stacked:
         return truth_kind == "instances"
-    if kind != "classes" or len(survey.values & truth.values) < 2:
+    if own.chosen:
+        return own.kind == "classes"
+    if own.kind != "classes" or len(survey.values & truth.values) < 2:
         return False
     if truth_kind == "binary" and max(truth.values) > FEW_VALUES and not truth.coloured:
         return False

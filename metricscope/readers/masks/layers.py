@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -89,13 +88,8 @@ class _Flat(Layers):
         self.meaning, self.lossy = meaning, stored.lossy
         self.values = stored.colours() if meaning.colours else stored.values
         self.shape = self.values.shape
-
-    @cached_property
-    def _ignored(self) -> BoolArray | None:
-        if self.meaning.ignore is None:
-            return None
-        marked: BoolArray = self.values == self.meaning.ignore
-        return marked if marked.any() else None
+        marked = None if meaning.ignore is None else self.values == meaning.ignore
+        self._ignored: BoolArray | None = marked if marked is not None and marked.any() else None
 
     def ignored(self, label: str | None = None) -> BoolArray | None:
         return self._ignored
@@ -111,8 +105,8 @@ class _Single(_Flat):
         if kind == "scores":
             return values
         if kind == "soft":
-            white = 255 if self.lossy or values.max() > 1 else 1
-            return values >= max(white, 0 if white == 1 else full_scale(values.dtype) or 0) / 2
+            unit = not self.lossy and values.max() <= 1
+            return values >= (1 if unit else full_scale(values.dtype) or 255) / 2
         present: BoolArray = values != background
         if self._ignored is not None:
             present &= ~self._ignored

@@ -43,20 +43,26 @@ class Measurement:
 
 def measure(case: Case, recipes: dict[str, Recipe | None]) -> dict[str, Measurement]:
     """Profile each model's pair of masks and, given a recipe, count it too."""
-    truth = Opened(case.truth)
-    results = {}
-    for model, recipe in recipes.items():
-        result = results[model] = Measurement()
-        prediction = Opened(case.predictions[model])
+    try:
+        truth = Opened(case.truth)
+    except InputError as error:
+        return {model: Measurement(error=_detached(error)) for model in recipes}
+    profile = truth.profile()
+    results = {model: Measurement(profile) for model in recipes}
+    for model, result in results.items():
         try:
-            result.truth = truth.profile
-            result.prediction = prediction.profile
-            if recipe is not None:
+            prediction = Opened(case.predictions[model])
+            result.prediction = prediction.profile()
+            if (recipe := recipes[model]) is not None:
                 _count(Pair(truth, prediction, case.valid, case.shape, recipe), result)
         except InputError as error:
-            # A new error, because the traceback of this one keeps the pixels alive.
-            result.error = InputError(*error.args)
+            result.error = _detached(error)
     return results
+
+
+def _detached(error: InputError) -> InputError:
+    """Without the traceback, which would keep the pixels alive."""
+    return InputError(*error.args)
 
 
 def _count(pair: Pair, result: Measurement) -> None:

@@ -1,5 +1,6 @@
 """One true mask with one prediction: opened, aligned, counted and drawn."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -56,29 +57,24 @@ class Recipe:
 
     @cached_property
     def key(self) -> str:
-        grid = self.thresholds.dtype.name, self.thresholds.tobytes().hex()
-        return repr({**vars(self), "thresholds": grid})
+        grid = self.thresholds.dtype.name, self.thresholds.tobytes()
+        return hashlib.sha256(repr({**vars(self), "thresholds": grid}).encode()).hexdigest()
 
 
 class Opened:
-    """A mask that is decoded at most once."""
+    """A decoded mask, or drawn outlines."""
 
     def __init__(self, mask: Mask) -> None:
-        self.name, self.content = mask.name, mask.content
+        self.name = mask.name
+        self.content = mask.content.read() if isinstance(mask.content, MaskFile) else mask.content
 
-    @cached_property
-    def stored(self) -> Stored | None:
-        return self.content.read() if isinstance(self.content, MaskFile) else None
-
-    @cached_property
     def profile(self) -> Profile | None:
-        return None if self.stored is None else profile_of(self.stored)
+        return profile_of(self.content) if isinstance(self.content, Stored) else None
 
     def layers(self, meaning: Meaning, shape: Shape | None) -> Layers | None:
         """None for outlines whose image has no known size."""
-        if isinstance(self.content, MaskFile):
-            assert self.stored is not None
-            return layers_of(self.name, self.stored, meaning)
+        if isinstance(self.content, Stored):
+            return layers_of(self.name, self.content, meaning)
         size = self.content.size
         shape = (size[1], size[0]) if size else shape
         return shape and ShapeLayers(self.content, shape, meaning)
@@ -126,6 +122,7 @@ class Pair:
             Resized(guess, self.shape, recipe.prediction.hard) if self.resized else guess
         )
         self.valid = _without(_read_valid(valid, truth.name, self.shape), actual.ignored())
+        self._all: tuple[BoolArray, Ids, int] | None = None
 
     def row(self, label: str) -> Row:
         """The counts at the recipe's thresholds; of an empty pair if neither has the label."""
@@ -187,11 +184,11 @@ class Pair:
 
     def _everything(self, truth: _Truth) -> tuple[BoolArray, Ids, int]:
         """The objects when every pixel that counts is predicted."""
-        return self._everything_valid if truth.valid is self.valid else self._objects(truth.valid)
-
-    @cached_property
-    def _everything_valid(self) -> tuple[BoolArray, Ids, int]:
-        return self._objects(np.ones(self.shape, dtype=bool), self.valid)
+        if truth.valid is not self.valid:
+            return self._objects(truth.valid)
+        # Not a cached_property, which in Python 3.11 makes every thread wait for the others.
+        self._all = self._all or self._objects(np.ones(self.shape, dtype=bool), self.valid)
+        return self._all
 
     def _levels(self, plane: NDArray[Any] | None, truth: _Truth, thresholds: FloatArray) -> Levels:
         if plane is None:

@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from metricscope.errors import InputError
-from metricscope.readers.masks.cache import SweepCache, key_of
+from metricscope.readers.masks.cache import SweepCache, digest_of, entry_key
 from metricscope.readers.masks.layers import Shape
 from metricscope.readers.masks.measure import Case, Measurement
 from metricscope.readers.masks.pair import Recipe
@@ -58,7 +58,6 @@ class Runner:
     def __init__(self, cases: Sequence[Case]) -> None:
         self.cases, self.cache = cases, SweepCache()
         self._contents: dict[tuple[int, str], str] = {}
-        self._keys: set[str] = set()
 
     def run(
         self,
@@ -86,7 +85,7 @@ class Runner:
         case = self.cases[image]
         prediction, valid = case.predictions[model], case.valid and case.valid.digest()
         truth = truth or case.truth.content.digest()
-        now = key_of(truth, prediction.content.digest(), valid, case.shape)
+        now = digest_of(truth, prediction.content.digest(), valid, case.shape)
         if self._contents.setdefault((image, model), now) != now:
             raise InputError(
                 prediction.name,
@@ -96,32 +95,28 @@ class Runner:
         return now
 
     def forget(self) -> None:
-        self.cache.forget(list(self._keys))
+        self.cache.forget(set(self._contents.values()))
 
     def _results(
         self, workers: Workers, recipes: Recipes, images: Iterable[int]
     ) -> Generator[tuple[int, dict[str, Measurement]]]:
-        settings = {model: key_of(recipe and recipe.key) for model, recipe in recipes.items()}
         try:
             yield from workers.map(
-                lambda image: (image, self._measure(workers, recipes, settings, image)), images
+                lambda image: (image, self._measure(workers, recipes, image)), images
             )
         finally:
             self.cache.trim()
 
-    def _measure(
-        self, workers: Workers, recipes: Recipes, settings: dict[str, str], image: int
-    ) -> dict[str, Measurement]:
+    def _measure(self, workers: Workers, recipes: Recipes, image: int) -> dict[str, Measurement]:
         case = self.cases[image]
         results, keys, truth = {}, {}, None
         for model in (model for model in recipes if model in case.predictions):
             try:
                 truth = truth or case.truth.content.digest()
-                key = key_of(self.content(image, model, truth), settings[model])
+                key = entry_key(self.content(image, model, truth), recipes[model])
             except InputError as error:
                 results[model] = Measurement(error=error)
                 continue
-            self._keys.add(key)
             if (cached := self.cache.get(key)) is None:
                 keys[model] = key
             else:

@@ -83,7 +83,7 @@ class _Planner:
 
     def _own_verdict(self, survey: Survey) -> kinds.Verdict:
         if (chosen := self.reading.chosen("pred-kind", survey.name)) is not None:
-            return kinds.Verdict(chosen, "your choice")
+            return kinds.Verdict(chosen, "your choice", chosen=True)
         return kinds.stack_kind(survey) if survey.stacked else kinds.alone(survey, is_truth=False)
 
     def _choose_truth_kind(self, verdict: kinds.Verdict, among: Sequence[str], file: str) -> str:
@@ -99,7 +99,7 @@ class _Planner:
     def _mask_truth(self, survey: Survey) -> Meaning:
         verdict = kinds.Verdict(None, "")
         if self.reading.chosen("truth-kind") is None:
-            told = [(self.surveys[name], own.kind) for name, own in self.verdicts.items()]
+            told = [(self.surveys[name], own) for name, own in self.verdicts.items()]
             named = self.legend is not None and len(self.legend.entries) > 2
             verdict = kinds.truth_among(survey, told, named)
         kind = self._choose_truth_kind(verdict, kinds.TRUTH_KINDS, survey.files[0].file.name)
@@ -107,6 +107,7 @@ class _Planner:
         if kind != "classes":
             survey = replace(survey, left_out=ignore)
             return self._one_label(survey, kind, self._label(survey, kind), ignore)
+        _check_whole(survey, kind)
         self.classes = classes.of_masks(survey, ignore, self.legend, self.reading)
         names = self.classes.by_colour if survey.colours else self.classes.by_id
         return Meaning(kind, None, survey.colours, ignore=ignore, step=survey.step, names=names)
@@ -155,8 +156,7 @@ class _Planner:
             kind = self._choose_kind(survey, own, ("scores", "binary"))
             return stacks.meaning_of(survey, kind, truth, self.truth, self.classes, self.reading)
         if self.classes is None:
-            told = self.reading.chosen("pred-kind", name) is not None
-            verdict = own if told else kinds.against_one_label(survey, own)
+            verdict = kinds.against_one_label(survey, own)
             kind = self._choose_kind(survey, verdict, ("scores", "binary", "instances", "soft"))
             void = None if kind == "scores" else self._void(survey, truth, kind)
             return self._one_label(replace(survey, left_out=void), kind, truth.label, void)
@@ -195,9 +195,7 @@ class _Planner:
             cause = " to remove the noise of JPEG compression" if survey.lossy else ""
             self.reading.note(f"The masks of {survey.name} were cut at mid-grey{cause}.")
             return Meaning(kind, label, ignore=void)
-        if survey.fractions and kind == "instances":
-            fix = "Read it as scores, or as soft to cut it at one half."
-            raise InputError(survey.files[0].file.name, "holds fractions, which are not ids", fix)
+        _check_whole(survey, kind)
         background = survey.background
         truth = self.truth
         if truth and len(survey.values) == 1 and survey.values <= truth.values:
@@ -230,6 +228,12 @@ class _Planner:
     def _note_spare(self, model: str, names: Sequence[str]) -> None:
         if names:
             self.reading.note(f"Left out classes of {model} that the truth lacks: {listed(names)}.")
+
+
+def _check_whole(survey: Survey, kind: str) -> None:
+    if survey.fractions and kind in ("instances", "classes"):
+        fix = "Save whole numbers, or read it as soft to cut it at one half."
+        raise InputError(survey.name, f"holds fractions, which cannot be {kind}", fix)
 
 
 def _truth_survey(survey: Survey, legend: Legend | None, reading: Reading) -> Survey:

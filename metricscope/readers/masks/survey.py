@@ -115,8 +115,9 @@ class Survey:
 
     @cached_property
     def one_region_each(self) -> bool:
-        """Whether each value forms about one region, in masks from across the set."""
+        """Whether each value forms about one region, in masks from the richest to the poorest."""
         filled = [i for i, values in enumerate(self.value_sets) if len(values) > 1]
+        filled.sort(key=lambda index: -len(self.value_sets[index]))
         single = total = pixels = 0
         for index in spread(filled, _MASKS_EXAMINED):
             stored = self.files[index].read()
