@@ -16,6 +16,7 @@ BLANK = "blank"
 Form = Literal["category", "number", "date", "weekday", "hour"]
 _HOURS_IN_LEVEL = 4
 _MANY_NAMES = 50
+_REPEATS = 5
 _GRADES = (
     *("none", "very low", "low", "light", "mild", "small", "medium", "moderate"),
     *("large", "high", "heavy", "very high", "severe", "extreme"),
@@ -47,6 +48,10 @@ class Condition:
     @property
     def sizes(self) -> IntArray:
         return np.bincount(self.codes, minlength=len(self.levels))
+
+    @property
+    def varies(self) -> bool:
+        return bool(np.count_nonzero(self.sizes) > 1)
 
     def slices(self) -> Iterator["Slice"]:
         """Every level, and for ordered levels each run from either end up to half the items."""
@@ -88,16 +93,23 @@ class Slice:
 
 
 def conditions_of(name: str, values: "pd.Series[Any]") -> list[Condition]:
-    """The conditions that one column gives: none if it is constant or names each item."""
+    """The conditions that one column gives: none if it is empty or names each item."""
+    if values.isna().all():
+        return []
     if pd.api.types.is_datetime64_any_dtype(values):
-        found = [_weekday(name, values), _hour(name, values), _date(name, values)]
-    elif pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
-        found = [replace(_binned(name, values, _numbers, number_text), slices_only=_counts(values))]
-    elif values.nunique() <= max(_MANY_NAMES, len(values) / 2) and not values.dropna().is_unique:
-        found = [category(name, values)]
-    else:
-        found = []
-    return [condition for condition in found if np.count_nonzero(condition.sizes) > 1]
+        hour = [_hour(name, values)] if has_clock(values) else []
+        return [_weekday(name, values), *hour, _date(name, values)]
+    if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
+        return [replace(_binned(name, values, _numbers, number_text), slices_only=_counts(values))]
+    if values.nunique() <= max(_MANY_NAMES, len(values) / 2) and not values.dropna().is_unique:
+        return [category(name, values)]
+    return []
+
+
+def has_clock(times: "pd.Series[Any]") -> bool:
+    """Whether these are more than dates."""
+    known = _times(times).dropna()
+    return bool((known != known.dt.normalize()).any())
 
 
 def number_text(value: float) -> str:
@@ -169,7 +181,8 @@ def _numbers(column: "pd.Series[Any]") -> FloatArray:
 def _counts(values: "pd.Series[Any]") -> bool:
     """Whether the column just numbers the items, as a row number does."""
     numbers = _numbers(values)
-    return bool(values.is_unique and np.ptp(numbers) == len(numbers) - 1)
+    in_turn = values.is_monotonic_increasing or np.ptp(numbers) == len(numbers) - 1
+    return bool(values.is_unique and in_turn and (numbers == np.round(numbers)).all())
 
 
 def _times(column: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -189,12 +202,16 @@ def _binned(
     starts, ordered = bin_starts(numbers), np.sort(numbers[np.isfinite(numbers)])
     ends = ordered[np.searchsorted(ordered, np.append(starts, np.inf)[1:]) - 1]
     spans = [(as_text(low), as_text(high)) for low, high in zip(starts, ends, strict=True)]
+    is_discrete = (starts == ends).all() and len(ordered) >= _REPEATS * len(starts)
     if len(set(spans)) < len(spans):
         spans = [(f"{low:.15g}", f"{high:.15g}") for low, high in zip(starts, ends, strict=True)]
 
     def find(column: "pd.Series[Any]") -> IntArray:
         found = as_numbers(column)
-        return np.where(np.isfinite(found), np.searchsorted(starts[1:], found, "right"), -1)
+        levels = np.searchsorted(starts[1:], found, "right")
+        if is_discrete:
+            levels[~np.isin(found, starts)] = len(starts)
+        return np.where(np.isfinite(found), levels, -1)
 
     return _condition(name, name, "number", [_span(*span) for span in spans], values, find, spans)
 
@@ -216,7 +233,7 @@ def _weekday(name: str, values: "pd.Series[Any]") -> Condition:
     def find(column: "pd.Series[Any]") -> IntArray:
         return np.asarray(_times(column).dt.dayofweek.fillna(-1), dtype=np.int64)
 
-    return _condition(f"weekday of {name}", name, "weekday", list(calendar.day_name), values, find)
+    return _condition(f"{name} (weekday)", name, "weekday", list(calendar.day_name), values, find)
 
 
 def _hour(name: str, values: "pd.Series[Any]") -> Condition:
@@ -226,4 +243,4 @@ def _hour(name: str, values: "pd.Series[Any]") -> Condition:
     starts = range(0, 24, _HOURS_IN_LEVEL)
     spans = [(f"{hour:02}:00", f"{hour + _HOURS_IN_LEVEL - 1:02}:59") for hour in starts]
     names = [_span(*span) for span in spans]
-    return _condition(f"hour of {name}", name, "hour", names, values, find, spans)
+    return _condition(f"{name} (hour)", name, "hour", names, values, find, spans)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from metrics_core.arrays import FloatArray, IntArray, flag, ratio
 from metrics_core.audit.drift import Gap, level_gap, score_gap
-from metricscope.audit.conditions import Condition, Slice
+from metricscope.audit.conditions import Condition, Slice, has_clock
 from metricscope.audit.findings import Finding, also, item_noun, joined, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import one_per_group
@@ -40,13 +40,15 @@ def live_size(live: LiveSample) -> int:
 
 def live_codes(condition: Condition, live: LiveSample) -> IntArray | None:
     """Each live item's level; None if the file lacks the column or spans too short a time."""
-    if condition.slices_only or condition.source not in live.meta.columns:
+    if condition.source not in live.meta.columns:
         return None
     values = live.meta[condition.source]
     if cycle := _CYCLES.get(condition.form):
         if not pd.api.types.is_datetime64_any_dtype(values):
             return None
         if not values.max() - values.min() >= cycle:
+            return None
+        if condition.form == "hour" and not has_clock(values):
             return None
     return condition.encode(values)
 
@@ -83,7 +85,7 @@ def metadata_drift(
         counts = mix(condition, live, rows)
         if counts is not None and (gap := level_gap(counts.labelled, counts.live)):
             gaps[condition] = gap
-        elif not condition.slices_only:
+        else:
             skipped.append(condition.name)
     findings = [
         _describe_mix(study, whole, gap, gap.p * len(gaps))
@@ -128,6 +130,27 @@ def _describe_mix(study: Study, counts: Mix, gap: Gap, p: float) -> Finding:
 
 def flagged_share(scores: FloatArray, threshold: float) -> float:
     return float(ratio(np.count_nonzero(flag(scores, threshold)), np.sum(~np.isnan(scores))))
+
+
+def label_rates(
+    results: Results, condition: Condition, label: str, live: LiveSample | None
+) -> tuple[FloatArray, FloatArray | None]:
+    """By level: the share of labelled items that have the label, and of live ones flagged."""
+
+    def rate(codes: IntArray, values: FloatArray) -> FloatArray:
+        levels, known = len(condition.levels), ~np.isnan(values)
+        totals = (
+            np.bincount(codes[known], part, levels)[:levels] for part in (values[known], None)
+        )
+        return np.asarray(ratio(*totals))
+
+    true = rate(condition.codes, results.presence(label))
+    codes = None if live is None else live_codes(condition, live)
+    if live is None or codes is None or label not in live.scores:
+        return true, None
+    scores = live.scores[label]
+    flagged = np.where(np.isnan(scores), np.nan, flag(scores, results.threshold(label)))
+    return true, rate(codes, flagged)
 
 
 def score_drift(results: Results, live: LiveSample) -> tuple[list[Finding], int]:

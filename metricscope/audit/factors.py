@@ -11,7 +11,6 @@ from metricscope.audit.findings import Finding, item_noun, joined, share
 from metricscope.audit.incidents import units_of
 from metricscope.audit.rating import Factor, points
 from metricscope.audit.results import IOU, Results, is_class_map
-from metricscope.audit.shortcuts import presence
 from metricscope.audit.wording import subject
 from metricscope.formatting import plural
 from metricscope.study.labels import LiveSample
@@ -90,7 +89,7 @@ def coverage(results: Results, live: LiveSample | None) -> list[Factor]:
         true = np.zeros(len(study.ids), dtype=bool)
         flagged, scored = np.zeros((2, live_size(live)), dtype=bool)
         for label in labels:
-            true |= presence(results, label) == 1
+            true |= results.presence(label) == 1
             flagged |= flag(live.scores[label], results.threshold(label))
             scored |= ~np.isnan(live.scores[label])
         given, which = ratio(flagged.sum(), scored.sum()), f"live {noun}s"
@@ -138,10 +137,17 @@ def worst_spot(findings: Sequence[Finding]) -> Finding | None:
     return max(spots, key=lambda each: each.severity, default=None)
 
 
+def is_blind_spot(finding: Finding) -> bool:
+    """Whether it says that a label has no examples outside some levels of a column."""
+    return finding.check == "shortcut" and finding.status == "untested" and bool(finding.label)
+
+
 def worst_condition(findings: Sequence[Finding], searched: Sequence[str]) -> Factor:
     key, title = "worst_condition", "Worst condition"
     if worst := worst_spot(findings):
         return Factor(key, title, points(1 - worst.severity), worst.headline)
+    if blind := next(filter(is_blind_spot, findings), None):
+        return Factor(key, title, None, blind.headline)
     if searched:
         evidence = f"No serious weak spot was found. Searched: {joined(searched)}."
         return Factor(key, title, 100, evidence)
@@ -154,7 +160,7 @@ def enough_examples(results: Results) -> Factor:
     study, units = results.study, units_of(results.study)
     examples = {}
     for label in study.labels:
-        truth = presence(results, label)
+        truth = results.presence(label)
         classes = (1, 0) if study.kind == "labels" else (1,)
         examples[label] = min(len(np.unique(units[truth == value])) for value in classes)
     ranked = sorted(examples, key=examples.__getitem__)

@@ -2,7 +2,6 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -23,21 +22,30 @@ _SAMPLES_A_SIDE = 256
 def conditions(study: Study, progress: Progress = no_progress) -> tuple[Condition, ...]:
     """Everything that the study can be sliced by. The group column is never among them."""
 
-    def find() -> tuple[Condition, ...]:
-        text = study.text_column if isinstance(study, LabelStudy) else None
-        given = [
+    def derive() -> tuple[Condition, ...]:
+        return tuple(
             condition
-            for name in study.meta.columns
-            if name not in (study.group_column, text)
-            for condition in conditions_of(str(name), study.meta[name])
-        ]
-        return tuple(given) or tuple(
-            replace(condition, slices_only=True)
             for name, values in _derived(study, progress).items()
             for condition in conditions_of(name, pd.Series(values))
+            if condition.varies
         )
 
-    return study.remember(("conditions", study.group_column), find)
+    given = tuple(condition for condition in _given(study) if condition.varies)
+    return given or study.remember("derived conditions", derive)
+
+
+def sampling_conditions(study: Study) -> tuple[Condition, ...]:
+    """What can show a biased sample. That includes a column with one value, unlike live data."""
+    return tuple(condition for condition in _given(study) if not condition.slices_only)
+
+
+def _given(study: Study) -> tuple[Condition, ...]:
+    text = study.text_column if isinstance(study, LabelStudy) else None
+    names = [name for name in study.meta.columns if name not in (study.group_column, text)]
+    return study.remember(
+        ("conditions", study.group_column),
+        lambda: tuple(each for name in names for each in conditions_of(name, study.meta[name])),
+    )
 
 
 def group_condition(study: Study) -> Condition | None:

@@ -9,6 +9,7 @@ from metrics_core import Counts
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
 from metricscope.settings import Settings
 from metricscope.study.base import Study, Unit
+from metricscope.study.labels import UNKNOWN, LabelStudy
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,14 @@ class Results:
         for name in self.study.labels if label is None else (label,):
             known |= self.study.known(self.model, name)
         return known
+
+    def presence(self, label: str) -> FloatArray:
+        """1 for an item that truly has the label, 0 for one that has not, NaN if unknown."""
+        if isinstance(self.study, LabelStudy):
+            truth = self.study.truth[label]
+            return np.where(truth == UNKNOWN, np.nan, truth)
+        present = self.counts(label, self.measures[0].unit).positives > 0
+        return np.where(self.known(label), present, np.nan)
 
     def by_level(
         self, measure: Measure, label: str | None, codes: IntArray, levels: int

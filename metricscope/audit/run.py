@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from metricscope.audit import factors
-from metricscope.audit.conditions import Condition
 from metricscope.audit.drift import metadata_drift, score_drift
 from metricscope.audit.findings import Finding, item_noun
 from metricscope.audit.floor import under_floor
 from metricscope.audit.incidents import incidents
-from metricscope.audit.properties import conditions, group_condition
+from metricscope.audit.properties import conditions, group_condition, sampling_conditions
 from metricscope.audit.rating import Factor, Rating, rate
 from metricscope.audit.results import Results
 from metricscope.audit.shortcuts import find_links, shortcuts
@@ -68,13 +67,15 @@ def _audit(
         ("weak spots", results.key),
         lambda: (*weak_slices(results, every, progress), *incidents(results, every)),
     )
-    findings = list(found)
+    sampling, compared = _sampling(results, live, progress)
+    # Where a label keeps to one level, its mistakes do too: that is no second finding.
+    confined = {(each.column, each.label) for each in sampling if factors.is_blind_spot(each)}
+    findings = [each for each in found if (each.column, each.label) not in confined]
     if floor is not None:
         findings += under_floor(results, [*every, *filter(None, [groups])], floor)
     if not every:
         message = "Weak spots cannot be tested for: there is no metadata or text to slice by."
         findings.append(Finding("slice", "untested", message))
-    sampling, compared = _sampling(results, every, live, progress)
     findings += sampling + suspects_finding(results)
     findings.sort(key=lambda each: (_STATUSES.index(each.status), -_urgency(each)))
     rating = rate(
@@ -95,11 +96,12 @@ def _urgency(finding: Finding) -> float:
 
 
 def _sampling(
-    results: Results, every: Sequence[Condition], live: LiveSample | None, progress: Progress
+    results: Results, live: LiveSample | None, progress: Progress
 ) -> tuple[list[Finding], bool]:
     """Drift and shortcuts, and whether anything could be compared with live data."""
     study = results.study
-    given = [condition for condition in every if not condition.slices_only]
+    given = sampling_conditions(study)
+    varying = [condition for condition in given if condition.varies]
     if live is None:
         message = (
             f"Whether the labelled {item_noun(study)}s are like live data cannot be tested "
@@ -110,11 +112,11 @@ def _sampling(
         by_column, columns = metadata_drift(study, given, live)
         by_score, labels = score_drift(results, live)
         findings, compared = by_column + by_score, columns + labels
-    if not given:
+    if not varying:
         message = "Shortcuts cannot be tested for: there is no metadata that a label could follow."
         return [*findings, Finding("shortcut", "untested", message)], compared > 0
     links = study.remember(
-        ("links", results.model, study.group_column), lambda: find_links(results, given, progress)
+        ("links", results.model, study.group_column), lambda: find_links(results, varying, progress)
     )
     drifted = {each.column for each in findings if each.status == "flagged"}
     return shortcuts(results, links, drifted, live) + findings, compared > 0
@@ -131,7 +133,10 @@ def _next_steps(findings: Sequence[Finding], rated: Sequence[Factor]) -> tuple[s
             covered.add(topic)
         elif finding.check == "labelling":
             steps.append((0, finding.step))
+    drifted = any(each.check == "drift" and each.status == "flagged" for each in findings)
     for factor in rated:
+        if factor.key == "coverage" and drifted:
+            continue  # The truth's share is no guide to what live data should get.
         if factor.score is None:
             steps.append((1, factor.step))
         elif factor.score < _NEEDS_WORK or factor.key == "enough_examples":

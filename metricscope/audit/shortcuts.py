@@ -13,7 +13,7 @@ from metricscope.audit.findings import Finding, also, item_noun, joined, sentenc
 from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, search
 from metricscope.readers.reading import Progress
-from metricscope.study.labels import UNKNOWN, LabelStudy, LiveSample
+from metricscope.study.labels import LabelStudy, LiveSample
 
 # A column all but separates a label if its levels hold nearly all the examples and few other items.
 _NEARLY_ALL = 0.95
@@ -53,20 +53,11 @@ class Links:
     leaning: dict[tuple[Condition, str], float]
 
 
-def presence(results: Results, label: str) -> FloatArray:
-    """1 for an item that truly has the label, 0 for one that has not, NaN if unknown."""
-    study = results.study
-    if isinstance(study, LabelStudy):
-        return np.where(study.truth[label] == UNKNOWN, np.nan, study.truth[label])
-    present = results.counts(label, results.measures[0].unit).positives > 0
-    return np.where(results.known(label), present, np.nan)
-
-
 def find_links(results: Results, conditions: Sequence[Condition], progress: Progress) -> Links:
     study, labels = results.study, results.study.labels
 
     def truths() -> Iterator[FloatArray]:
-        return (presence(results, label) for label in labels)
+        return (results.presence(label) for label in labels)
 
     def ranks_within_class() -> Iterator[FloatArray]:
         assert isinstance(study, LabelStudy)
@@ -92,7 +83,7 @@ def find_links(results: Results, conditions: Sequence[Condition], progress: Prog
 
 
 def _tie(results: Results, condition: Condition, label: str, p: float) -> _Tie:
-    truth, levels = presence(results, label), len(condition.levels)
+    truth, levels = results.presence(label), len(condition.levels)
     having, lacking = (np.bincount(condition.codes[truth == v], minlength=levels) for v in (1, 0))
     lead = ratio(having, having.sum()) - ratio(lacking, lacking.sum())
     chosen = np.flatnonzero(lead > 0) if (lead > 0).any() else np.array([lead.argmax()])
@@ -163,7 +154,7 @@ def _finding(results: Results, ties: list[_Tie], detail: str) -> Finding:
 
 def _fault(results: Results, ties: list[_Tie], links: Links, live: LiveSample | None) -> Finding:
     tie, condition = ties[0], ties[0].slice.condition
-    evidence = f"A model could score well here from the {condition.name} alone."
+    evidence = "A model could score well on this sample by learning that alone."
     if (condition, tie.label) in links.leaning:
         evidence = "The model's scores lean on this too."
     if live is not None:

@@ -1,0 +1,164 @@
+"""The lower part of the Trust page, where the evidence can be looked into."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from metricscope.audit import Audit, Finding
+from metricscope.audit.conditions import Condition
+from metricscope.audit.drift import label_rates, mix
+from metricscope.audit.findings import item_noun
+from metricscope.audit.properties import conditions, group_condition, sampling_conditions
+from metricscope.audit.results import Results, floor_measure
+from metricscope.audit.slices import by_slice, degradation, is_share, measure_names
+from metricscope.figures import trust as figures
+from metricscope.glossary import TERMS
+from metricscope.live import panels
+from metricscope.ui import controls
+from metricscope.ui.charts import show_chart, show_view
+from metricscope.ui.text import plain
+from metricscope.ui.trust_items import show_suspects, show_tail
+from metricscope.workspace import Workspace
+
+_TAIL, _SLICES, _DEGRADATION = "Long tail", "Slices", "Degradation"
+_SHORTCUTS, _SUSPECTS = "Shortcuts and drift", "Labelling mistakes"
+_MEASURE_TERMS = {"Cost per item": "cost", "Count error": "count_mae"}
+_ALL = "All labels"
+
+
+def show_evidence(work: Workspace, audit: Audit) -> None:
+    """It opens on whatever bears on the first finding."""
+    lead = next((each for each in audit.findings if each.status == "flagged"), None)
+    views: dict[str, Callable[[Workspace, Finding | None], None]] = {
+        _TAIL: lambda work, _: show_tail(work, _pick_label(work, None, "tail")),
+        _SLICES: _show_slices,
+        _DEGRADATION: _show_degradation,
+        _SHORTCUTS: _show_shortcuts,
+        _SUSPECTS: lambda work, _: show_suspects(work, _pick_label(work, None, "suspects")),
+    }
+    first = _first_view(work, lead)
+    view = st.segmented_control(
+        "Look closer", views, default=first, required=True, key=f"evidence-{work.revision}"
+    )
+    views[view or first](work, lead)
+
+
+def _first_view(work: Workspace, lead: Finding | None) -> str:
+    if lead is not None and lead.check in ("shortcut", "drift"):
+        return _SHORTCUTS
+    named = (each for each in conditions(work.study) if lead and each.name == lead.column)
+    condition = next(named, None)
+    return _TAIL if condition is None else _DEGRADATION if condition.ordered else _SLICES
+
+
+def _pick(work: Workspace, title: str, among: Sequence[str], first: str | None, key: str) -> int:
+    """By position, so that a user's own name can never be taken for one of ours."""
+    index = among.index(first) if first in among else 0
+    key = f"{title}-{key}-{work.revision}"
+    return st.selectbox(title, range(len(among)), index, among.__getitem__, key, width=230)
+
+
+def _pick_label(work: Workspace, lead: Finding | None, key: str) -> str | None:
+    labels = work.study.labels
+    if len(labels) == 1:
+        return labels[0]
+    return (None, *labels)[_pick(work, "Label", (_ALL, *labels), lead.label if lead else None, key)]
+
+
+def _pick_condition(
+    work: Workspace, among: Sequence[Condition], lead: Finding | None, key: str
+) -> Condition:
+    names = [condition.name for condition in among]
+    return among[_pick(work, "Column", names, lead.column if lead else None, key)]
+
+
+def _pick_measure(work: Workspace, names: Sequence[str], key: str) -> str:
+    return names[_pick(work, "Measure", names, None, key)]
+
+
+def _explained(name: str) -> str:
+    return TERMS[_MEASURE_TERMS.get(name, name.lower())]
+
+
+def _show_slices(work: Workspace, lead: Finding | None) -> None:
+    study, settings = work.study, work.settings
+    among = [*conditions(study), *filter(None, [group_condition(study)])]
+    if not among:
+        st.info("There is nothing to slice by. Add a table of metadata on the Data page.")
+        return
+    with st.container(horizontal=True):
+        condition = _pick_condition(work, among, lead, "slices")
+        label = _pick_label(work, lead, "slices")
+        name = _pick_measure(work, measure_names(study), "slices")
+    found = by_slice(study, work.model, settings, condition, name, label)
+    floor = settings.floor if name == floor_measure(study).name else None
+    levels = int(np.count_nonzero(condition.sizes))
+    shown = min(levels, figures.MOST_LEVELS)
+    show_chart(
+        figures.slices_figure(condition, found, name, floor),
+        f"{name} by {condition.name}" + (f": the worst {shown} of {levels:,}" * (shown < levels)),
+        "slices",
+        _explained(name),
+        height=90 + 24 * shown,
+    )
+    st.caption(
+        f"Lines are 95% intervals; a slice too small to have one is a bare dot. In brackets: its "
+        f"number of {item_noun(study)}s."
+    )
+    table = {"level": condition.levels, "items": condition.sizes, name: found.value}
+    table |= {"low": found.low, "high": found.high}
+    controls.download_table(pd.DataFrame(table).query("items > 0"), "slices", "Every slice as CSV")
+
+
+def _show_degradation(work: Workspace, lead: Finding | None) -> None:
+    study = work.study
+    among = [condition for condition in conditions(study) if condition.ordered > 1]
+    if not among:
+        st.info("These curves need a metadata column that has an order, such as a number or date.")
+        return
+    with st.container(horizontal=True):
+        condition = _pick_condition(work, among, lead, "degradation")
+        label = _pick_label(work, lead, "degradation")
+        name = _pick_measure(work, [*filter(is_share, measure_names(study))], "degradation")
+    curves = [degradation(study, m, work.settings, condition, name, label) for m in study.models]
+    st.markdown("  \n".join(plain(curve.summary) for curve in curves))
+    show_chart(
+        figures.degradation_figure(condition, curves, name),
+        f"{name} against {condition.name}",
+        "degradation",
+        _explained(name),
+        height=320,
+    )
+    st.caption(
+        "A model breaks where it falls for good under your floor or, with none, under three "
+        "quarters of its usual result. Shading is the 95% interval."
+    )
+
+
+def _show_shortcuts(work: Workspace, lead: Finding | None) -> None:
+    study, live = work.study, work.live.get(work.model)
+    among = sampling_conditions(study)
+    if not among:
+        st.info("Shortcuts cannot be tested for without metadata. Add a table on the Data page.")
+        return
+    with st.container(horizontal=True):
+        condition = _pick_condition(work, among, lead, "shortcuts")
+        first = lead.label if lead else None
+        label = study.labels[_pick(work, "Label", study.labels, first, "shortcuts")]
+    rates = label_rates(Results.of(study, work.model, work.settings), condition, label, live)
+    help = "A label that keeps to one level lets a model learn the level in place of the label."
+    charts = [
+        panels.chart(f"Where {label} turns up", figures.rates_figure(condition, *rates), help)
+    ]
+    counts = None if live is None else mix(condition, live)
+    if counts is not None:
+        help = "In a fair sample, the two bars of each pair are about the same height."
+        charts.append(panels.chart("Labelled against live", figures.mix_figure(counts), help))
+    show_view(panels.view([charts]), "shortcuts")
+    if counts is None:
+        st.caption(
+            "Labelled data alone cannot tell a real peak from biased labelling. That takes live "
+            "data with this column: add it at the top of the page."
+        )

@@ -1,0 +1,81 @@
+"""What the Trust page asks for: a floor, and a file of live data."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from metricscope.audit.drift import live_size
+from metricscope.audit.results import floor_measure
+from metricscope.errors import InputError
+from metricscope.formatting import plural
+from metricscope.readers.tables import read_live
+from metricscope.ui.controls import bound, show_error
+from metricscope.ui.text import plain
+from metricscope.ui.upload import release_uploads
+from metricscope.workspace import Workspace
+
+
+def floor_input(work: Workspace) -> None:
+    name, floor = floor_measure(work.study).name, work.settings.floor
+    bound(
+        partial(st.number_input, value=None),
+        f"Floor for {name}",
+        min_value=0.0,
+        max_value=1.0,
+        step=0.05,
+        format="%g",
+        placeholder="none, or 0 to 1",
+        key=f"floor-{work.revision}",
+        value=None if floor is None else float(floor),
+        store=lambda value: setattr(work.settings, "floor", value),
+        help=f"The lowest {name} that you accept. Any slice under it is flagged, however small.",
+        width=210,
+    )
+
+
+def live_input(work: Workspace) -> None:
+    live = work.live.get(work.model)
+    title = "Add live data" if live is None else f"Live data: {plural(live_size(live), 'row')}"
+    with st.popover(title, icon=":material/sensors:"):
+        if live is not None:
+            for line in (f"From {live.name}.", *live.notes):
+                st.markdown(plain(line))
+            if st.button("Remove the live data"):
+                del work.live[work.model]
+                st.rerun()
+            return
+        uploads = st.file_uploader(
+            "A table of unlabelled items from live use, with this model's scores, "
+            "the same metadata columns, or both.",
+            accept_multiple_files=True,
+            key=f"upload-live-{work.revision}-{st.session_state.get('live_uploads', 0)}",
+        )
+        if uploads:
+            _read(work, uploads)
+
+
+def _read(work: Workspace, uploads: Sequence[UploadedFile]) -> None:
+    """Read the upload; where that takes an answer, ask for it and try again."""
+    answers: dict[str, str] = {}
+    while True:
+        try:
+            files = work.keep((file.name, file) for file in uploads)
+            work.live[work.model] = read_live(files, work.study, work.model, answers)
+            break
+        except InputError as error:
+            question = error.question
+            if question is None or not question.among or question.key in answers:
+                show_error(error)
+                return
+            answer = st.selectbox(plain(question.title), question.among, index=None)
+            if answer is None:
+                show_error(error)
+                return
+            answers[question.key] = answer
+        finally:
+            work.tidy()
+    st.session_state["live_uploads"] = st.session_state.get("live_uploads", 0) + 1
+    release_uploads()
+    st.rerun()

@@ -1,0 +1,122 @@
+"""The Trust page's lists of items: the long tail, and likely labelling mistakes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from metricscope.audit.findings import also, item_noun, sentences, share
+from metricscope.audit.results import Results
+from metricscope.audit.suspects import Suspect, suspects
+from metricscope.audit.tail import LongTail, WorstItem, long_tail
+from metricscope.figures.trust import tail_figure
+from metricscope.formatting import percent, plural
+from metricscope.live import panels
+from metricscope.live.mistakes import excerpt
+from metricscope.study.labels import LabelStudy
+from metricscope.ui import controls, navigation
+from metricscope.ui.charts import show_chart, show_view
+from metricscope.ui.text import plain
+from metricscope.workspace import Workspace
+
+_SHOWN = 10
+_RESULT_OF = {
+    "row": "A row's result is 100% if it got exactly its true labels, and 0% if it got none right.",
+    "image": "An image's result is taken on that image alone, over the labels in it.",
+}
+
+
+@dataclass(frozen=True)
+class _Entry:
+    item: int
+    label: str
+    detail: str
+
+
+def show_tail(work: Workspace, label: str | None) -> None:
+    tail, noun = long_tail(work.study, work.model, work.settings, label), item_noun(work.study)
+    spread, worst = st.columns(2)
+    with spread:
+        show_view(panels.view([[_tiles(tail, noun)]]), "tail-tiles")
+        show_chart(tail_figure(tail, noun), f"Every {noun}'s result", "tail", _RESULT_OF[noun])
+        if tail.left_out:
+            st.caption(f"Left out, with nothing to judge: {plural(tail.left_out, noun)}.")
+        if tail.groups:
+            named = (f"{name} ({share(value)})" for name, value in tail.groups[:5])
+            st.markdown(f"**Worst groups:** {plain(', '.join(named))}")
+    with worst:
+        several = label is None and len(work.study.labels) > 1
+        entries = [_Entry(each.item, each.label, _fault(each, several)) for each in tail.items]
+        _show_entries(work, f"The worst {noun}s", entries, "worst")
+
+
+def show_suspects(work: Workspace, label: str | None) -> None:
+    found = suspects(Results.of(work.study, work.model, work.settings))
+    st.caption(
+        "The model is surer that these are wrong than it is of most true examples. "
+        "Either it or the truth is mistaken, so check each one."
+    )
+    entries = [
+        _Entry(each.item, each.label, _doubt(each)) for each in found if label in (None, each.label)
+    ]
+    _show_entries(work, "Likely labelling mistakes", entries, "suspects")
+
+
+def _tiles(tail: LongTail, noun: str) -> panels.Panel:
+    figures = (
+        ("Mean", tail.mean, "hit", f"all {noun}s"),
+        ("Worst 5%", tail.worst_5, "miss", f"the worst {noun} in 20"),
+        ("Worst 1%", tail.worst_1, "miss", f"the worst {noun} in 100"),
+    )
+    tiles = [
+        panels.figure_of(name, percent(value), f"The mean {tail.measure} of {which}.", f"tail-{at}")
+        | {"kind": kind}
+        for at, (name, value, kind, which) in enumerate(figures)
+    ]
+    return {"type": "tiles", "tiles": tiles}
+
+
+def _fault(item: WorstItem, several: bool) -> str:
+    named = sentences(also("Missed", item.missed), also("Wrongly flagged", item.wrongly_flagged))
+    return named or share(item.result) + (f", weakest on {item.label}" if several else "")
+
+
+def _doubt(suspect: Suspect) -> str:
+    truth = "Labelled" if suspect.labelled else "Not labelled"
+    model = "the model sees it" if suspect.score is None else f"scored {suspect.score:.4g}"
+    return f"{truth} {suspect.label}, but {model}."
+
+
+def _show_entries(work: Workspace, title: str, entries: Sequence[_Entry], key: str) -> None:
+    """Rows are quoted. An image is a button that opens it."""
+    study, items = work.study, [entry.item for entry in entries]
+    if not entries:
+        st.markdown(f"**{title}:** none.")
+        return
+    table = pd.DataFrame({"id": study.ids[items], "detail": [each.detail for each in entries]})
+    if isinstance(study, LabelStudy):
+        column = study.text_column
+        table["text"] = None if column is None else study.meta[column].iloc[items].to_numpy()
+        quotes = [_quote(*row) for row in table.head(_SHOWN).to_numpy()]
+        panel = {"type": "quotes", "title": title, "help": "", "quotes": quotes, "testId": key}
+        show_view(panels.view([[panel]]), key)
+    else:
+        with st.container(border=True, gap=None, key=key):
+            st.markdown(f"**{title}.** Click one to open it.")
+            for place, entry in enumerate(entries[:_SHOWN]):
+                st.button(
+                    f"**{plain(study.ids[entry.item])}** · {plain(entry.detail)}",
+                    key=f"{key}-{place}",
+                    icon=":material/image:",
+                    type="tertiary",
+                    on_click=navigation.open_image,
+                    args=(work, entry.item, entry.label),
+                )
+    controls.download_table(table, key, f"{plural(len(table), item_noun(study))} as CSV")
+
+
+def _quote(name: str, detail: str, text: str | None) -> dict[str, str]:
+    if text is None or pd.isna(text):
+        return {"text": f"Row {name}", "detail": detail}
+    return {"text": excerpt(text), "detail": f"Row {name}. {detail}"}
