@@ -29,6 +29,7 @@ READING_OPTIONS = {
     "class-names": "what names the class numbers: a names file, truth-order, numbers, ...",
     "confidence-column": "last or second: where a YOLO line has its confidence",
     "match-on": "boxes or outlines: what is compared to match a detection",
+    "min-confidence": "the least confidence of a detection that is read as a mask (default 0.5)",
     "difficult": "count or ignore: what to do with Pascal VOC's difficult objects",
     "unlabelled": "empty or skip: what to do with an image that the annotations leave out",
     "rle-order": "columns or rows: the direction of Kaggle's runs",

@@ -32,7 +32,9 @@ def _guess(inputs: Inputs, reading: Reading) -> tuple[Kind, str]:
 
     sources = [files for files in (inputs.truth, *inputs.predictions.values()) if files]
     suffixes = [{file.suffix for file in files} for files in sources]
-    if any(is_scored_detections(files) for files in inputs.predictions.values()):
+    truth_is_masks = any(file.suffix in IMAGE_SUFFIXES for file in inputs.truth)
+    truth_is_masks = truth_is_masks and not is_annotation(inputs.truth)
+    if not truth_is_masks and any(map(is_scored_detections, inputs.predictions.values())):
         return "detections", "the predictions are boxes or outlines"
     if any(each & _PICTURE_SUFFIXES for each in suffixes):
         return "masks", "the files are images"

@@ -26,7 +26,7 @@ Role = Literal["truth", "crowd", "hit", "spurious", "ignored"]
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class DetectionStudy(ImageStudy):
-    """`sizes` has None where nothing says how large an image is; `photos` where it has none.
+    """`sizes` has None where nothing says how large an image is.
 
     `normalised` says that the truth was given in fractions of the image.
     """
@@ -37,7 +37,7 @@ class DetectionStudy(ImageStudy):
     detectors: Mapping[str, Detector]
     sizes: Sequence[Size | None]
     normalised: bool = False
-    photos: Sequence[Callable[[], NDArray[np.uint8]] | None]
+    photos: Sequence[Callable[[], NDArray[np.uint8] | None]]
 
     def known(self, model: str, label: str) -> BoolArray:
         return self.detectors[model].known
@@ -108,8 +108,7 @@ class DetectionStudy(ImageStudy):
         return np.where(in_pixels, ratio(total, self._true_counts(label)), np.nan)
 
     def photo(self, image: int) -> NDArray[np.uint8] | None:
-        read = self.photos[image]
-        return None if read is None else read()
+        return self.photos[image]()
 
     def scene(self, model: str, label: str, image: int, thresholds: FloatArray) -> DetectionScene:
         shapes = self._shapes(self.detectors[model], self.labels.index(label), image, thresholds)

@@ -1,7 +1,6 @@
 """COCO JSON: a data set, or a list of results."""
 
 import gc
-import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -14,6 +13,7 @@ from metricscope.readers.detections.annotations import Annotations, numbered_in_
 from metricscope.readers.detections.geometry import (
     checked_polygons,
     checked_rle,
+    confidence,
     number,
     stated_size,
 )
@@ -194,7 +194,7 @@ def _scores(objects: _Rows) -> FloatArray | None:
         stated = row.get("score", row.get("confidence"))
         if stated is None and isinstance(attributes := row.get("attributes"), dict):
             stated = attributes.get("score")
-        return math.nan if stated is None or stated != stated else number(stated, "score")
+        return confidence(stated)
 
     scores = _numbers(objects.column("score"))
     if scores is None or scores.ndim != 1 or not np.isfinite(scores).all():

@@ -26,6 +26,7 @@ from metricscope.study.detections_outlines import (
 MAX_COORDINATE = 1_000_000
 # Filling a polygon takes memory in proportion to the length of its edge.
 MAX_PERIMETER = 5_000_000
+_BLANKS = ("", "none", "null", "nan", "na", "n/a")
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,11 @@ def number(value: Any, what: str) -> float:
     if not math.isfinite(result):
         raise ValueError(f"{what} is {'missing' if value is None else f'{value!r:.60}'}")
     return result
+
+
+def confidence(value: Any) -> float:
+    """NaN where there is none."""
+    return math.nan if str(value).strip().lower() in _BLANKS else number(value, "the score")
 
 
 def stated_size(file_name: str, width: Any, height: Any) -> Size | None:
@@ -113,7 +119,7 @@ def checked_rle(file_name: str, rle: dict[str, Any]) -> Rle:
 def parse_runs(text: str) -> Runs | None:
     """Pairs of first pixel (from 1) and length, in any order; None for an empty mask."""
     words = text.strip("[]() ").replace(",", " ").split()
-    if words in ([], ["-1"]):
+    if " ".join(words).lower() in (*_BLANKS, "-1"):
         return None
     try:
         values = np.array(words, dtype=np.int64)

@@ -154,8 +154,10 @@ def _partners(names: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
 
 
 def _lone_partner(truth: Annotations, found: Annotations) -> dict[str, str]:
-    """With one class on each side, and one of them nameless, they are the same class."""
+    """With no class in common. One class a side, of which one is nameless, is the same class."""
     names = [*found.classes, *truth.classes]
+    if all(name.isdecimal() for name in names):
+        return {}
     if len(names) == 2 and any(name == FOREGROUND or name.isdecimal() for name in names):
         return {names[0]: names[1]}
     cause = (

@@ -15,7 +15,7 @@ from metricscope.readers.detections.annotations import (
     Page,
     from_pages,
 )
-from metricscope.readers.detections.geometry import Runs, number, parse_runs, stated_size
+from metricscope.readers.detections.geometry import Runs, confidence, parse_runs, stated_size
 from metricscope.readers.detections.text import as_name, head
 from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading, listed
@@ -107,7 +107,7 @@ def _add_row(
     if size not in (None, page.size):
         raise ValueError(f"{name} has another size than in an earlier row")
     if runs := parse_runs(str(row["runs"] or "")):
-        score = math.nan if row.get("score") is None else number(row["score"], "the score")
+        score = confidence(row.get("score"))
         page.entries.append(Entry(as_name(label, "the class"), _NO_BOX, runs, score))
 
 

@@ -19,7 +19,12 @@ from metricscope.readers.detections.annotations import (
     origin_of,
     read_pages,
 )
-from metricscope.readers.detections.geometry import checked_polygons, number, stated_size
+from metricscope.readers.detections.geometry import (
+    checked_polygons,
+    confidence,
+    number,
+    stated_size,
+)
 from metricscope.readers.detections.text import as_name, read_json
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.decode import read_photo
@@ -75,11 +80,11 @@ def _page(file: InputFile, skipped: Counter[str]) -> Page:
 
 
 def _entry(file: InputFile, shape: Shape, size: Size | None) -> Entry | None:
-    kind = shape.get("shape_type") or "polygon"
+    kind = str(shape.get("shape_type") or "polygon").strip().lower()
     if kind in _WITHOUT_AREA:
         return None
     label = as_name(shape.get("label"), "the label")
-    score = math.nan if shape.get("score") is None else number(shape["score"], "the score")
+    score = confidence(shape.get("score"))
     points = _points(shape.get("points"))
     outline: Outline
     if kind == "rectangle":

@@ -1,6 +1,8 @@
 """Names for the numbers that YOLO files and COCO results give to classes and images."""
 
 import math
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -114,8 +116,8 @@ def _check_names(truth: Named, predicted: Named, reading: Reading) -> None:
 
 
 def class_key(name: str) -> str:
-    """Equal for names that differ only in letter case, spaces, hyphens or underscores."""
-    return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
+    """Equal for names that differ only in case, Unicode form, spaces, hyphens or underscores."""
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _tiers(

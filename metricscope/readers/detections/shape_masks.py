@@ -1,7 +1,7 @@
 """Annotations as masks, drawn one image at a time."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +12,7 @@ from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.detections.annotations import FOREGROUND, Annotations
-from metricscope.readers.detections.geometry import Runs, rle_at
+from metricscope.readers.detections.geometry import Runs, number, rle_at
 from metricscope.readers.detections.kaggle import KAGGLE
 from metricscope.readers.detections.labelme import LABELME
 from metricscope.readers.detections.naming import Named, read_named
@@ -99,27 +99,43 @@ def read_shape_masks(
     """
     named = read_named(files, names, reading, source, truth.read if truth else None)
     found = named.annotations
-    _note_changes(found, reading, source)
+    if found.format != LABELME and (boxes := found.outlines.count(None)):
+        reading.note(f"In {source}, {plural(boxes, 'object')} had only a box, which was filled in.")
     split = _connectivity(found, reading, source)
     partners = pair_names(found.images, sizes or {}).pairs
     images = [
         ShapeImage(name, size or (sizes or {}).get(partners.get(name, "")), found.normalised, split)
         for name, size in zip(found.images, found.sizes, strict=True)
     ]
-    for row, outline in enumerate(found.outlines):
+    for row in _confident_rows(found, reading, source):
         image = images[found.image[row]]
         shapes = image.crowds if found.crowd[row] else image.objects
-        shape = outline or box_polygons(found.boxes[row])
+        shape = found.outlines[row] or box_polygons(found.boxes[row])
         shapes.setdefault(found.classes[found.label[row]], []).append(shape)
     classes = tuple(found.classes) or (FOREGROUND,)
     return ShapeMasks(classes, {image.name: image for image in images}, named)
 
 
-def _note_changes(found: Annotations, reading: Reading, source: str) -> None:
-    if found.format != LABELME and (boxes := sum(each is None for each in found.outlines)):
-        reading.note(f"In {source}, {plural(boxes, 'object')} had only a box, which was filled in.")
-    if found.scores is not None:
-        reading.note(f"As masks, every object of {source} is drawn, whatever its confidence.")
+def _confident_rows(found: Annotations, reading: Reading, source: str) -> Iterable[int]:
+    """A mask has no confidence, so scored predictions are cut once. The truth is kept whole."""
+    if found.scores is None or source == "truth":
+        return range(len(found.image))
+    least = reading.choose(
+        "min-confidence",
+        title="The least confidence of an object that is drawn",
+        guess="0.5",
+        why="the objects have confidences, but masks do not",
+        source=source,
+    )
+    try:
+        rows = np.flatnonzero(found.scores >= number(least, "the value"))
+    except ValueError as error:
+        raise InputError("--min-confidence", str(error), "Give a number.") from error
+    reading.note(
+        f"The masks of {source} hold the {len(rows):,} of its {len(found.scores):,} objects "
+        f"whose confidence is {least} or more (min-confidence)."
+    )
+    return list(rows)
 
 
 def _connectivity(found: Annotations, reading: Reading, source: str) -> int | None:

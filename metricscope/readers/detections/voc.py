@@ -1,6 +1,5 @@
 """Pascal VOC XML: one file for each image."""
 
-import math
 from dataclasses import replace
 from xml.etree.ElementTree import Element, ParseError
 
@@ -15,13 +14,12 @@ from metricscope.readers.detections.annotations import (
     origin_of,
     read_pages,
 )
-from metricscope.readers.detections.geometry import number, stated_size
+from metricscope.readers.detections.geometry import confidence, number, stated_size
 from metricscope.readers.detections.text import as_name, content_of, decoded
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.reading import Reading
 
 VOC = "Pascal VOC"
-SCORE_TAGS = ("score", "confidence")
 
 
 def read_voc(files: Files, reading: Reading) -> Annotations:
@@ -68,11 +66,10 @@ def _entry(element: Element) -> Entry:
         number(_text(element, f"bndbox/{tag}"), tag) for tag in ("xmin", "ymin", "xmax", "ymax")
     )
     box = (min(left, right), min(top, bottom), abs(right - left), abs(bottom - top))
-    scores = [number(text, tag) for tag in SCORE_TAGS if (text := _text(element, tag))]
     return Entry(
         as_name(_text(element, "name"), "the name"),
         box,
-        score=scores[0] if scores else math.nan,
+        score=confidence(_text(element, "score") or _text(element, "confidence")),
         difficult=(_text(element, "difficult") or "").lower() in ("1", "true", "yes"),
     )
 

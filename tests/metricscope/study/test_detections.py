@@ -170,6 +170,13 @@ def test_fractions_have_an_area_and_a_size_only_with_a_photo():
     assert study.is_hard("m")
 
 
+def test_photos_are_shown_at_the_annotated_size_unless_damaged():
+    photos = {"tree1.png": png(32, 24), "tree2.png": png()[:40]}
+    study, _ = load(as_coco(data_set([box(A)], 2)), {"r.json": []}, images=photos)
+    assert study.photo(0).shape == (HEIGHT, WIDTH, 3)
+    assert study.photo(1) is None
+
+
 def test_difficult_objects_count_unless_ignored():
     truth = as_voc(data_set([box(A), box(B, difficult=1), box(C, difficult=1)]))
     found = as_coco(data_set([box(A, score=0.6), box(B, score=0.9)]))

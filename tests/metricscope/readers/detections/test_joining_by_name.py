@@ -134,6 +134,16 @@ def test_nothing_in_common_is_an_error():
         load(as_coco(TRUTH), {"bush.xml": as_voc(SAME)["tree1.xml"]})
 
 
+def test_two_class_numbers_are_two_classes():
+    truth, found = (as_yolo(data_set([box(A, 1, k, score=0.9)]), names=False) for k in (1, 2))
+    assert totals(load(truth, found)[0]) == (0, 1, 1)
+
+
+def test_a_lone_nameless_class_takes_the_other_sides_name():
+    truth = as_yolo(data_set([box(A)]), names=False)
+    assert totals(load(truth, as_coco(data_set([box(A, score=0.9)])))[0]) == (1, 0, 0)
+
+
 def test_an_image_with_no_detection_file_has_no_detections():
     study, reading = load(as_coco(TRUTH), {"tree1.xml": as_voc(SAME)["tree1.xml"]})
     assert (totals(study), study.item_total("m", "fig")) == ((2, 0, 1), 2)

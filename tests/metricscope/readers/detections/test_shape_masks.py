@@ -10,6 +10,8 @@ from pycocotools import mask as coco_mask
 
 from metricscope.errors import InputError
 from metricscope.readers.detections import is_scored_detections, read_shape_masks
+from metricscope.readers.inputs import Inputs
+from metricscope.readers.load import load_study
 from metricscope.readers.reading import Reading
 from tests.support.detections import (
     HEIGHT,
@@ -127,3 +129,11 @@ def test_runs_with_no_size_say_what_is_missing():
         image.instances("foreground")
     with pytest.raises(InputError, match="outside an image of 4 x 4"):
         image.instances("foreground", (4, 4))
+
+
+@pytest.mark.parametrize(("choices", "pixels"), [({}, 200), ({"min-confidence": "0.25"}, 204)])
+def test_detections_against_true_masks_are_cut_at_one_confidence(choices, pixels):
+    found = data_set([{**SQUARE, "score": 0.5}, box((30, 30, 2, 2), score=0.25)])
+    truth = files({"tree1.png": png(colour=255)})
+    study = load_study(Inputs({"m": files(as_coco(found))}, truth, choices=choices))
+    assert study.counts("m", study.labels[0], 0.5, "pixels").tp == pixels
