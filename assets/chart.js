@@ -8,7 +8,7 @@ function themed(layout, style) {
   const axis = (own) => ({ gridcolor: GRID, zerolinecolor: GRID, fixedrange: true, automargin: true, ...own });
   return {
     margin: { l: 48, r: 10, t: 6, b: 36 },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", itemclick: false, itemdoubleclick: false },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal", itemclick: false, itemdoubleclick: false },
     hovermode: "closest",
     dragmode: false,
     ...layout,

@@ -39,9 +39,8 @@ class Mount {
     // Until Python has heard of the last release, its thresholds are older than the slider's.
     if (state?.ticket === this.awaited || subject !== this.subject) this.awaited = undefined;
     if (this.awaited) return;
-    const look = `${id} ${getComputedStyle(this.parent).getPropertyValue("--st-text-color")}`;
-    if (look !== this.look) this.rebuild(JSON.parse(json), subject);
-    this.look = look;
+    if (id !== this.id) this.rebuild(JSON.parse(json), subject);
+    this.id = id;
     if (state?.view === id) this.view.show(state.stops);
   }
 

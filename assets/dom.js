@@ -40,3 +40,10 @@ export function cardHeading(title, help, ...extras) {
 export function save(url, name) {
   el("a", { href: url, download: name.replace(/[^\p{L}\p{N}.]+/gu, "-") }).click();
 }
+
+export function inflate(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
+}

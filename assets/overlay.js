@@ -1,4 +1,5 @@
 // Paints a mask's pixels and markers, or a detector's outlines, at one stop of the slider.
+import { inflate } from "./dom.js";
 
 const HIT = [42, 140, 230];
 const MISSED = [240, 100, 0];
@@ -12,15 +13,9 @@ const rgba = (rgb, alpha) => new Uint32Array(Uint8Array.of(...rgb, alpha).buffer
 const [BACKGROUND, BACKGROUND_DOT, TRUTH, TRUTH_STRIPE, IGNORED, OUTSIDE] = [0, 2, 4, 6, 8, 10];
 const PALETTE = Uint32Array.of(
   0, rgba(SPURIOUS, 190), 0, rgba([70, 0, 55], 220),
-  rgba(MISSED, 205), rgba(HIT, 185), rgba(MISSED, 70), rgba(HIT, 185),
+  rgba(MISSED, 205), rgba(HIT, 205), rgba(MISSED, 70), rgba(HIT, 205),
   rgba([128, 128, 128], 150), rgba([128, 128, 128], 150), 0, 0,
 );
-
-async function inflate(base64) {
-  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Uint16Array(await new Response(stream).arrayBuffer());
-}
 
 function strokeTwice(context, colour, dash = []) {
   context.setLineDash(dash);
@@ -55,7 +50,7 @@ function stamp(trace, colour) {
 
 export async function maskOverlay({ mask }) {
   // A code is level * 4 + ignored * 2 + truth.
-  const codes = await inflate(mask.codes);
+  const codes = new Uint16Array(await inflate(mask.codes).arrayBuffer());
   const marks = [[mask.missed, stamp(ring, "#fff")], [mask.spurious, stamp(cross, "#fff")]];
   let levels, kinds, image, camera;
   return {

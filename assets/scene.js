@@ -93,13 +93,9 @@ export function scenePanel(spec, view) {
   view.onMove(paint);
   const open = spec.opens !== null && view.host.evaluates &&
     button("Open", `Open ${spec.title}`, () => view.host.send({ type: "point", value: spec.opens }));
-  return el(
-    "div",
-    { class: "ms-card", "data-testid": "scene" },
-    cardHeading(spec.title, "", el("span", { class: "ms-note" }, view.text(spec.note)), open),
-    stage,
-    view.figures(spec.figures),
-  );
+  const heading = cardHeading(spec.title, "", el("span", { class: "ms-note" }, view.text(spec.note)), open);
+  const layout = el("div", { class: spec.figures.length ? "ms-scene-beside" : "" }, heading, stage, view.figures(spec.figures));
+  return el("div", { class: "ms-card ms-scene-card", "data-testid": "scene" }, layout);
 }
 
 export function legendPanel(spec, { lens }) {

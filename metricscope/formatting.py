@@ -30,6 +30,8 @@ def money(value: float, currency: str = "") -> str:
         return UNDEFINED
     size = abs(value)
     digits = 0 if size >= 1000 or (not currency and size == round(size)) else 2
+    if 0 < size < 0.01:
+        digits = -math.floor(math.log10(size))
     gap = " " if currency[-1:].isalpha() else ""
     return f"{'−' if value < 0 else ''}{currency}{gap}{size:,.{digits}f}"
 

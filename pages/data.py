@@ -49,10 +49,12 @@ with loaded:
         )
         st.button("Delete it now", type="primary", on_click=delete_workspace)
 
-st.subheader("Synthetic examples", anchor=False)
-for column, example in zip(st.columns(len(EXAMPLES), border=True), EXAMPLES.values(), strict=True):
-    if column.button(f"Open {example.title}", width="stretch"):
-        with column, st.spinner("Preparing the example"):
-            open_example(work, example.name)
-        st.rerun()
-    column.caption(example.blurb)
+with form:
+    st.subheader("Or open a synthetic example", anchor=False)
+    for example in EXAMPLES.values():
+        opening, blurb = st.columns([1, 2], vertical_alignment="center")
+        blurb.caption(example.blurb)
+        if opening.button(f"Open {example.title}", width="stretch"):
+            with opening, st.spinner("Preparing it"):
+                open_example(work, example.name)
+            st.rerun()

@@ -23,11 +23,10 @@ def _rounded(values: FloatArray) -> FloatArray:
 def daily(subject: Subject) -> dict[str, Live]:
     """The counts a day, rounded so that caught and missed add up to the total."""
     scale, counts = subject.costs.scale(subject.items), subject.counts
-    total, caught, missed = (
-        _rounded(part * scale) for part in (counts.positives, counts.tp, counts.fn)
-    )
-    rest = total - np.floor(missed)
-    caught = np.where((caught >= 1) & (rest >= 1), rest, caught)
+    total = _rounded(counts.positives * scale)
+    fewer = _rounded(np.minimum(counts.tp, counts.fn) * scale)
+    more = np.maximum(total - np.floor(fewer), np.sign(fewer) / 2)
+    caught, missed = np.where(counts.tp < counts.fn, (fewer, more), (more, fewer))
     amounts = {"total": total, "tp": caught, "fn": missed, "fp": _rounded(counts.fp * scale)}
     return {name: live(0, values, _amount) for name, values in amounts.items()}
 
@@ -48,6 +47,10 @@ def tile(
     return {**figure_of(name, value, help, test_id), "kind": kind}
 
 
+def tiles(figures: list[dict[str, Any]]) -> Panel:
+    return {"type": "tiles", "tiles": figures}
+
+
 def _count(values: IntArray | None) -> str | Live:
     return "n/a" if values is None else live(0, values, "{:,}".format)
 
@@ -55,7 +58,7 @@ def _count(values: IntArray | None) -> str | Live:
 def counts_panel(subject: Subject) -> Panel:
     counts = subject.counts
     left_alone = "Rightly left alone" if counts.tn is not None else "Left alone: not for objects"
-    tiles = [
+    shown = [
         tile("Caught (TP)", _count(counts.tp), "hit", test_id="count-tp"),
         tile("Missed (FN)", _count(counts.fn), "miss", test_id="count-fn"),
         tile("False alarms (FP)", _count(counts.fp), "false-alarm", test_id="count-fp"),
@@ -76,7 +79,7 @@ def counts_panel(subject: Subject) -> Panel:
         "type": "counts",
         "title": title,
         "help": TERMS["confusion"],
-        "tiles": tiles,
+        "tiles": shown,
         "figures": figures,
     }
 
@@ -84,7 +87,7 @@ def counts_panel(subject: Subject) -> Panel:
 def daily_tiles(subject: Subject, with_accuracy: bool = False) -> Panel:
     """The same in large type and without jargon."""
     day, period = daily(subject), subject.period
-    tiles = [
+    shown = [
         tile(f"caught {period}", day["tp"], "hit", test_id="daily-tp"),
         tile(f"missed {period}", day["fn"], "miss", test_id="daily-fn"),
         tile(f"false alarms {period}", day["fp"], "false-alarm", test_id="daily-fp"),
@@ -92,5 +95,5 @@ def daily_tiles(subject: Subject, with_accuracy: bool = False) -> Panel:
     ]
     if with_accuracy:
         right = live(0, subject.counts.accuracy, percent)
-        tiles.append(tile("of all answers are right", right, "plain", test_id="accuracy"))
-    return {"type": "tiles", "tiles": tiles}
+        shown.append(tile("of all answers are right", right, "plain", test_id="accuracy"))
+    return tiles(shown)

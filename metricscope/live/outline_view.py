@@ -11,9 +11,16 @@ from metricscope.live import panels
 from metricscope.live.comparison import Comparison, Control
 from metricscope.live.outlines import Outlines, verdict
 from metricscope.live.panels import Live, Panel, View, chart, dot, figure_of, live
-from metricscope.live.scenes import LARGEST_SIDE, legend_panel, photo_url, scene_panel
+from metricscope.live.scenes import (
+    LARGEST_SIDE,
+    legend_panel,
+    photo_url,
+    scene_panel,
+    without_markers,
+)
 from metricscope.live.stops import slider
 
+MOST_SIDE_BY_SIDE = 4
 _whole = "{:,}".format
 
 
@@ -68,9 +75,10 @@ def _scene(
         for column, (name, spell, term) in described.items()
         if column in shown
     ]
-    return scene_panel(
+    panel = scene_panel(
         study, model, label, image, stops, title=model, photo=photo, slider=index, figures=figures
     )
+    return without_markers(panel) if masks and "missed" not in shown else panel
 
 
 def _charts(comparison: Comparison) -> list[Panel]:
@@ -95,7 +103,7 @@ def _charts(comparison: Comparison) -> list[Panel]:
                 dots.append(dot(live(index, x), live(index, y), series_colour(number)))
             note += [" · " if note else "", live(index, y, spell)]
         click = "x" if len(rules) == 1 else None
-        return curves, {"dots": dots, "rules": rules, "click": click, "note": note, "height": 180}
+        return curves, {"dots": dots, "rules": rules, "click": click, "note": note, "height": 200}
 
     iou_curves, iou_options = plotted("iou", decimal)
     count_curves, count_options = plotted("predicted", _whole)

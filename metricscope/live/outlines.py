@@ -134,13 +134,13 @@ def verdict(models: Sequence[Outlines]) -> str:
     if not flips:
         leader = min(mistakes, key=lambda model: (mistakes[model], -iou[model]))
         return (
-            f"The two measures agree. With each at its best threshold, no model beats {leader}: "
+            f"The two measures agree. With each at its best threshold, no model beats “{leader}”: "
             f"IoU {decimal(iou[leader])}, and {mistakes[leader]:,} objects missed or spurious."
         )
     outliner, counter = max(flips, key=lambda pair: (iou[pair[0]], -mistakes[pair[1]]))
     return (
-        f"The two measures disagree. With each at its best threshold, {outliner} outlines better "
-        f"(IoU {decimal(iou[outliner])} against {decimal(iou[counter])}), but {counter} counts "
+        f"The two measures disagree. With each at its best threshold, “{outliner}” outlines better "
+        f"(IoU {decimal(iou[outliner])} against {decimal(iou[counter])}), but “{counter}” counts "
         f"better ({mistakes[counter]:,} objects missed or spurious against {mistakes[outliner]:,})."
     )
 
@@ -156,9 +156,9 @@ def _one_model(outlines: Outlines) -> str:
     best = outlines.best
     counting = f"{best.mistakes:,} objects missed or spurious"
     if outlines.study.is_hard(outlines.model) or best.iou_threshold is None:
-        return f"{outlines.model} has an IoU of {decimal(best.iou)}, with {counting}."
+        return f"“{outlines.model}” has an IoU of {decimal(best.iou)}, with {counting}."
     there = outlines.pooled(np.array([best.iou_threshold])).iloc[0]
-    outlining = f"{outlines.model} outlines best at {threshold_text(best.iou_threshold)}"
+    outlining = f"“{outlines.model}” outlines best at {threshold_text(best.iou_threshold)}"
     if (at_best_iou := int(there["missed"] + there["spurious"])) == best.mistakes:
         return f"{outlining}, and counts best there too, with {counting}."
     return (

@@ -85,6 +85,10 @@ def scene_panel(
     }
 
 
+def without_markers(panel: Panel) -> Panel:
+    return {**panel, "mask": {**panel["mask"], "missed": [], "spurious": []}}
+
+
 def legend_panel(study: ImageStudy, zoom: bool) -> Panel:
     if study.kind == "masks":
         keys = [("hit", "Hit"), ("missed", "Missed pixels"), ("spurious", "Spurious pixels")]

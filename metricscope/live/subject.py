@@ -19,10 +19,13 @@ from metricscope.study.base import Study
 
 @dataclass(frozen=True, eq=False)
 class Subject:
+    """`landmarks` are thresholds that must stay among the stops wherever the slider is."""
+
     study: Study
     model: str
     label: str
     settings: Settings
+    landmarks: tuple[float, ...] = ()
 
     @property
     def threshold(self) -> float:
@@ -86,7 +89,7 @@ class Subject:
         """The stops that do not depend on the current threshold."""
         key = ("stops", self.model, self.label, self.settings.unit)
         stops = self.study.remember(key, lambda: fine_stops(self.sweep))
-        return stops.including([self.cheapest, self.advice.applied])
+        return stops.including([self.cheapest, self.advice.applied, *self.landmarks])
 
     @cached_property
     def stops(self) -> Stops:
@@ -122,4 +125,5 @@ class Subject:
         settings = self.settings
         extra = (self.threshold,) if self.hard else self.usual_stops.lacking([self.threshold])
         priced = replace(settings.label(self.label), threshold=0)
-        return (self.model, self.label, priced, settings.unit, self.costs, settings.currency, extra)
+        looks = (settings.unit, self.costs, settings.currency, self.landmarks)
+        return (self.model, self.label, priced, looks, extra)

@@ -22,6 +22,7 @@ from metricscope.live.subject import Subject
 
 BINS = 40
 BAND_STOPS = 100
+PLAIN_NAME = "How sure the model must be"
 HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold to move."
 
 
@@ -31,7 +32,9 @@ def threshold_view(subject: Subject) -> View:
     if subject.hard:
         rows[1].append(ranking)
         cost = f" Its mistakes, {subject.period}, cost "
-        rows.append([panels.sentence([HARD_NOTE, cost, cost_text(subject), "."], "hard")])
+        warning = _accuracy_warning(subject)["values"][0]
+        text: panels.Text = [HARD_NOTE, cost, cost_text(subject), f". {warning}"]
+        rows.append([panels.sentence(text, "hard")])
     else:
         rows[1].append(cost_chart(subject))
         rows.append([rates_chart(subject), histogram_chart(subject), ranking])
@@ -45,9 +48,9 @@ def plain_view(subject: Subject, reset: float | None = None, *, story: bool = Fa
     """For people who have never heard of precision. `reset` must be one of the usual stops."""
     rows = [[daily_tiles(subject, with_accuracy=story)]]
     if not subject.hard:
-        rows.append([cost_chart(subject, "What the mistakes cost at each setting", "Setting")])
+        rows.append([cost_chart(subject, "What the mistakes cost", PLAIN_NAME)])
     control = _slider(subject, [] if reset is None else [("Reset", reset)])
-    control |= {"name": "How sure the model must be", "help": ""}
+    control |= {"name": PLAIN_NAME, "help": ""}
     return panels.view(rows, [control], "" if story else "ms-large")
 
 
@@ -131,6 +134,12 @@ def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> 
     )
 
 
+def _accuracy_warning(subject: Subject) -> panels.Live:
+    useless = "Accuracy is no better than never flagging this label."
+    beaten = (subject.counts.tp <= subject.counts.fp) & (subject.counts.tn is not None)
+    return live(0, beaten, lambda is_beaten: useless if is_beaten else "")
+
+
 def rates_chart(subject: Subject) -> Panel:
     stops, counts = subject.stops, subject.counts
     coarse = round_stops(subject.sweep, COARSE).values
@@ -138,8 +147,6 @@ def rates_chart(subject: Subject) -> Panel:
     bands = rate_bands(subject.study, subject.model, subject.label, coarse, subject.settings.unit)
     traces = figures.rate_band_traces(coarse, bands)
     span, x = (stops.low, stops.high), live(0, stops.positions)
-    useless = "Accuracy here is no better than never flagging this label."
-    beaten = (counts.tp <= counts.fp) & (counts.tn is not None)
     return chart(
         "Precision, recall and accuracy" if counts.tn is not None else "Precision and recall",
         figures.rates_figure(stops.positions, counts, span, traces, _advice_shapes(subject)),
@@ -148,7 +155,7 @@ def rates_chart(subject: Subject) -> Panel:
         dots=[dot(x, live(0, counts.precision), BLUE), dot(x, live(0, counts.recall), AMBER)],
         rules=[0],
         click="x",
-        warning=live(0, beaten, lambda is_beaten: useless if is_beaten else ""),
+        warning=_accuracy_warning(subject),
     )
 
 

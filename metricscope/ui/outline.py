@@ -5,12 +5,12 @@ import streamlit as st
 
 from metricscope.glossary import TERMS
 from metricscope.live.comparison import Comparison
+from metricscope.live.outline_view import MOST_SIDE_BY_SIDE
 from metricscope.live.outlines import worst_first
 from metricscope.study.images import ImageStudy
 from metricscope.ui.controls import bound, download_table
 from metricscope.workspace import Workspace
 
-MOST_SIDE_BY_SIDE = 4
 ORDERS = ("Worst count first", "Worst IoU first", "By name")
 _COLUMNS = {
     "model": ("Model", None, None),

@@ -1,6 +1,7 @@
 """How the loaded files were read, with every guess open to correction."""
 
 from functools import partial
+from textwrap import shorten
 
 import streamlit as st
 
@@ -15,6 +16,11 @@ from metricscope.ui.text import plain
 from metricscope.workspace import Workspace
 
 _KINDS = {"labels": "Labels and scores", "masks": "Masks", "detections": "Detections"}
+# The guesses that decide what the figures mean, and so are shown without a click.
+_IN_HEADINGS = (
+    *("truth-kind", "pred-kind", "truth-column", "score-column"),
+    *("annotation-format", "class-names", "confidence-column", "match-on", "ignore-value"),
+)
 
 
 def show_summary(work: Workspace) -> None:
@@ -38,12 +44,33 @@ def show_guesses(work: Workspace) -> None:
         changed = {**work.dataset.inputs.choices, **change}
         _reread(work, {key: value for key, value in changed.items() if value})
     guesses = {guess.key: guess for guess in (*work.study.guesses, *_object_rules(work))}
-    columns = st.columns(2)
-    for number, guess in enumerate(guesses.values()):
-        with columns[number % 2]:
-            _guess(work, guess)
+    st.caption("Open a section to see every guess, and to change it.")
+    by_source: dict[str, list[Guess]] = {}
+    for key, guess in guesses.items():
+        by_source.setdefault(key.partition(":")[2], []).append(guess)
+    for source, own in by_source.items():
+        with st.expander(_heading(source, own), key=f"guesses-{source}"):
+            _show_group(work, own)
     if work.dataset.inputs.choices and work.dataset.example is None and st.button("Guess again"):
         _reread(work, {})
+
+
+def _heading(source: str, guesses: list[Guess]) -> str:
+    name = {"": "All the files", "truth": "Truth", "meta": "Metadata"}.get(source, source)
+    told = [
+        f"{option.replace('-', ' ')}: {shorten(str(guess.value), 40, placeholder='…')}"
+        for guess in guesses
+        if (option := guess.key.partition(":")[0]) in _IN_HEADINGS
+    ]
+    return " · ".join([f"**{plain(name)}**", *map(plain, told)])
+
+
+def _show_group(work: Workspace, guesses: list[Guess]) -> None:
+    for first in range(0, len(guesses), 2):
+        columns = st.columns(2, vertical_alignment="bottom")
+        for column, guess in zip(columns, guesses[first : first + 2], strict=False):
+            with column:
+                _guess(work, guess)
 
 
 def _reread(work: Workspace, choices: dict[str, str]) -> None:

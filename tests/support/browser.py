@@ -97,7 +97,6 @@ def open_example(page, title):
 
 def attach(page, role, paths):
     """Put files in one of the Data page's uploaders: `truth`, `model-0`, `images`, `meta`..."""
-    paths = [paths] if not isinstance(paths, list) else paths
     uploader = page.locator(f'[class*="st-key-upload-{role}-"]')
     uploader.locator("input[type=file]").set_input_files(paths)
     expect(uploader.get_by_test_id("stFileChip").first).to_be_visible()

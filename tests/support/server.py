@@ -1,6 +1,7 @@
 """The dashboard in a child process, on a free loopback port."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -18,6 +19,11 @@ class Server:
     url: str
     pid: int
     log: Path
+
+    @property
+    def link(self):
+        """The address that the command printed, with its token if it has one."""
+        return re.search(r"Metricscope is at (\S+)", self.log.read_text())[1]
 
 
 def free_port():

@@ -1,0 +1,69 @@
+"""The dashboard on a million rows by 200 labels, and on ten thousand mask pairs."""
+
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Browser
+
+from benchmarks.bench_masks import PAIRS, write_pairs
+from benchmarks.bench_tables import write_big_parquet
+from benchmarks.harness import Result
+from benchmarks.screen import chromium, dragging, link, switching, wait_until_live
+from tests.support.browser import new_page, settle, visit
+from tests.support.server import dashboard
+
+
+def run() -> Iterator[Result]:
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        yield from _rows(browser, write_big_parquet(Path(folder) / "scores.parquet"))
+        yield from _masks(browser, Path(folder))
+
+
+def _peak_gb(pid: int) -> float:
+    """The most that the process has held, where the system keeps that; else what it holds now."""
+    status = Path(f"/proc/{pid}/status")
+    if not status.exists():
+        return psutil.Process(pid).memory_info().rss / 1e9
+    return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
+
+
+def _rows(browser: Browser, path: Path) -> Iterator[Result]:
+    start = time.perf_counter()
+    with dashboard("open", "--pred", path) as server:
+        page = new_page(browser, server.url)
+        page.goto("/threshold")
+        wait_until_live(page)
+        seconds = time.perf_counter() - start
+        settle(page)
+        yield dragging(page, "Threshold, 1 million rows", "count-fp")
+        labels = page.get_by_test_id("ranking").locator("tbody button")
+        unseen = [labels.nth(number) for number in range(1, 200, 20)]
+        yield switching(page, "label, 1 million x 200", unseen)
+        peak = _peak_gb(server.pid)
+        work, measured = (
+            "1 million x 200 Parquet to a usable page",
+            f"{seconds:.1f} s, {peak:.2f} GB",
+        )
+        yield Result(work, measured, "20 s, under 3 GB", seconds <= 20 and peak < 3)
+        page.context.close()
+
+
+def _masks(browser: Browser, folder: Path) -> Iterator[Result]:
+    write_pairs(folder, PAIRS)
+    files = ["--truth", folder / "truth", "--pred", folder / "model"]
+    cache = {"METRICSCOPE_CACHE": str(folder / "cache")}
+    with dashboard("open", *files, env=cache, patience=1800) as server:
+        page = new_page(browser, server.url)
+        visit(page, "/outline")
+        yield dragging(page, f"Outline vs count, {PAIRS:,} pairs", "image-iou")
+        yield switching(
+            page, f"image, {PAIRS:,} pairs", [page.get_by_role("button", name="Next")] * 8
+        )
+        pages = [link(page, "Threshold"), link(page, "Outline vs count")]
+        yield switching(page, f"page, {PAIRS:,} pairs", [*pages * 3, pages[0]])
+        yield dragging(page, f"Threshold, {PAIRS:,} pairs", "count-fn")
+        peak = _peak_gb(server.pid)
+        yield Result(f"The dashboard on {PAIRS:,} pairs", f"{peak:.2f} GB", "under 2 GB", peak < 2)

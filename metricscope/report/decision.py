@@ -1,0 +1,40 @@
+"""The report's table of decisions."""
+
+import pandas as pd
+
+from metricscope.decide import recommend
+from metricscope.decide.wording import STATUS_NAMES, goal_text
+from metricscope.readers.reading import Progress
+from metricscope.settings import Settings
+from metricscope.study.base import Study
+
+
+def decision_table(
+    study: Study, model: str, settings: Settings, progress: Progress
+) -> pd.DataFrame:
+    """Counts are at the threshold in use; the expected cost is that of the recommended one."""
+    rows = []
+    for label in study.labels:
+        threshold, costs = settings.threshold(model, label), settings.costs(label)
+        counts = study.counts(model, label, threshold, settings.unit)
+        advice = recommend(study, model, label, settings)
+        rows.append(
+            {
+                "label": label,
+                "goal": goal_text(settings.label(label).goal),
+                "cost_of_miss": costs.miss,
+                "cost_of_false_alarm": costs.false_alarm,
+                "threshold": threshold,
+                "caught": counts.tp,
+                "missed": counts.fn,
+                "false_alarms": counts.fp,
+                "recommended": float("nan") if advice.applied is None else advice.applied,
+                "expected_cost": advice.cost,
+                "cost_low": advice.cost_low,
+                "cost_high": advice.cost_high,
+                "status": STATUS_NAMES[advice.status],
+                "advice": advice.message,
+            }
+        )
+        progress("Working out recommendations", len(rows), len(study.labels))
+    return pd.DataFrame(rows)

@@ -1,0 +1,104 @@
+"""Fills the report's template."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from importlib.metadata import version
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+from metricscope.assets import asset, plotly_bundle, script
+from metricscope.audit import audit
+from metricscope.decide.record import decision_json
+from metricscope.decide.totals import totals
+from metricscope.decide.wording import money_range, period
+from metricscope.exports import csv_bytes
+from metricscope.formatting import money, plural, threshold_text
+from metricscope.glossary import TERMS
+from metricscope.readers.reading import Progress, no_progress
+from metricscope.report.decision import decision_table
+from metricscope.report.views import label_views
+from metricscope.settings import Settings
+from metricscope.study.base import Study
+from metricscope.study.labels import LiveSample
+
+_EXPLAINED = {
+    "Threshold": "threshold",
+    "False alarm": "false_alarm",
+    "Miss": "miss",
+    "Precision": "precision",
+    "Recall": "recall",
+    "Accuracy": "accuracy",
+    "AP": "ap",
+    "Range": "interval",
+}
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The slider opens on the first model and on `label`. `examples` adds text and images."""
+
+    title: str
+    models: Sequence[str]
+    label: str
+    examples: bool = False
+    synthetic: bool = False
+
+
+def build_report(
+    study: Study,
+    settings: Settings,
+    contents: Contents,
+    *,
+    choices: Mapping[str, str],
+    live: Mapping[str, LiveSample],
+    progress: Progress = no_progress,
+) -> bytes:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters |= {
+        "money": lambda value: money(value, settings.currency),
+        "threshold": threshold_text,
+        "whole": "{:,}".format,
+        "base64": lambda content: base64.b64encode(content).decode(),
+    }
+    views = label_views(study, contents.models, settings, contents.examples, progress)
+    explained = _EXPLAINED if study.kind == "labels" else {**_EXPLAINED, "IoU": "iou"}
+    page = environment.from_string(asset("report.html")).render(
+        contents=contents,
+        study=study,
+        choices=choices,
+        size=plural(len(study.ids), "row" if study.kind == "labels" else "image"),
+        unit=settings.unit if study.kind == "masks" else "",
+        volume=settings.volume,
+        period=period(settings),
+        money_range=lambda low, high: money_range(low, high, settings.currency),
+        models=[
+            _model(study, name, settings, live.get(name), progress) for name in contents.models
+        ],
+        decision=decision_json(study, settings, choices),
+        terms={name: TERMS[term] for name, term in explained.items()},
+        data={"labels": study.labels, "views": views},
+        today=date.today().isoformat(),
+        version=version("metricscope"),
+        styles=asset("view.css") + asset("report.css"),
+        plotly=plotly_bundle().read_text(encoding="utf-8").replace("</script", r"<\/script"),
+        script=script("report.js"),
+    )
+    return page.encode()
+
+
+def _model(
+    study: Study, model: str, settings: Settings, live: LiveSample | None, progress: Progress
+) -> dict[str, Any]:
+    table = decision_table(study, model, settings, progress)
+    advised = table["recommended"].notna()
+    return {
+        "name": model,
+        "rows": list(table.assign(advised=advised).itertuples()),
+        "csv": csv_bytes(table),
+        "differing": int((advised & (table["recommended"] != table["threshold"])).sum()),
+        "totals": totals(study, model, settings),
+        "audit": audit(study, model, settings, live, progress),
+    }

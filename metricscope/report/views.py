@@ -1,0 +1,45 @@
+"""The live views that a report carries: one set for each model and label."""
+
+import base64
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+from metricscope.live.comparison import Comparison
+from metricscope.live.mistakes import mistakes_view
+from metricscope.live.outline_view import MOST_SIDE_BY_SIDE, outline_view
+from metricscope.live.outlines import worst_first
+from metricscope.live.panels import View
+from metricscope.live.stops import stop_text
+from metricscope.live.subject import Subject
+from metricscope.live.threshold_view import threshold_view
+from metricscope.readers.reading import Progress
+from metricscope.settings import Settings
+from metricscope.study.base import Study
+from metricscope.study.images import ImageStudy
+
+
+def packed(view: View, thresholds: Sequence[float] = ()) -> dict[str, Any]:
+    content = base64.b64encode(zlib.compress(view.json.encode())).decode()
+    return {"view": content, "stops": [stop_text(threshold) for threshold in thresholds]}
+
+
+def label_views(
+    study: Study, models: Sequence[str], settings: Settings, examples: bool, progress: Progress
+) -> list[dict[str, Any]]:
+    """In the order of the study's labels; each has a list in the order of `models`."""
+    every: list[dict[str, Any]] = []
+    for label in study.labels:
+        subjects = [Subject(study, model, label, settings) for model in models]
+        views: dict[str, Any] = {
+            "threshold": [packed(threshold_view(each), [each.threshold]) for each in subjects],
+            "mistakes": [packed(mistakes_view(each)) for each in subjects if examples],
+        }
+        if isinstance(study, ImageStudy):
+            side_by_side = Comparison(study, models[:MOST_SIDE_BY_SIDE], label, settings, False)
+            worst = worst_first(side_by_side.outlines, side_by_side.thresholds, by_iou=False)[0]
+            view = outline_view(side_by_side, int(worst) if examples else None)
+            views["outline"] = packed(view, side_by_side.positions)
+        every.append(views)
+        progress("Drawing the labels", len(every), len(study.labels))
+    return every

@@ -1,0 +1,27 @@
+"""One step of a story."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from metricscope.live.panels import Panel, View, view
+from metricscope.settings import Settings
+
+# A view and its sliders' thresholds, for the viewer's own copy of the example's settings.
+Exhibit = Callable[[Settings], tuple[View, Sequence[float]]]
+
+
+@dataclass(frozen=True)
+class Step:
+    """`answers` maps each answer to the `question` to the reply that opens the next step."""
+
+    heading: str
+    text: str
+    exhibit: Exhibit
+    question: str = ""
+    answers: Mapping[str, str] = field(default_factory=dict)
+
+
+def still(*rows: Sequence[Panel]) -> Exhibit:
+    """An exhibit with no slider."""
+    shown = view(rows)
+    return lambda _: (shown, ())

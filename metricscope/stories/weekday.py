@@ -1,0 +1,65 @@
+"""A perfect score can come from how the examples were chosen."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from metrics_core.arrays import flag, ratio
+from metricscope.audit import audit
+from metricscope.audit.drift import live_codes
+from metricscope.audit.properties import conditions
+from metricscope.examples.loaded import LoadedExample
+from metricscope.figures.trust import rates_figure
+from metricscope.formatting import percent
+from metricscope.live.counts import tile, tiles
+from metricscope.live.panels import chart, sentence
+from metricscope.stories.exhibits import priced
+from metricscope.stories.step import Step, still
+from metricscope.study.labels import LabelStudy
+
+URGENT = "Urgent"
+
+
+def steps(loaded: LoadedExample) -> Iterator[Step]:
+    study, settings = loaded.study, loaded.example.settings
+    assert isinstance(study, LabelStudy)
+    model = study.models[0]
+    live, counts = loaded.live[model], study.counts(model, URGENT, 0.5)
+    yield Step(
+        "This model looks perfect",
+        f"Tested on {len(study.ids):,} labelled emails, it catches {percent(counts.recall, 0)} of "
+        f"the urgent ones, and {percent(counts.precision, 0)} of its alarms are right. Drag the "
+        "slider: it does well almost anywhere.",
+        priced(study, model, URGENT),
+        "Which would you pick to sort next week's mail?",
+        {"This model": "The test says so.", "Keep sorting by hand": "Your doubt is well placed."},
+    )
+    weekday = next(each for each in conditions(study) if each.form == "weekday")
+    days, live_days = len(weekday.levels), live_codes(weekday, live)
+    assert live_days is not None
+    truly = ratio(np.bincount(weekday.codes, study.truth[URGENT], days), weekday.sizes)
+    flagged = ratio(
+        np.bincount(live_days, flag(live.scores[URGENT], 0.5), days),
+        np.bincount(live_days, minlength=days),
+    )
+    labelled = chart("Labelled as urgent, by day", rates_figure(weekday, truly, None), height=330)
+    yield Step(
+        "Look at when the emails arrived",
+        "Urgent emails were collected only on Mondays, and automatic ones only on Fridays. So a "
+        "model can pass this test without reading a word: it only has to know the day.",
+        still([labelled]),
+    )
+    checked = audit(study, model, settings, live)
+    rating = checked.rating
+    verdict = [
+        tile("score on the test", percent(study.average_precision(model, URGENT), 0), "plain"),
+        tile("Metricscope's rating", f"{rating.band}, {rating.score}", "miss"),
+    ]
+    both = chart("Flagged as urgent in live mail, by day", rates_figure(weekday, truly, flagged))
+    yield Step(
+        "Live mail gives it away",
+        f"On new mail, which nobody had to label, the model calls {percent(flagged[0], 0)} of "
+        f"Monday's emails urgent, and {percent(flagged[1], 0)} of Tuesday's. A test is only as "
+        "fair as its examples.",
+        still([tiles(verdict)], [both], [sentence([f"What to do: {checked.next_steps[0]}"])]),
+    )

@@ -1,0 +1,59 @@
+"""The recommendation for a room of people who have never heard of precision."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from metricscope.audit import audit
+from metricscope.live.mistakes import mistakes_view
+from metricscope.live.presentation import pitch
+from metricscope.live.subject import Subject
+from metricscope.live.threshold_view import plain_view
+from metricscope.ui import controls, navigation
+from metricscope.ui.charts import show_view
+from metricscope.ui.session import workspace
+from metricscope.ui.text import plain
+
+work = workspace()
+study, model, label = work.study, work.model, work.label
+decided = Subject(study, model, label, work.settings)
+start = work.threshold if decided.advice.applied is None else decided.advice.applied
+
+# The room may play with the slider without moving the analyst's thresholds.
+played = st.session_state.setdefault(f"played-{work.revision}", {})
+trial = played.setdefault((model, label, start), {(model, label): start})
+subject = Subject(study, model, label, replace(work.settings, model_thresholds=trial), (start,))
+
+words, pickers = st.columns([3, 2], vertical_alignment="center")
+with pickers, st.container(horizontal=True, horizontal_alignment="right"):
+    controls.model_picker(work)
+    controls.label_picker(work)
+said = pitch(decided)
+words.title(plain(said.action), anchor=False)
+with st.container(key="large-type-benefit"):
+    st.markdown(plain(said.benefit))
+
+show_view(
+    work.views(("present", subject.view_key), lambda: plain_view(subject, reset=start)),
+    "present",
+    [subject.threshold],
+    settings=subject.settings,
+    subject=f"{work.revision} {model} {label}",
+)
+show_view(
+    mistakes_view(subject, most=3, style="ms-large"),
+    "examples",
+    on_event=lambda event: navigation.open_image(work, event["value"]),
+)
+
+with controls.progress_bar() as progress:
+    recommended = replace(work.settings, model_thresholds=dict(work.settings.model_thresholds))
+    recommended.set_threshold(model, label, start)
+    checked = audit(study, model, recommended, work.live.get(model), progress)
+with st.container(key="large-type-caveats"):
+    worst, untested = st.columns(2, border=True)
+    worst.header("Where it does worst", anchor=False)
+    worst.markdown(plain(checked.worst_condition or "No weak spot showed in what could be tested."))
+    untested.header("What was not tested", anchor=False)
+    lines = [*checked.untested, "Situations that do not occur in this data."]
+    untested.markdown("\n".join(f"- {plain(line)}" for line in lines))

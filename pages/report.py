@@ -1,0 +1,53 @@
+"""What do I hand over?"""
+
+import streamlit as st
+
+from metricscope.report import Contents, build_report
+from metricscope.report.decision import decision_table
+from metricscope.ui import controls, navigation
+from metricscope.ui.session import workspace
+from metricscope.ui.text import plain
+
+work = workspace()
+study, settings = work.study, work.settings
+
+st.subheader("One file to hand over", anchor=False)
+st.write(
+    "The report holds the decision, the charts, the rating and its caveats. It opens in any "
+    "browser with no network, its slider still works, and it prints cleanly."
+)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    title = st.text_input("Title", "Threshold report", width=340)
+    models = [work.model]
+    if len(study.models) > 1:
+        key = f"report-models-{work.revision}"
+        models = st.multiselect("Models", study.models, models, key=key, width=420) or models
+examples = st.checkbox(
+    "Include examples of mistakes, with their text or images",
+    help="Without this, no text or picture from your data goes in. Names of labels, files and "
+    "metadata values do.",
+)
+
+contents = Contents(title, models, work.label, examples, work.dataset.example is not None)
+if st.button("Make the report", type="primary"):
+    with st.spinner("Making the report"), controls.progress_bar() as progress:
+        choices = work.dataset.inputs.choices
+        report = build_report(
+            study, settings, contents, choices=choices, live=work.live, progress=progress
+        )
+    size = f"{len(report) / 1e6:.1f} MB"
+    controls.download(f"Download the report ({size})", report, "report", ".html", mime="text/html")
+
+st.subheader(f"What it will say of {plain(models[0])}", anchor=False)
+with controls.progress_bar() as progress:
+    table = decision_table(study, models[0], settings, progress)
+columns = {
+    "label": "Label",
+    "threshold": "Threshold in use",
+    "status": "Status",
+    "advice": "Advice",
+}
+st.dataframe(table[list(columns)].rename(columns=columns), hide_index=True)
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.page_link(navigation.page("decide"), label="Change the thresholds, costs or goals")
+    controls.download_table(table, "decision-table", "The full table, as CSV")

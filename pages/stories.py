@@ -1,0 +1,66 @@
+"""The four examples, told step by step. They leave the visitor's own data as it is."""
+
+import copy
+
+import streamlit as st
+
+from metricscope.examples import EXAMPLES
+from metricscope.examples.loaded import loaded_example
+from metricscope.stories import story
+from metricscope.ui import navigation
+from metricscope.ui.charts import show_view
+from metricscope.ui.session import open_example, workspace
+from metricscope.ui.text import plain
+
+EXPLORE_ON = {"lemons": "outline", "mailbox": "threshold", "fog": "trust", "weekday": "trust"}
+
+
+def turn_to(number: int, reply: str = "") -> None:
+    st.session_state.update(step=number, reply=reply, story_settings=None)
+
+
+name = st.segmented_control(
+    "Story",
+    list(EXAMPLES),
+    default="lemons",
+    required=True,
+    format_func=lambda example: EXAMPLES[example].title,
+    on_change=turn_to,
+    args=(0,),
+    key="story",
+    persist_state="session",
+    label_visibility="collapsed",
+)
+with st.spinner("Preparing the story"):
+    steps = story(name)
+number = st.session_state.get("step", 0)
+step = steps[number]
+
+st.header(plain(step.heading), anchor=False)
+with st.container(key="story-text"):
+    reply = st.session_state.get("reply")
+    st.markdown((f"**{plain(reply)}** " if reply else "") + plain(step.text))
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.button("Back", disabled=not number, on_click=turn_to, args=(number - 1,))
+    if step.question:
+        st.markdown(f"**{plain(step.question)}**", width="content")
+        for answer, response in step.answers.items():
+            st.button(plain(answer), type="primary", on_click=turn_to, args=(number + 1, response))
+    elif number + 1 < len(steps):
+        st.button("Next", type="primary", on_click=turn_to, args=(number + 1,))
+    else:
+        st.button(
+            "Try this on your data", type="primary", on_click=navigation.go_later, args=("data",)
+        )
+        if st.button("Explore this example"):
+            open_example(workspace(), name)
+            navigation.go_to(EXPLORE_ON[name])
+    st.caption(f"Step {number + 1} of {len(steps)} · synthetic data", text_alignment="right")
+
+settings = st.session_state.get("story_settings")
+if settings is None:
+    settings = st.session_state["story_settings"] = copy.deepcopy(
+        loaded_example(name).example.settings
+    )
+view, thresholds = step.exhibit(settings)
+show_view(view, "story-view", thresholds, settings=settings, subject=f"{name} {number}")

@@ -1,0 +1,108 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import (
+    click,
+    enter,
+    go_to,
+    new_page,
+    open_example,
+    settle,
+    shown_counts,
+    shown_threshold,
+    type_threshold,
+    upload,
+    visit,
+)
+from tests.support.server import dashboard
+
+ROWS = "label,score\n1,0.9\n1,0.4\n0,0.6\n0,0.1\n"
+RECORD_SOCKETS = """
+  window.sockets = [];
+  window.WebSocket = class extends WebSocket {
+    constructor(...given) { super(...given); window.sockets.push(this); }
+  };
+"""
+
+
+@pytest.fixture
+def scores(tmp_path):
+    (tmp_path / "mine.csv").write_text(ROWS)
+    return tmp_path / "mine.csv"
+
+
+def do_some_work(page, scores):
+    upload(page, {"mine": scores})
+    go_to(page, "Threshold")
+    enter(page, "Cost of a miss", 7)
+    type_threshold(page, 0.25)
+
+
+def assert_work_is_there(page):
+    assert (shown_threshold(page), shown_counts(page)) == (0.25, (2, 1, 0, 1))
+    expect(page.locator('input[aria-label="Cost of a miss"]')).to_have_value("7")
+
+
+def test_a_reload_keeps_data_thresholds_and_costs(page, scores):
+    do_some_work(page, scores)
+    page.reload()
+    settle(page)
+    assert_work_is_there(page)
+    visit(page, "/")
+    assert_work_is_there(page)
+
+
+def test_a_dropped_connection_keeps_them(page, scores):
+    page.add_init_script(RECORD_SOCKETS)
+    do_some_work(page, scores)
+    page.evaluate("window.sockets.at(-1).close()")
+    page.wait_for_function("window.sockets.length > 1")
+    settle(page)
+    assert_work_is_there(page)
+    type_threshold(page, 0.4321)
+    assert shown_counts(page) == (1, 1, 1, 1)
+
+
+def test_looking_at_an_example_keeps_them(page, scores):
+    do_some_work(page, scores)
+    open_example(page, "Bank mailbox")
+    click(page, "Return to your data")
+    go_to(page, "Threshold")
+    assert_work_is_there(page)
+
+
+def test_the_url_holds_the_page_label_and_threshold(page):
+    visit(page, "/threshold?label=Auto+Generated&threshold=0.875")
+    expect(page.get_by_test_id("sentence")).to_contain_text("Auto Generated")
+    assert shown_threshold(page) == 0.875
+    go_to(page, "Report")
+    assert "/report?" in page.url
+    assert "label=Auto+Generated&threshold=0.875" in page.url
+
+
+def test_the_token_lets_in_only_its_holder_and_data_can_be_deleted(browser, scores, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+
+    def uploads():
+        return [file for file in temporary.rglob("upload-*") if file.read_text() == ROWS]
+
+    with dashboard("--require-token", env={"TMPDIR": str(temporary)}) as server:
+        stranger = new_page(browser, server.url)
+        assert stranger.goto("/threshold").status in (401, 403)
+        stranger.context.close()
+
+        page = new_page(browser, server.url)
+        visit(page, server.link)
+        assert "token" not in page.url
+        do_some_work(page, scores)
+        assert_work_is_there(page)
+        assert len(uploads()) == 1
+
+        go_to(page, "Data")
+        click(page, "Delete my data")
+        click(page, "Delete it now")
+        assert uploads() == []
+        visit(page, "/threshold")
+        expect(page.get_by_text("Bank mailbox")).to_be_visible()
+        assert page.problems == []
+        page.context.close()

@@ -1,0 +1,57 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import click, drag, go_to, shown_threshold, type_threshold, visit
+
+STORIES = {
+    "Lemons": ("outlines", ["counts 39", "“outlines” still"]),
+    "Bank mailbox": ("Model A", ["right 96% of the time", "costs £5.00", "costs £10.00"]),
+    "The foggy mile": ("Sharp", ["“Sharp” sees 1% of the truck", "and then collapses"]),
+    "Monday and Friday": ("This model", ["only on Mondays", "of Monday's emails urgent"]),
+}
+
+
+@pytest.mark.parametrize("title", STORIES)
+def test_a_story_asks_reveals_and_ends_with_your_data(page, title):
+    answer, reveals = STORIES[title]
+    visit(page, "/stories")
+    click(page, title, role="radio")
+    expect(page.get_by_text(re.compile(r"^Which .*\?$"))).to_be_visible()
+    expect(page.get_by_text(reveals[0])).to_have_count(0)
+    for number, reveal in enumerate(reveals):
+        click(page, "Next" if number else answer)
+        expect(page.get_by_text(reveal)).to_be_visible()
+        expect(page.locator(".ms-row").first).to_be_visible()
+    click(page, "Try this on your data")
+    expect(page.get_by_text("Load your data")).to_be_visible()
+
+
+def test_a_storys_slider_is_live_and_leaves_the_visitors_work_alone(page):
+    visit(page, "/stories")
+    click(page, "Bank mailbox", role="radio")
+    click(page, "Model B")
+    click(page, "Next")
+    costs = [page.get_by_test_id("daily-cost").inner_text() for _ in drag(page, [0.5, 0.045])]
+    assert float(costs[1].strip("£")) < float(costs[0].strip("£"))
+    go_to(page, "Threshold")
+    assert shown_threshold(page) == 0.5
+
+
+def test_presenting_has_no_jargon_and_a_reset(page):
+    visit(page, "/present")
+    recommended = shown_threshold(page)
+    text = page.get_by_test_id("stMain").inner_text()
+    assert re.search(r"That saves £[\d.]+ to £[\d.]+ a day", text)
+    assert not re.search(r"precision|recall|\bAP\b|F1|IoU|threshold", text, re.IGNORECASE)
+    for heading in ("False alarms it was surest of", "Where it does worst", "What was not tested"):
+        assert heading in text
+    caught = page.get_by_test_id("daily-tp").inner_text()
+    type_threshold(page, 0.98765)
+    expect(page.get_by_test_id("daily-tp")).not_to_have_text(caught)
+    click(page, "Reset")
+    assert shown_threshold(page) == recommended
+    expect(page.get_by_test_id("daily-tp")).to_have_text(caught)
+    go_to(page, "Threshold")
+    assert shown_threshold(page) == 0.5

@@ -1,0 +1,89 @@
+import gc
+import io
+import weakref
+
+import pytest
+
+from metricscope import workspaces
+from metricscope.errors import InputError
+from metricscope.readers.inputs import Inputs
+from metricscope.workspace import Dataset
+from metricscope.workspaces import Workspaces
+
+ROWS = b"label,score\n1,0.9\n0,0.2\n"
+
+
+class Clock:
+    now = 0.0
+
+    def __call__(self):
+        return self.now
+
+
+def load(work, content=ROWS, name="scores.csv"):
+    files = work.keep([(name, io.BytesIO(content))])
+    work.load(Dataset("mine", Inputs({"mine": files})), keep_work=False)
+
+
+def stored(work):
+    return sorted(file.read_bytes() for file in work.folder.rglob("*") if file.is_file())
+
+
+def is_freed(reference):
+    gc.collect()
+    return reference() is None
+
+
+def test_a_replaced_upload_frees_its_memory_and_its_files():
+    store = Workspaces()
+    work = store.of("a", load)
+    first = weakref.ref(work.study)
+    load(work, ROWS + b"1,0.4\n")
+    assert is_freed(first)
+    assert stored(work) == [ROWS + b"1,0.4\n"]
+
+
+def test_a_failed_load_changes_nothing():
+    store = Workspaces()
+    work = store.of("a", load)
+    study = work.study
+    work.settings.volume = 7
+    with pytest.raises(InputError):
+        load(work, b"\x00\x01", "bad.npy")
+    work.tidy()
+    assert (work.study, work.settings.volume, stored(work)) == (study, 7, [ROWS])
+
+
+def test_an_uploaded_name_is_never_a_path(tmp_path):
+    store = Workspaces()
+    work = store.of("a", lambda work: load(work, name=f"../../..{tmp_path}/escaped.csv"))
+    assert stored(work) == [ROWS]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_only_recent_visitors_hold_memory_and_the_rest_lose_nothing():
+    clock = Clock()
+    store = Workspaces(clock)
+    first = store.of("first", load)
+    first.settings.set_threshold("mine", first.label, 0.95)
+    study = weakref.ref(first.study)
+    for visitor in range(workspaces.MOST_IN_MEMORY):
+        assert not is_freed(study)
+        clock.now += 1
+        store.of(str(visitor), load)
+    assert is_freed(study)
+    back = store.of("first", load)
+    assert back.study.counts("mine", back.label, back.threshold).fn == 1
+
+
+def test_abandoned_work_is_deleted():
+    clock = Clock()
+    store = Workspaces(clock)
+    work = store.of("a", load)
+    clock.now = workspaces.KEPT_SECONDS
+    store.sweep()
+    assert stored(work) == [ROWS]
+    clock.now += 1
+    store.sweep()
+    assert not work.folder.exists()
+    assert store.of("a", load) is not work
