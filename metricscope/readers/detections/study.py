@@ -19,7 +19,7 @@ from metricscope.readers.images.decode import IMAGE_SUFFIXES, read_photo
 from metricscope.readers.images.pairing import image_ids
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.limits import check_pixels
-from metricscope.readers.reading import Reading
+from metricscope.readers.reading import Reading, listed
 from metricscope.study.detections import DetectionStudy
 from metricscope.study.detections_coco import COCO_CAP
 from metricscope.study.detections_objects import Detector, Objects, match_objects
@@ -65,6 +65,9 @@ def _read_and_join(inputs: Inputs, reading: Reading) -> Join:
         model: read_named(files, inputs.names, reading, model, truth).annotations
         for model, files in inputs.predictions.items()
     }
+    answers = {guess.value for guess in reading.guesses.values()}
+    if unused := [file.name for file in inputs.names if file.name not in answers]:
+        reading.note(f"The names in {listed(unused)} were not used: the classes have others.")
     return join(truth.annotations, predictions, _photos(inputs), reading)
 
 

@@ -52,7 +52,10 @@ def read_yolo(files: Files, reading: Reading, source: str, fit: Fit | None) -> A
     """The classes are left as numbers."""
     column = _confidence_column(files, reading, source, fit)
     pages, unreadable = read_pages(files, partial(_page, column=column), reading)
-    return replace(_annotations(files, pages), unreadable=unreadable)
+    found = _annotations(files, pages)
+    if found.scores is not None and (found.scores > 1).any() and not (found.scores % 1).any():
+        reading.note(f"The confidences of {source} are whole numbers: they may be track ids.")
+    return replace(found, unreadable=unreadable)
 
 
 def _annotations(files: Files, pages: list[Page]) -> Annotations:

@@ -120,6 +120,11 @@ def test_the_confidence_column_of_segments_is_found_from_the_truth(column):
     assert (reading.guesses["confidence-column:m"].value, totals(study)) == (column, (1, 0, 0))
 
 
+def test_a_sixth_column_of_whole_numbers_is_pointed_out():
+    _, reading = load(as_coco(TRUTH), as_yolo(data_set([box(A, score=3)], 2, ["lémon"])))
+    assert any("track ids" in note for note in reading.notes)
+
+
 def test_what_else_comes_in_a_yolo_export_is_passed_over():
     extras = {
         "README.roboflow.txt": "Exported on a Monday",

@@ -55,6 +55,12 @@ def test_names_come_from_a_file_among_the_labels_or_given_apart(names):
     assert totals(load(as_coco(TRUTH), NUMBERS, names=names)[0]) == PERFECT
 
 
+def test_names_that_came_with_the_labels_go_before_those_given_apart():
+    study, reading = load(as_coco(TRUTH), as_yolo(REORDERED), names={"x.names": "no\nplum\nfig"})
+    assert totals(study) == PERFECT
+    assert noted(reading, "x.names were not used")
+
+
 def test_names_are_found_two_folders_above_a_path_past_unrelated_files(tmp_path):
     folder = tmp_path / "labels" / "val"
     folder.mkdir(parents=True)
