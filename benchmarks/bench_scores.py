@@ -1,6 +1,7 @@
 """AP and PR curves for label scores and for pixels, beside scikit-learn."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from sklearn.metrics import average_precision_score, precision_recall_curve
@@ -32,9 +33,9 @@ def label_results() -> Iterator[Result]:
     ours = peer = peer_ap = 0.0
     expected = []
     for pair in zip(truth.T, scores.T, strict=True):
-        seconds, curve = best_time(lambda pair=pair: pr_curve(*pair), 1)
-        curve_seconds, peer_curve = best_time(lambda pair=pair: precision_recall_curve(*pair), 1)
-        ap_seconds, ap = best_time(lambda pair=pair: average_precision_score(*pair), 1)
+        seconds, curve = best_time(partial(pr_curve, *pair), 1)
+        curve_seconds, peer_curve = best_time(partial(precision_recall_curve, *pair), 1)
+        ap_seconds, ap = best_time(partial(average_precision_score, *pair), 1)
         np.testing.assert_allclose(curve.average_precision, ap, rtol=1e-9)
         np.testing.assert_array_equal(curve.precision, peer_curve[0][:-1])
         np.testing.assert_array_equal(curve.recall, peer_curve[1][:-1])
@@ -58,6 +59,21 @@ def label_results() -> Iterator[Result]:
     )
 
 
+def curve_growth() -> Result:
+    """The curves are kept, so that both sizes pay for fresh memory.
+
+    If each is dropped at once, the allocator recycles the small arrays but not the large ones, and
+    the small run alone is spared its page faults, which are half of the time.
+    """
+    truth, scores = synthetic_scores(ROWS, 50)
+
+    def curves(rows: int) -> int:
+        return len(list(map(pr_curve, truth[:rows].T, scores[:rows].T)))
+
+    seconds = (best_time(partial(curves, rows))[0] for rows in (ROWS // 10, ROWS))
+    return growth("AP and PR curves, all kept, ten times the rows", *seconds)
+
+
 def pixel_results() -> Iterator[Result]:
     images = load_nuclei()
     truth = np.concatenate([ids.ravel() > 0 for ids, _ in images])
@@ -72,7 +88,9 @@ def pixel_results() -> Iterator[Result]:
     present = np.unique(scores)
     np.testing.assert_allclose(ours[0], peer[0], rtol=1e-9)
     np.testing.assert_array_equal([ours[1][present], ours[2][present]], peer[1:])
-    yield speed_up("Pixel PR curve and AP, nuclei", seconds, peer_seconds, "scikit-learn", 50)
+    yield speed_up(
+        "Pixel PR curve and AP, nuclei flattened", seconds, peer_seconds, "scikit-learn", 50
+    )
 
     tenfold = np.tile(truth, 10), np.tile(scores, 10)
     yield growth(
@@ -82,4 +100,5 @@ def pixel_results() -> Iterator[Result]:
 
 def run() -> Iterator[Result]:
     yield from label_results()
+    yield curve_growth()
     yield from pixel_results()

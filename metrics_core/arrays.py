@@ -55,7 +55,7 @@ def as_scores(scores: ArrayLike) -> FloatArray:
 
 
 def sorted_scores(scores: FloatArray) -> FloatArray:
-    """Flat and ascending. float16 is widened: NumPy's AVX-512 sort can leave it out of order."""
+    """Flat and ascending. float16 is widened: NumPy's AVX-512 sort can misplace its -0.0."""
     return np.sort(scores.astype(np.promote_types(scores.dtype, np.float32), copy=False), axis=None)
 
 
@@ -91,4 +91,6 @@ def binary_pair(truth: ArrayLike, scores: ArrayLike) -> tuple[BoolArray, FloatAr
         actual = positive
     if not np.isfinite(values).all():
         raise ValueError("scores hold NaN or infinity; leave out those items")
+    if values.dtype == np.float16:
+        values = values + 0  # Turns -0.0 into 0.0, which NumPy sorts correctly.
     return actual, values

@@ -1,5 +1,9 @@
 """Pixel counts at every threshold, from two histograms."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
@@ -22,16 +26,29 @@ def _byte_histogram(values: NDArray[np.uint8]) -> IntArray:
 
 
 def _histogram(levels: grid.Levels, bins: int) -> IntArray:
+    if len(levels) < FEW or (high := int(levels.max())) - (low := int(levels.min())) > 255:
+        return np.bincount(levels, minlength=bins)
     total = np.zeros(bins, dtype=np.int64)
-    for part in chunks(len(levels), BLOCK):
-        some = levels[part]
-        low, high = int(some.min()), int(some.max())
-        if high - low < 256 and len(some) >= FEW:
-            wrapped = _byte_histogram(some.astype(np.uint8))
-            total[low : high + 1] += wrapped[np.arange(low, high + 1) % 256]
-        else:
-            total += np.bincount(some, minlength=bins)
+    wrapped = _byte_histogram(levels.astype(np.uint8))
+    total[low : high + 1] = wrapped[np.arange(low, high + 1) % 256]
     return total
+
+
+def _counts(
+    truth: BoolArray,
+    values: NDArray[Any],
+    to_levels: Callable[[NDArray[Any]], grid.Levels],
+    n_thresholds: int,
+) -> Counts:
+    """Block by block, so that the work stays in the processor's cache however large the map."""
+    truth, values = truth.ravel(), values.ravel()
+    histograms = np.zeros((2, n_thresholds + 1), dtype=np.int64)
+    for part in chunks(len(values), BLOCK):
+        levels = to_levels(values[part])
+        histograms += [_histogram(some, n_thresholds + 1) for some in (levels, levels[truth[part]])]
+    below, missed = histograms.cumsum(axis=1)
+    fn, tn = missed[:-1], (below - missed)[:-1]
+    return Counts(missed[-1] - fn, below[-1] - missed[-1] - tn, fn, tn)
 
 
 def pixel_counts(
@@ -39,11 +56,9 @@ def pixel_counts(
 ) -> Counts:
     """Entry i counts the valid pixels, those with a level above i being predicted."""
     truth = truth.astype(bool, copy=False)
-    counted, positive = (levels.ravel(), truth) if valid is None else (levels[valid], truth & valid)
-    below = np.cumsum(_histogram(counted, n_thresholds + 1))
-    missed = np.cumsum(_histogram(levels[positive], n_thresholds + 1))
-    fn, tn = missed[:-1], (below - missed)[:-1]
-    return Counts(missed[-1] - fn, below[-1] - missed[-1] - tn, fn, tn)
+    if valid is not None:
+        truth, levels = truth[valid], levels[valid]
+    return _counts(truth, levels, np.asarray, n_thresholds)
 
 
 def pixel_sweep(
@@ -73,7 +88,7 @@ def pixel_sweep(
         positive, values = positive[counted], values[counted]
     chosen = grid.choose_grid(values, thresholds)
     steps = chosen.thresholds
-    counts = pixel_counts(positive, grid.levels(values, steps), len(steps))
+    counts = _counts(positive, values, partial(grid.levels, thresholds=steps), len(steps))
     return Sweep(
         counts.tp, counts.fp, counts.fn, counts.tn, thresholds=steps, complete=chosen.complete
     )

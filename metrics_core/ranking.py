@@ -7,8 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from metrics_core.arrays import FloatArray, as_numbers, binary_pair, defined_mean, sorted_scores
-from metrics_core.sweep import distinct, positions, score_sweep
+from metrics_core.arrays import (
+    FloatArray,
+    as_numbers,
+    binary_pair,
+    defined_mean,
+    ratio,
+    sorted_scores,
+)
+from metrics_core.sweep import between_positives, distinct, positions, rank
 
 TILE_ROWS, TILE_COLUMNS = 2048, 16
 
@@ -45,10 +52,15 @@ def pr_curve(truth: ArrayLike, scores: ArrayLike) -> PRCurve:
     `truth` is 0/1 and `scores` has its shape. No end point is added. With no positives, recall and
     AP are NaN. Draw the curve as steps: a straight line between two points overstates it.
     """
-    sweep = score_sweep(truth, scores)
-    precision = sweep.precision
-    prevalence = float(precision[0]) if len(precision) else float("nan")
-    return PRCurve(sweep.thresholds, precision, sweep.recall, sweep.average_precision, prevalence)
+    actual, values = binary_pair(truth, scores)
+    thresholds, below, places = rank(actual, values)
+    positives = len(places)
+    # In place: on a million rows, fresh arrays cost more than the sort does.
+    tp = between_positives(np.arange(positives, -1.0, -1), places, len(thresholds))
+    precision = tp / np.subtract(len(values), below, out=below)
+    recall = np.divide(tp, positives or np.nan, out=tp)
+    ap = ratio(precision.take(places).sum(), positives)
+    return PRCurve(thresholds, precision, recall, ap, ratio(positives, len(values)))
 
 
 def average_precision(truth: ArrayLike, scores: ArrayLike) -> float:

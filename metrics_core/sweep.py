@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from metrics_core.arrays import (
     BoolArray,
@@ -113,17 +114,26 @@ def positions(ordered: FloatArray, wanted: FloatArray) -> IntArray:
     return found
 
 
+def rank(actual: BoolArray, values: FloatArray) -> tuple[FloatArray, IntArray, IntArray]:
+    """The distinct scores, how many scores are below each, and the positives' places among them."""
+    thresholds, below = distinct(sorted_scores(values))
+    places = positions(thresholds, sorted_scores(values.compress(actual)))
+    return thresholds.astype(values.dtype, copy=False), below, places
+
+
+def between_positives(values: NDArray[Any], places: IntArray, length: int) -> NDArray[Any]:
+    """For each of `length` thresholds, `values[k]`, where k positives score below it."""
+    return np.repeat(values, np.diff(places, prepend=-1, append=length - 1))
+
+
 def score_sweep(truth: ArrayLike, scores: ArrayLike) -> Sweep:
     """Count the outcomes of `score >= threshold` at each distinct score, lowest first.
 
     `truth` is 0/1 and `scores` has its shape. Scores may be any finite numbers.
     """
     actual, values = binary_pair(truth, scores)
-    thresholds, below = distinct(sorted_scores(values))
-    positive = sorted_scores(values.compress(actual))
-    # Between one positive's score and the next, the number missed stays the same.
-    spans = np.diff(positions(thresholds, positive), prepend=-1, append=len(thresholds) - 1)
-    fn = np.repeat(np.arange(len(positive) + 1, dtype=np.int64), spans)
+    thresholds, below, places = rank(actual, values)
+    fn = between_positives(np.arange(len(places) + 1, dtype=np.int64), places, len(thresholds))
     tn = np.subtract(below, fn, out=below)
-    tp, fp = len(positive) - fn, len(values) - len(positive) - tn
-    return Sweep(tp, fp, fn, tn, thresholds=thresholds.astype(values.dtype, copy=False))
+    tp, fp = len(places) - fn, len(values) - len(places) - tn
+    return Sweep(tp, fp, fn, tn, thresholds=thresholds)
