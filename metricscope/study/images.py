@@ -108,6 +108,10 @@ class ImageStudy(Study):
         """The picture as height x width x 3, upright and ready to show, if one was loaded."""
 
     @abstractmethod
+    def mean_object_area(self, label: str) -> FloatArray:
+        """Each image's mean true object area in pixels; NaN where it has none."""
+
+    @abstractmethod
     def scene(
         self, model: str, label: str, image: int, thresholds: FloatArray
     ) -> MaskScene | DetectionScene:
