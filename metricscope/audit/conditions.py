@@ -40,6 +40,7 @@ class Condition:
     encode: Callable[["pd.Series[Any]"], IntArray]
     spans: tuple[tuple[str, str], ...] = ()
     slices_only: bool = False
+    units: str = ""
 
     @property
     def ordered(self) -> int:
@@ -89,7 +90,8 @@ class Slice:
         names = [self.condition.levels[level] for level in self.levels]
         if self.condition.form == "weekday" and BLANK not in names:
             return "on " + joined([f"{name}s" for name in names], most=7)
-        return f"where {self.condition.name} is {self.name}"
+        units = "" if BLANK in names else self.condition.units
+        return f"where {self.condition.name} is {self.name}{units}"
 
 
 def conditions_of(name: str, values: "pd.Series[Any]") -> list[Condition]:
@@ -231,7 +233,7 @@ def _date(name: str, values: "pd.Series[Any]") -> Condition:
 
 def _weekday(name: str, values: "pd.Series[Any]") -> Condition:
     def find(column: "pd.Series[Any]") -> IntArray:
-        return np.asarray(_times(column).dt.dayofweek.fillna(-1), dtype=np.int64)
+        return np.asarray(_times(column).dt.day_of_week.fillna(-1), dtype=np.int64)
 
     return _condition(f"{name} (weekday)", name, "weekday", list(calendar.day_name), values, find)
 

@@ -162,7 +162,9 @@ def enough_examples(results: Results) -> Factor:
     for label in study.labels:
         truth = results.presence(label)
         classes = (1, 0) if study.kind == "labels" else (1,)
-        examples[label] = min(len(np.unique(units[truth == value])) for value in classes)
+        examples[label] = min(
+            int(np.count_nonzero(np.bincount(units[truth == value]))) for value in classes
+        )
     ranked = sorted(examples, key=examples.__getitem__)
     few = [label for label in ranked if examples[label] < ENOUGH_EXAMPLES]
     noun = "group" if study.group_column else "example" if study.kind == "labels" else "image"

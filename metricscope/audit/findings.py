@@ -39,6 +39,12 @@ def item_noun(study: Study) -> str:
     return "row" if study.kind == "labels" else "image"
 
 
+def item_name(study: Study, item: int) -> str:
+    """Its id, cut in the middle if it is as long as a hash."""
+    name = str(study.ids[item])
+    return name if len(name) <= 40 else f"{name[:12]}…{name[-12:]}"
+
+
 def share(value: float) -> str:
     """A percentage to say aloud: whole, except near the ends."""
     if 0 < value < 0.001:

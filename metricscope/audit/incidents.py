@@ -7,7 +7,7 @@ import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metricscope.audit.conditions import Condition, Slice, value_text
-from metricscope.audit.findings import Finding, also, item_noun, sentences, share
+from metricscope.audit.findings import Finding, also, item_name, item_noun, sentences, share
 from metricscope.audit.results import ACCURACY, Measure, Results
 from metricscope.audit.weak_slices import weak_step
 from metricscope.audit.wording import performs
@@ -45,8 +45,13 @@ def units_of(study: Study) -> IntArray:
 def unit_name(study: Study, item: int) -> str:
     """The item's group, as in "mile 100", or else the item."""
     if study.group_column is None:
-        return f"{item_noun(study)} {study.ids[item]}"
-    return f"{study.group_column} {value_text(study.meta[study.group_column].iloc[item])}"
+        return f"{item_noun(study)} {item_name(study, item)}"
+    return f"{study.group_column} {_unit_id(study, item)}"
+
+
+def _unit_id(study: Study, item: int) -> str:
+    column = study.group_column
+    return value_text(study.ids[item] if column is None else study.meta[column].iloc[item])
 
 
 def group_results(results: Results, label: str | None = None) -> FloatArray:
@@ -145,7 +150,8 @@ def _describe(
 ) -> Finding:
     study, units = results.study, units_of(results.study)
     items = units == worst.units[position]
-    name, value = unit_name(study, int(np.argmax(items))), float(worst.values[position])
+    first = int(np.argmax(items))
+    name, value = unit_name(study, first), float(worst.values[position])
     about = cause.where if cause else _metadata(items, conditions)
     place = f"{name}, {about}" if cause else f"{name} ({about})" if about else name
     failing, total = len(np.unique(np.concatenate([each.units for each in found]))), units.max() + 1
@@ -163,7 +169,7 @@ def _describe(
         f"against a usual {share(worst.median)}.",
         label=worst.label,
         column=cause.condition.name if cause else study.group_column,
-        level=cause.name if cause else name.removeprefix(f"{study.group_column or 'image'} "),
+        level=cause.name if cause else _unit_id(study, first),
         labels=labels,
         severity=float(1 - value / worst.median if is_condition else failing / total),
         step=weak_step(results, worst.label, cause.where) if cause else step,

@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,11 @@ from metricscope.study.images import ImageStudy
 from metricscope.study.labels import LabelStudy
 
 _PHOTO_PROPERTIES = ("brightness", "contrast", "sharpness")
+_UNITS = dict.fromkeys(_PHOTO_PROPERTIES, "%") | {
+    "object size": " pixels",
+    "crowding": " objects",
+    "text length": " characters",
+}
 _LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)
 _SAMPLES_A_SIDE = 256
 
@@ -24,7 +30,7 @@ def conditions(study: Study, progress: Progress = no_progress) -> tuple[Conditio
 
     def derive() -> tuple[Condition, ...]:
         return tuple(
-            condition
+            replace(condition, units=_UNITS[name])
             for name, values in _derived(study, progress).items()
             for condition in conditions_of(name, pd.Series(values))
             if condition.varies

@@ -22,6 +22,7 @@ from metricscope.study.labels import LiveSample
 
 _STATUSES = ("flagged", "info", "untested")
 _MOST_STEPS = 6
+_MOST_WEAK_STEPS = 2
 _NEEDS_WORK = 90
 
 
@@ -124,15 +125,13 @@ def _sampling(
 
 def _next_steps(findings: Sequence[Finding], rated: Sequence[Factor]) -> tuple[str, ...]:
     """By the points that each would win back; then what is untested; then what is minor."""
-    steps: list[tuple[float, str | None]] = []
-    covered = set()
+    topics: dict[tuple[str | None, str | None], Finding] = {}
     for finding in findings:
-        topic = (finding.column, finding.label)
-        if finding.status == "flagged" and topic not in covered:
-            steps.append((100 * _urgency(finding), finding.step))
-            covered.add(topic)
-        elif finding.check == "labelling":
-            steps.append((0, finding.step))
+        if finding.status == "flagged" or finding.check == "labelling":
+            topics.setdefault((finding.column or finding.check, finding.label), finding)
+    weak = [each for each in topics.values() if each.check in factors.WEAK_SPOTS]
+    chosen = [each for each in topics.values() if each not in weak[_MOST_WEAK_STEPS:]]
+    steps = [(100 * _urgency(each), each.step) for each in chosen]
     drifted = any(each.check == "drift" and each.status == "flagged" for each in findings)
     for factor in rated:
         if factor.key == "coverage" and drifted:

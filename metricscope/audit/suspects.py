@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metricscope.audit.findings import Finding, item_noun, joined
+from metricscope.audit.findings import Finding, item_name, item_noun, joined
 from metricscope.audit.results import Results
 from metricscope.formatting import plural
 from metricscope.study.images import ImageStudy
@@ -50,7 +50,7 @@ def suspects_finding(results: Results) -> list[Finding]:
         return []
     items = list(dict.fromkeys(suspect.item for suspect in found))
     count = plural(len(items), item_noun(results.study))
-    names = joined([str(results.study.ids[item]) for item in items])
+    names = joined([item_name(results.study, item) for item in items])
     return [
         Finding(
             "labelling",
@@ -82,18 +82,19 @@ def _rows(study: LabelStudy, model: str, label: str) -> list[Suspect]:
 
 def _unlabelled_objects(study: ImageStudy, model: str, label: str) -> list[Suspect]:
     """Images with a spurious detection that is surer than most of the right ones."""
-    sweep = study.sweep(model, label)
+    sweeps = study.image_sweeps(model, label)
+    sweep = sweeps.objects.sum()
     if not len(sweep.tp) or sweep.tp[0] < _LEAST_EXAMPLES:
         return []
     level = np.flatnonzero(2 * sweep.tp >= sweep.tp[0])[-1]
     if sweep.precision[level] < _CREDIBLE:
         return []
-    spurious = study.image_sweeps(model, label).objects.fp
+    spurious = sweeps.objects.fp
     found = []
     for image in np.flatnonzero(spurious[:, level]):
         last = np.flatnonzero(spurious[image])[-1]
         doubt = 1 - sweep.tp[last] / sweep.tp[0]
-        found.append(Suspect(int(image), label, False, doubt, float(sweep.thresholds[last])))
+        found.append(Suspect(int(image), label, False, doubt, float(sweeps.thresholds[last])))
     return found
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
 from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.findings import Finding, also, capitalised, item_noun, sentences, share
 from metricscope.audit.results import PRECISION, RECALL, Measure, Results
@@ -18,6 +18,7 @@ ALPHA = 0.05
 _MOST_FINDINGS = 5
 _WORTH_FLAGGING = 0.05  # of the result elsewhere
 _LEAST_MISTAKES = 5
+_DOUBT = 3  # cases
 _CANDIDATES_A_SLICE = 3
 
 
@@ -34,8 +35,14 @@ class _Fall:
     """A slice against the rest: in words, and as the share of the rest's result that it loses."""
 
     text: str
-    share: float
+    lost: float
+    cases: int
     mistakes: int
+
+    @property
+    def share(self) -> float:
+        """The worst of many slices overstates its fall, and the more so the fewer its cases."""
+        return self.lost * self.cases / (self.cases + _DOUBT)
 
     @property
     def serious(self) -> bool:
@@ -54,7 +61,8 @@ class _Cluster:
         shared = np.count_nonzero(items & self.items)
         if candidate.condition is self.hits[0].slice.condition:
             return bool(shared)
-        return bool(shared >= 0.6 * np.count_nonzero(items | self.items))
+        smaller, larger = sorted(map(np.count_nonzero, (items, self.items)))
+        return bool(shared >= 0.8 * smaller and shared >= 0.4 * larger)
 
 
 def weak_slices(
@@ -79,7 +87,8 @@ def weak_slices(
 
     hits = search(results.study, conditions, series, len(losses), alpha=ALPHA)
     findings = [_describe(results, cluster, losses) for cluster in _clusters(hits)]
-    return sorted(findings, key=lambda finding: -finding.severity)[:_MOST_FINDINGS]
+    findings.sort(key=lambda finding: -finding.severity)
+    return [finding for finding in findings if finding.severity > 0][:_MOST_FINDINGS]
 
 
 def _losses(results: Results, label: str) -> list[FloatArray]:
@@ -161,13 +170,29 @@ def weak_step(results: Results, label: str | None, where: str) -> str:
 
 
 def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
-    label, rows = loss.label, results.study.kind == "labels"
-    if loss.measure is not None:
-        measure = RECALL if rows else loss.measure
-        inside, outside = results.inside_and_out(measure, label, items)
-        top, bottom = measure.parts(results.counts(label, measure.unit).take(items))
-        text = f"{performs(measure, label, inside)}, against {share(outside)}"
-        return _Fall(text, _lost(inside, outside), int((bottom - top).sum()))
+    if loss.measure is None:
+        return _more_alarms(results, loss.label, items)
+    label, counts = loss.label, results.counts(loss.label, loss.measure.unit)
+    if results.study.kind == "labels":
+        inside, outside = results.inside_and_out(RECALL, label, items)
+        text, mistakes = performs(RECALL, label, inside), counts.fn
+    else:
+        # Averaged by image, as they were tested: pooled, a few crowded images would decide it.
+        each = results.by_level(loss.measure, label, np.arange(len(items)), len(items))
+        inside, outside = (
+            defined_mean(each[part & (counts.positives > 0)]) for part in (items, ~items)
+        )
+        text, mistakes = (
+            f"{performs(loss.measure, label, inside)} on average",
+            counts.fn + counts.fp,
+        )
+    text += f", against {share(outside)}"
+    cases = int(np.count_nonzero(counts.positives[items]))
+    return _Fall(text, _lost(inside, outside), cases, int(mistakes[items].sum()))
+
+
+def _more_alarms(results: Results, label: str | None, items: BoolArray) -> _Fall:
+    rows = results.study.kind == "labels"
     alarms, chances = _alarms(results, label)
     inside, outside = (ratio(alarms[part].sum(), chances[part].sum()) for part in (items, ~items))
     lost, purity = _lost(1 - inside, 1 - outside), PRECISION if rows else results.measures[0]
@@ -179,7 +204,7 @@ def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
         f"{plural(chances[items].sum(), 'case')} where it should not: {share(inside)}, "
         f"against {share(outside)}"
     )
-    return _Fall(text, lost, wrong)
+    return _Fall(text, lost, int(np.count_nonzero(chances[items])), wrong)
 
 
 def _alarms(results: Results, label: str | None) -> tuple[IntArray, IntArray]:

@@ -1,0 +1,81 @@
+import json
+
+import pytest
+
+from metricscope.examples import EXAMPLES
+from tests.support.command import run_command
+
+
+def audited(*words):
+    finished = run_command("audit", *words, "--json")
+    assert finished.code == 0, finished.err
+    return json.loads(finished.out)["models"]
+
+
+def flagged(model):
+    return [each for each in model["findings"] if each["status"] == "flagged"]
+
+
+@pytest.fixture
+def weekday(tmp_path):
+    example = EXAMPLES["weekday"].build()
+    (scores,), (live,) = example.inputs.predictions.values(), example.live.values()
+    words = []
+    for flag, (file,) in {
+        "--truth": example.inputs.truth,
+        "--pred": scores,
+        "--live": live,
+    }.items():
+        (tmp_path / file.name).write_bytes(file.read())
+        words += [flag, tmp_path / file.name]
+    return words
+
+
+def test_json_adds_the_rating_and_findings_to_the_figures(weekday):
+    (model,) = audited(*weekday).values()
+    assert model["map"] > 0.98
+    assert model["rating"]["band"] == "Poor"
+    assert model["rating"]["factors"]["balance"]["score"] < 10
+    assert {each["check"] for each in flagged(model)} == {"shortcut", "drift"}
+    assert {"check", "status", "label", "column", "level", "message"} <= set(model["findings"][0])
+
+
+def test_the_table_ends_with_next_steps(weekday):
+    steps = run_command("audit", *weekday).out.partition("Next steps")[2]
+    assert "Urgent was labelled only on Mondays: label some from other days." in steps
+
+
+def test_the_floor_is_applied_and_must_be_a_share(weekday):
+    (model,) = audited(*weekday, "--floor", 0.999).values()
+    assert "floor" in {each["check"] for each in flagged(model)}
+    refused = run_command("audit", *weekday, "--floor", 80)
+    assert refused.code == 2
+    assert "from 0 to 1" in refused.err
+
+
+def test_ecg_diagnoses_follow_age_which_is_no_fault(data):
+    folder = data / "ecg"
+    files = {"--truth": "truth.csv", "--pred": "model_1.npy", "--meta": "attributes.csv"}
+    (model,) = audited(*(f"{flag}={folder / name}" for flag, name in files.items())).values()
+    assert (model["rating"]["band"], flagged(model)) == ("Good", [])
+    assert ("shortcut", "age") in {(each["check"], each["column"]) for each in model["findings"]}
+
+
+def test_banking_is_weaker_on_long_messages(data):
+    folder = data / "banking"
+    (model,) = audited("--truth", folder / "truth.csv", "--pred", folder / "words.csv").values()
+    assert [each["column"] for each in flagged(model)] == ["text length"]
+
+
+def test_nuclei_are_sliced_by_their_photos_and_objects(data):
+    folders = {"--truth": "truth", "--pred": "outlines", "--images": "images"}
+    words = (f"{flag}={data / 'nuclei' / name}" for flag, name in folders.items())
+    columns = {each["column"] for each in flagged(audited(*words)["outlines"])}
+    assert "object size" in columns
+    assert columns & {"brightness", "contrast"}
+
+
+def test_detections_are_rated_on_their_ap(data):
+    truth, found = (data / "voc100" / f"{name}_coco.json" for name in ("truth", "detections"))
+    (model,) = audited("--truth", truth, "--pred", found).values()
+    assert model["rating"]["factors"]["all_labels"]["score"] == round(100 * model["map"])

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from benchmarks.audit_populations import MODEL, Miles, Rows
+from metricscope.audit.properties import conditions
+from metricscope.audit.slices import by_slice, degradation
+from metricscope.audit.tail import long_tail
+from metricscope.settings import LabelSettings, Settings
+
+ORACLES = {
+    "F1": lambda truth, scores: metrics.f1_score(truth, scores >= 0.5),
+    "Recall": lambda truth, scores: metrics.recall_score(truth, scores >= 0.5),
+    "Precision": lambda truth, scores: metrics.precision_score(truth, scores >= 0.5),
+    "Accuracy": lambda truth, scores: metrics.accuracy_score(truth, scores >= 0.5),
+    "AP": metrics.average_precision_score,
+    "Cost per item": lambda truth, scores: np.mean(
+        np.where(truth, 5, 1) * (truth != (scores >= 0.5))
+    ),
+}
+
+
+def named(study, name):
+    return next(each for each in conditions(study) if each.name == name)
+
+
+@pytest.mark.parametrize("measure", ORACLES)
+def test_slices_equal_scikit_learn_on_their_rows(measure):
+    study, _ = Rows(3000).draw(0)
+    site, settings = named(study, "site"), Settings(default=LabelSettings(cost_fn=5))
+    truth, scores = study.pair(MODEL, "common")
+    rows = [(study.meta["site"] == level).to_numpy() for level in site.levels]
+    found = by_slice(study, MODEL, settings, site, measure, "common")
+    assert found.value == pytest.approx([ORACLES[measure](truth[r], scores[r]) for r in rows])
+    assert (
+        (found.low <= found.value) & (found.value <= found.high) & (found.low < found.high)
+    ).any()
+    assert found.high[0] - found.low[0] < found.high[4] - found.low[4]
+
+
+def test_iou_over_all_labels_is_the_mean_of_each_labels_pooled_iou():
+    study, _ = Miles().draw(0)
+    road, town = named(study, "road"), (study.meta["road"] == "town").to_numpy()
+    expected = np.mean([counts.take(town).total().iou for counts in study.pixels.values()])
+    found = by_slice(study, MODEL, Settings(), road, "IoU", None)
+    assert found.value[road.levels.index("town")] == pytest.approx(expected)
+
+
+def test_a_curve_breaks_at_the_floor_if_one_is_set():
+    study, _ = Miles(foggy=5, kept=0.85).draw(0)
+    visibility = named(study, "visibility")
+
+    def curve(floor):
+        return degradation(study, MODEL, Settings(floor=floor), visibility, "IoU", "truck")
+
+    assert curve(None).breaks_at is None
+    foggiest = study.meta["visibility"][study.meta["mile"] > 95].max()
+    assert f"breaks when visibility falls to {foggiest:.3g}" in curve(0.82).summary
+
+
+def test_the_long_tail_of_rows_is_scikit_learns_f1_by_sample():
+    study, _ = Rows().draw(0)
+    truth, scores = (np.array([*part.values()]).T for part in (study.truth, study.scores[MODEL]))
+    tail = long_tail(study, MODEL, Settings())
+    expected = metrics.f1_score(truth, scores >= 0.5, average="samples", zero_division=1)
+    assert (tail.mean, tail.histogram.sum(), tail.worst_1) == (pytest.approx(expected), 1000, 0)
+
+
+def test_the_worst_rows_are_those_it_was_surest_of():
+    study, _ = Rows().draw(0)
+    truth, scores = study.pair(MODEL, "common")
+    worst = long_tail(study, MODEL, Settings(), "common").items[0]
+    assert worst.item == np.abs(truth - scores).argmax()
+    assert (worst.missed if truth[worst.item] else worst.wrongly_flagged) == ("common",)
