@@ -44,8 +44,9 @@ def label_study(truth, scores, meta, **more):
 class Rows:
     """Rows of a group share how likely each label is, and half the noise in their scores.
 
-    Faults: at `weak_site` the model is less able; `monday_share` of the usual label's examples
-    are moved to Mondays, where its score gains `monday_lift`; live scores gain `live_shift`.
+    Faults: at `weak_site` the model's skill is `weak_skill`, not 1.6; `monday_share` of the usual
+    label's examples are moved to Mondays, where its score gains `monday_lift`; live scores gain
+    `live_shift`.
     """
 
     rows: int = 1000
@@ -53,6 +54,7 @@ class Rows:
     declare_groups: bool = True
     tied_to_age: bool = False
     weak_site: str | None = None
+    weak_skill: float = 0.4
     monday_share: float = 0.0
     monday_lift: float = 0.0
     live_shift: float = 0.0
@@ -71,7 +73,7 @@ class Rows:
         if size > 1 and self.declare_groups:
             meta["thread"] = np.arange(groups).repeat(size)
         odds = (meta["age"].to_numpy() - 18) / 36 if self.tied_to_age else 1
-        skill = np.where(meta["site"] == self.weak_site, 0.4, 1.6)
+        skill = np.where(meta["site"] == self.weak_site, self.weak_skill, 1.6)
         truth, scores = {}, {}
         for label, rate in RATES.items():
             liking = rng.exponential(1, groups).repeat(size) if size > 1 else 1

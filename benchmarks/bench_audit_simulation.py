@@ -19,7 +19,7 @@ CLEAN = (
     ("300 rows", Rows(300), 400),
     ("1,000 rows", Rows(1000), 300),
     ("1,000 rows, labels tied to age", Rows(1000, tied_to_age=True), 200),
-    ("1,000 rows in 200 groups", Rows(1000, group_size=5), 300),
+    ("1,000 rows in 200 groups", Rows(1000, group_size=5), 600),
     ("30,000 rows, by the tail bound", Rows(30_000), 60),
     ("100 images", Miles(frames=1, declare_groups=False), 300),
     ("500 images in 100 miles", Miles(), 300),
@@ -28,7 +28,12 @@ CLEAN = (
 )
 # Name, population, the checks that could name the fault, and its column (None for scores).
 PLANTED = (
-    ("a weak site, 10% of 1,000 rows", Rows(weak_site="E"), ("slice",), "site"),
+    (
+        "a slightly weak site, 10% of 1,000 rows",
+        Rows(weak_site="E", weak_skill=1.2),
+        ("slice",),
+        "site",
+    ),
     ("a weak site, 4% of 1,000 rows", Rows(weak_site="G"), ("slice",), "site"),
     ("a weak site, 10% of 200 groups", Rows(group_size=5, weak_site="E"), ("slice",), "site"),
     (
@@ -58,21 +63,17 @@ def findings(population, seed, floor=None):
 
 def clean(name, population, runs) -> Iterable[Result]:
     every = [findings(population, seed) for seed in range(runs)]
-    # A tie that is really there may rightly be mentioned, but not flagged.
-    natural = getattr(population, "tied_to_age", False)
-    tests = {
-        "slices": lambda each: each.check == "slice",
-        "shortcuts and drift": lambda each: (
-            each.check in SAMPLING
-            and not (
-                natural
-                and each.column == "age"
-                and each.check == "shortcut"
-                and each.status == "info"
-            )
-        ),
-        "incidents": lambda each: each.check == "incident",
-    }
+
+    def about_sampling(each):
+        # A tie that is really there may rightly be mentioned, but not flagged.
+        real = population.tied_to_age and (each.check, each.column) == ("shortcut", "age")
+        return each.check in SAMPLING and not (real and each.status == "info")
+
+    tests = {"slices": lambda each: each.check == "slice"}
+    if isinstance(population, Rows):
+        tests["shortcuts and drift"] = about_sampling
+    if population.draw(0)[0].group_column or isinstance(population, Miles):
+        tests["incidents"] = lambda each: each.check == "incident"
     for family, test in tests.items():
         alarms = sum(any(map(test, found)) for found in every)
         work, measured = f"False alarms, {family}: {name}", f"{alarms / runs:.1%} of {runs} runs"

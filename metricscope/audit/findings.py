@@ -55,10 +55,10 @@ def share(value: float) -> str:
 
 
 def joined(names: Sequence[str], most: int = 3, last: str = "and") -> str:
-    """Names as in a sentence: "a, b and c", or "a, b, c and 4 more"."""
+    """Names as in a sentence: "a, b and c", or "a, b, c and 4 others"."""
     shown = list(names)
     if len(names) > most + 1:
-        shown[most:] = [f"{len(names) - most:,} more"]
+        shown[most:] = [f"{len(names) - most:,} others"]
     return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 

@@ -159,6 +159,7 @@ def _describe(
     count = f"In all, {failing:,} of {among} do less than half as well as usual."
     alike = [each.label for each in found if each.label and worst.units[position] in each.units]
     labels = tuple(dict.fromkeys(alike))
+    fall = (1 - value / worst.median) * results.weight(worst.label)
     # Scattered bad images are not a condition that will recur, so they count by their number.
     is_condition = cause is not None or study.group_column is not None
     step = f"Look at {name}: either its truth is wrong, or the model needs more examples like it."
@@ -171,7 +172,7 @@ def _describe(
         column=cause.condition.name if cause else study.group_column,
         level=cause.name if cause else _unit_id(study, first),
         labels=labels,
-        severity=float(1 - value / worst.median if is_condition else failing / total),
+        severity=fall if is_condition else float(failing / total),
         step=weak_step(results, worst.label, cause.where) if cause else step,
         detail=sentences(
             also("It also affects", [label for label in labels if label != worst.label]),

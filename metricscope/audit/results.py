@@ -1,5 +1,6 @@
 """One model's per-item counts at the current thresholds, and the measures taken from them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -75,6 +76,10 @@ class Results:
         """Each label and, if there are several, all together."""
         labels = self.study.labels
         return (*labels, None) if len(labels) > 1 else labels
+
+    def weight(self, label: str | None) -> float:
+        """How much a fall counts. The more labels there are, the worse the worst is bound to be."""
+        return 1.0 if label is None else 1 / math.sqrt(math.ceil(len(self.study.labels) / 10))
 
     def threshold(self, label: str) -> float:
         return self.thresholds[self.study.labels.index(label)]

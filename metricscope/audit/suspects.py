@@ -12,6 +12,7 @@ from metricscope.study.labels import LabelStudy
 
 _LEAST_EXAMPLES = 10
 _CREDIBLE = 0.8  # the precision of the model's surer half
+_CLEAN = 0.95
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def suspects_finding(results: Results) -> list[Finding]:
 
 
 def _rows(study: LabelStudy, model: str, label: str) -> list[Suspect]:
-    """Rows that score beyond the median of the other class."""
+    """Rows past the other class's median or, if the classes barely mix, anywhere in its bulk."""
     rows, (truth, scores) = np.flatnonzero(study.known(model, label)), study.pair(model, label)
     having, lacking = np.sort(scores[truth]), np.sort(scores[~truth])
     if min(len(having), len(lacking)) < _LEAST_EXAMPLES or study.is_hard(model):
@@ -71,6 +72,9 @@ def _rows(study: LabelStudy, model: str, label: str) -> list[Suspect]:
     high, low = having[len(having) // 2], lacking[len(lacking) // 2]
     if high <= low or truth[scores >= high].mean() < _CREDIBLE:
         return []
+    bulk_high, bulk_low = having[len(having) // 10], lacking[-1 - len(lacking) // 10]
+    if bulk_high > bulk_low and truth[(scores >= bulk_high) & (scores <= high)].mean() >= _CLEAN:
+        high, low = bulk_high, bulk_low
     found = []
     for row in np.flatnonzero(np.where(truth, scores <= low, scores >= high)):
         other = lacking if truth[row] else having

@@ -128,14 +128,17 @@ def _describe(results: Results, cluster: _Cluster, losses: list[_Loss]) -> Findi
     for hit, label in zip(cluster.hits, named, strict=True):
         if label is not None or len(labels) != 1:
             by_slice.setdefault(hit.slice, []).append(hit)
-    hit, fall = max(
-        (
-            (hit, _fall(results, losses[hit.excess.series], part.items))
-            for part, hits in by_slice.items()
-            for hit in hits[:_CANDIDATES_A_SLICE]
-        ),
-        key=lambda pair: (pair[1].serious, pair[0].excess.strength * pair[1].share),
-    )
+    falls = {
+        hit: _fall(results, losses[hit.excess.series], part.items)
+        for part, hits in by_slice.items()
+        for hit in hits[:_CANDIDATES_A_SLICE]
+    }
+
+    def severity(hit: Hit) -> float:
+        return falls[hit].share * results.weight(losses[hit.excess.series].label)
+
+    hit = max(falls, key=lambda each: (falls[each].serious, each.excess.strength * severity(each)))
+    fall = falls[hit]
     loss, where = losses[hit.excess.series], hit.slice.where
     size = plural(
         int(np.sum(hit.slice.items & results.known(loss.label))), item_noun(results.study)
@@ -152,7 +155,7 @@ def _describe(results: Results, cluster: _Cluster, losses: list[_Loss]) -> Findi
         level=hit.slice.name,
         labels=labels,
         p=hit.excess.p,
-        severity=fall.share,
+        severity=severity(hit),
         step=weak_step(results, loss.label, where),
         detail=sentences(
             also("It also affects" if loss.label else "It is clearest for", others),
@@ -175,7 +178,10 @@ def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
     label, counts = loss.label, results.counts(loss.label, loss.measure.unit)
     if results.study.kind == "labels":
         inside, outside = results.inside_and_out(RECALL, label, items)
-        text, mistakes = performs(RECALL, label, inside), counts.fn
+        total, mistakes = counts.take(items).total(), counts.fn
+        noun = "true label" if label is None else "example"
+        among = plural(total.positives, noun) + ("" if label is None else f" of {label}")
+        text = f"the model catches {total.tp:,} of {among}: {share(inside)}"
     else:
         # Averaged by image, as they were tested: pooled, a few crowded images would decide it.
         each = results.by_level(loss.measure, label, np.arange(len(items)), len(items))

@@ -1,7 +1,7 @@
 """Results in words that need no glossary."""
 
 from metricscope.audit.findings import share
-from metricscope.audit.results import ACCURACY, IOU, RECALL, Measure
+from metricscope.audit.results import ACCURACY, IOU, Measure
 
 
 def subject(label: str | None) -> str:
@@ -10,9 +10,7 @@ def subject(label: str | None) -> str:
 
 
 def performs(measure: Measure, label: str | None, value: float) -> str:
-    """To follow a slice or an item, as in "On Mondays, the model catches 40% of Urgent"."""
-    if measure is RECALL:
-        return f"the model catches {share(value)} of {label or 'what it should'}"
+    """To follow a slice or an item, as in "On Mondays, the model is right 40% of the time"."""
     if measure is ACCURACY:
         about = "" if label is None else f" about {subject(label)}"
         return f"the model is right{about} {share(value)} of the time"

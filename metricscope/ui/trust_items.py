@@ -54,8 +54,8 @@ def show_tail(work: Workspace, label: str | None) -> None:
 def show_suspects(work: Workspace, label: str | None) -> None:
     found = suspects(Results.of(work.study, work.model, work.settings))
     st.caption(
-        "The model is surer that these are wrong than it is of most true examples. "
-        "Either it or the truth is mistaken, so check each one."
+        "The model is sure of the opposite of what the truth says. "
+        "Either may be the one that is mistaken, so check each."
     )
     entries = [
         _Entry(each.item, each.label, _doubt(each)) for each in found if label in (None, each.label)

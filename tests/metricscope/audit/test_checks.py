@@ -35,6 +35,20 @@ def test_a_weak_site_is_one_finding_for_all_the_labels():
     assert len(finding.labels) > 1
 
 
+def test_one_label_in_fifty_failing_somewhere_is_flagged_but_counts_for_less():
+    def rating(labels):
+        one = perfect(1000, site=["a", "b", "c", "d", "e"] * 200)
+        truth, scores = one.truth["spam"], one.scores[MODEL]["spam"]
+        others = {f"label {number}": scores for number in range(labels - 1)}
+        failing = {"spam": np.where(one.meta["site"] == "a", 0.3, scores)}
+        study = label_study(dict.fromkeys([*others, "spam"], truth), others | failing, one.meta)
+        assert [(each.label, each.level) for each in found(study)] == [("spam", "a")]
+        return factors(study)["worst_condition"]
+
+    assert rating(5) < 10
+    assert 50 < rating(50) < 70
+
+
 def test_a_sound_model_is_excellent_only_once_live_data_is_seen():
     study = perfect(site=["a", "b", "c", "d", "e"] * 80)
     assert audit(study, MODEL, Settings()).rating.score == 89
@@ -165,7 +179,7 @@ def test_text_length_is_sliced_by_only_when_there_is_no_metadata():
 def test_flipped_labels_are_listed_as_likely_mistakes():
     study = perfect()
     truth, scores = study.truth["spam"], study.scores[MODEL]["spam"]
-    flipped = [scores.argmax(), scores.argmin()]
+    flipped = np.argsort(scores)[[325, 225]]
     truth[flipped] = 1 - truth[flipped]
     listed = suspects(Results.of(study, MODEL, Settings()))
     assert {(each.item, each.labelled) for each in listed} == {
