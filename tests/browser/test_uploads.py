@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -91,7 +92,7 @@ def test_detections_against_a_folder_of_truth(page, data):
     page.get_by_text("Choose whole folders").click()
     settle(page)
     attach(page, "model-0", data / "voc100/detections_coco.json")
-    click(page, "Load")
+    click(page, re.compile("^Load$"))
     go_to(page, "Threshold")
     expect(page.get_by_test_id("coco-ap")).to_have_text("0.347")
     expect(page.get_by_test_id("ap50")).to_have_text("0.610")
