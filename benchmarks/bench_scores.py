@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from sklearn.metrics import average_precision_score, precision_recall_curve
@@ -59,19 +60,17 @@ def label_results() -> Iterator[Result]:
     )
 
 
-def curve_growth() -> Result:
-    """The curves are kept, so that both sizes pay for fresh memory.
+def curve_growth() -> Iterator[Result]:
+    """A step is steeper where the arrays outgrow the cache and the memory that is recycled."""
+    truth, scores = synthetic_scores(10 * ROWS, 4)
 
-    If each is dropped at once, the allocator recycles the small arrays but not the large ones, and
-    the small run alone is spared its page faults, which are half of the time.
-    """
-    truth, scores = synthetic_scores(ROWS, 50)
+    def curves(rows: int) -> None:
+        for pair in zip(truth[:rows].T, scores[:rows].T, strict=True):
+            pr_curve(*pair)
 
-    def curves(rows: int) -> int:
-        return len(list(map(pr_curve, truth[:rows].T, scores[:rows].T)))
-
-    seconds = (best_time(partial(curves, rows))[0] for rows in (ROWS // 10, ROWS))
-    return growth("AP and PR curves, all kept, ten times the rows", *seconds)
+    seconds = {rows: best_time(partial(curves, rows))[0] for rows in (ROWS // 10, ROWS, 10 * ROWS)}
+    for few, many in pairwise(seconds):
+        yield growth(f"AP and PR curves, {few:,} to {many:,} rows", seconds[few], seconds[many])
 
 
 def pixel_results() -> Iterator[Result]:
@@ -100,5 +99,5 @@ def pixel_results() -> Iterator[Result]:
 
 def run() -> Iterator[Result]:
     yield from label_results()
-    yield curve_growth()
+    yield from curve_growth()
     yield from pixel_results()
