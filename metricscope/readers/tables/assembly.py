@@ -38,7 +38,7 @@ def read_label_study(inputs: Inputs, reading: Reading) -> LabelStudy:
     for source, table in sources.items():
         if table is not base:
             drop_copied_truth(table, truth, not inputs.truth, reading)
-        outputs = take_outputs(table, wanted, reading)
+        outputs = sorted(take_outputs(table, wanted, reading), key=lambda each: each.is_hard)
         for name, output in zip(
             _model_names(source, outputs, len(sources) > 1), outputs, strict=True
         ):

@@ -56,18 +56,18 @@ class Column:
         return list(cells.slice(0, _SAMPLE).cast(TEXT).to_pylist())
 
     @cached_property
-    def distinct_count(self) -> int:
-        return int(pc.count_distinct(self.text).as_py())
+    def is_unique(self) -> bool:
+        if not self.sample or len(set(self.sample)) < len(self.sample):
+            return False
+        return bool(pc.count_distinct(self._hashable).as_py() == len(self) - self.cells.null_count)
 
     @property
-    def is_unique(self) -> bool:
-        filled = len(self) - self.cells.null_count
-        return len(set(self.sample)) == len(self.sample) and self.distinct_count == filled > 0
+    def _hashable(self) -> pa.ChunkedArray:
+        return self.cells if pa.types.is_integer(self.cells.type) else self.text
 
     def coded(self) -> tuple[list[str], NDArray[np.int32]]:
         """The distinct cells, and each row's place among them; -1 for a blank."""
-        cells = self.cells if pa.types.is_integer(self.cells.type) else self.text
-        encoded = cells.combine_chunks().dictionary_encode()
+        encoded = self._hashable.combine_chunks().dictionary_encode()
         return encoded.dictionary.cast(TEXT).to_pylist(), encoded.indices.fill_null(-1).to_numpy()
 
     @cached_property

@@ -30,7 +30,7 @@ def decision_output(column: Column, wanted: Wanted, kind: str | None) -> Output:
     separator = None if kind == "classes" else _separator(column, wanted)
     is_plural = words.has(column.name, words.PLURAL) and column.cells.null_count > 0
     if separator is None and kind != "classes":
-        separator = "" if kind == "lists" or wanted.has_lists or is_plural else None
+        separator = "," if kind == "lists" or wanted.has_lists or is_plural else None
     rows = memberships(
         column,
         separator,
@@ -52,9 +52,11 @@ def is_top_class(decision: Output, confidence: Column, wanted: Wanted) -> bool:
     """Whether the score is the confidence in whichever class was predicted."""
     if decision.kind == "lists" or not confidence.in_unit_range:
         return False
+    scores = confidence.numbers()
     if len(wanted.labels) > 2:
-        return True
-    scores, said = confidence.numbers(), decision.scores[wanted.labels[-1]]
+        # The likeliest of k classes has at least a kth of the probability.
+        return not (scores < 1 / len(wanted.labels) - 0.01).any()
+    said = decision.scores[wanted.labels[-1]]
     yes, no = (scores[(said == answer) & ~np.isnan(scores)] for answer in (1, 0))
     if not len(yes) or not len(no) or min(yes.min(), no.min()) < 0.5:
         return False

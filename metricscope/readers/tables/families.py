@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+import numpy as np
+
 from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.reading import Reading, listed
@@ -100,16 +102,11 @@ def _by_affix(columns: list[Column], wanted: Wanted) -> dict[Affix, Family]:
     for column in columns:
         for run, before, after in words.splits(column.name):
             label = wanted.spellings.find(run)
-            if label is not None and _is_output(column, before + after):
+            if label is not None and could_score(column, before + after):
                 if label not in families[before, after] or run == label:
                     families[before, after][label] = column
                 break
     return families
-
-
-def _is_output(column: Column, others: words.Words) -> bool:
-    """A column named plainly as a score is one whatever it holds, so that its faults are told."""
-    return could_score(column, others) or (bool(others) and words.SCORE.issuperset(others))
 
 
 def _other_labels(
@@ -133,6 +130,8 @@ def _other_labels(
 
 def _adjoining(found: Family, family: Family, columns: list[Column]) -> Family:
     """With only its values to go by, a column must also stand in the family's block."""
+    if found and _sums_to_one(family):
+        found = {label: each for label, each in found.items() if not (each.numbers() > 0.01).any()}
     members, candidates = set(family.values()), set(found.values())
     joined: set[Column] = set()
     for ordered in (columns, columns[::-1]):
@@ -142,6 +141,13 @@ def _adjoining(found: Family, family: Family, columns: list[Column]) -> Family:
             if touching:
                 joined.add(column)
     return {label: column for label, column in found.items() if column in joined}
+
+
+def _sums_to_one(family: Family) -> bool:
+    if not all(column.has_fractions for column in family.values()):
+        return False
+    total = np.sum([column.numbers()[:100] for column in family.values()], axis=0)
+    return not (np.abs(total - 1) > 0.011).any()
 
 
 def _merged(families: dict[Affix, Family]) -> dict[Affix, Family]:

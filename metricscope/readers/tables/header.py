@@ -127,7 +127,7 @@ def _with_groups(names: Row, above: Row) -> list[str]:
 
 def _is_units(rows: Sequence[Row]) -> bool:
     """Whether the first of these rows has only words, and only over columns of numbers."""
-    if len(rows) < 2 or _filled(rows[0]) < 2:
+    if len(rows) < 2 or len(rows[0]) < 2 or not any(rows[0]):
         return False
     cells = {at: cell for at, cell in enumerate(rows[0]) if cell}
     if any(map(_is_value, cells.values())) or all(

@@ -65,7 +65,7 @@ def _is_named(column: Column) -> bool:
     if words.has(column.name, words.TRUTH | words.MODEL) or not column.sample:
         return False
     is_id = name[-1] in words.ID or name[0] in words.ID or words.only(column.name, words.PLAIN_ID)
-    return is_id and (is_plain_id(column) or not column.has_fractions)
+    return name[-1] == "id" or (is_id and not column.has_fractions and not column.is_yes_no)
 
 
 def _could_identify(column: Column) -> bool:
@@ -87,8 +87,7 @@ def _rank(column: Column, table: Table, others: Sequence[Table]) -> int:
         return int(column.is_unique and not column.has_fractions)
     twins = [twin for other in others if (twin := other.find(column.name)) is not None]
     if _is_named(column):
-        is_sure = words.has(column.name, words.ID) or column.is_unique
-        if not is_sure and (column.is_yes_no or not twins):
+        if not (words.has(column.name, words.ID) or column.is_unique or twins):
             return 0
         return 3 + 4 * bool(twins) + 2 * is_plain_id(column) + 3 * column.is_unique
     is_first = column.name == next(iter(table.columns))

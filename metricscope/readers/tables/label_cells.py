@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 
 import numpy as np
 import orjson
@@ -11,6 +11,7 @@ import orjson
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
 from metricscope.readers.limits import check_cells
+from metricscope.readers.reading import Reading, listed
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 
@@ -39,6 +40,21 @@ class Spellings:
         return next(iter(alike)) if len(alike) == 1 else None
 
 
+def usual_spellings(
+    uses: Counter[str], file: str, reading: Reading, distinct: Container[str] = ()
+) -> dict[str, str]:
+    """Each name's commonest spelling. Single letters, and names both in `distinct`, stay apart."""
+    labels: dict[str, str] = {}
+    commonest: dict[str, str] = {}
+    for name, _ in uses.most_common():
+        usual = commonest.setdefault(words.key(name), name)
+        is_distinct = len(name) == 1 or (name in distinct and usual in distinct)
+        labels[name] = name if is_distinct else usual
+    if merged := [f"{name} as {label}" for name, label in labels.items() if name != label]:
+        reading.note(f"{file} spells labels in several ways. Read {listed(merged)}.")
+    return labels
+
+
 def check_label_count(column: Column, count: int) -> None:
     if count > MAX_LABELS:
         raise InputError(
@@ -53,18 +69,21 @@ def separator_in(cells: list[str], is_label: Callable[[str], bool]) -> str | Non
     """What separates the labels in these cells, if they are lists; "" for bracketed lists."""
     unknown = [cell for cell in cells if not is_label(cell)]
     bare = [cell for cell in unknown if not _BRACKETED.fullmatch(cell)]
-    for mark in (JOINER, ";", "|", "\n", ","):
+    for mark in (JOINER, ";", "|", "\n"):
         if any(mark in cell for cell in (cells if mark == JOINER else bare)):
             return mark
+    if any("," in cell for cell in bare):
+        # `Food, drink` is one class, unless its parts are also met elsewhere.
+        uses = Counter(part for cell in set(cells) for part in set(_split(cell, ",")))
+        parts = (part for cell in bare if "," in cell for part in _split(cell, ","))
+        if any(uses[part] > 1 or is_label(part) for part in parts):
+            return ","
     if len(bare) < len(unknown):
         return ""
     for mark in (" ", "+", "/"):
-        parts = [part for cell in bare if mark in cell for part in _split(cell, mark)]
-        if (
-            parts
-            and 2 * sum(map(is_label, parts)) > len(parts)
-            and not any(mark in cell and is_label(cell) for cell in cells)
-        ):
+        pieces = [part for cell in bare if mark in cell for part in _split(cell, mark)]
+        is_in_names = any(mark in cell and is_label(cell) for cell in cells)
+        if 2 * sum(map(is_label, pieces)) > len(pieces) and not is_in_names:
             return mark
     return None
 

@@ -1,5 +1,6 @@
 """Tables that give an item several rows: one for each label, or one for each model."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +14,7 @@ from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import TEXT, Column
 from metricscope.readers.tables.joining import differs_from_first, drop_repeats, first_rows
-from metricscope.readers.tables.label_cells import JOINER, check_label_count
+from metricscope.readers.tables.label_cells import JOINER, check_label_count, usual_spellings
 from metricscope.readers.tables.table import Table
 
 _LABEL_WORDS = (words.TRUTH - words.SURE_TRUTH) | {"name", "id", "variable"} | words.PREDICTION
@@ -55,6 +56,7 @@ def widen(table: Table, option: str, is_alone: bool, reading: Reading) -> None:
     why = "each id has a row for each of its values" if guess else "no column seems to name labels"
     title = "The column that names a row's label"
     name = table.choose(reading, "label-column", title, guess.name if guess else None, why)
+    reading.note(f"{table.file} was read as long: a row for each {table.id.name} and {name}.")
     _pivot(table, table.named(name)[0].name, reading)
 
 
@@ -62,25 +64,40 @@ def _label_column(table: Table, is_alone: bool) -> Column | None:
     if table.id is None or table.id.is_unique:
         return None
     first = first_rows(table.id.coded()[1].astype(np.int64))
-    repeats = np.count_nonzero(first != np.arange(len(first)))
-    for column in table:
-        if not words.only(column.name, _LABEL_WORDS) or column.has_fractions or column.is_yes_no:
-            continue
-        labels, codes = column.coded()
-        pairs = len(np.unique(first * (len(labels) + 1) + codes + 1))
-        values = [other for other in table if other is not column and _holds_values(other)]
-        has_truth = any(
-            other.is_yes_no or words.has(other.name, words.SURE_TRUTH)
-            for other in table
-            if other is not column and not words.names_output(other.name)
+    columns = sorted(table, key=lambda column: not words.only(column.name, _LABEL_WORDS))
+    return next((each for each in columns if _names_labels(each, table, first, is_alone)), None)
+
+
+def _names_labels(column: Column, table: Table, first: IntArray, is_alone: bool) -> bool:
+    """Whether this column tells apart the rows of an item, as a long table's labels do."""
+    is_named = words.only(column.name, _LABEL_WORDS)
+    if column.has_fractions or column.is_yes_no or (column.looks_numeric and not is_named):
+        return False
+    labels, codes = column.coded()
+    items, pairs = len(np.unique(first)), len(np.unique(first * (len(labels) + 1) + codes + 1))
+    repeats, is_full = len(table) - items, pairs >= 0.9 * items * len(labels)
+    if 2 * (len(table) - pairs) >= repeats or any(map(table.find, labels[:5])):
+        return False
+    others = [other for other in table if other is not column]
+    if is_alone:
+        # Otherwise a customer's purchases in several categories would pass for one item.
+        truths = [each for each in others if _could_be_truth(each)]
+        varies = any(differs_from_first(each, first).any() for each in truths)
+        is_label = words.has(column.name, words.LIKELY_TRUTH)
+        return (
+            bool(truths)
+            and 4 * repeats >= len(table)
+            and (is_label or (is_full and (is_named or varies)))
         )
-        has_own_columns = any(table.find(label) for label in labels[:5])
-        if has_own_columns or (is_alone and not has_truth) or 2 * (len(table) - pairs) >= repeats:
-            continue
+    if not any(map(_holds_values, others)):
         # A few repeated ids are mistakes, unless the rows list nothing but labels.
-        if 4 * repeats >= len(table) or (not values and len(labels) > 2):
-            return column
-    return None
+        return is_named and (4 * repeats >= len(table) or len(labels) > 2)
+    return 4 * repeats >= len(table) and (is_named or is_full)
+
+
+def _could_be_truth(column: Column) -> bool:
+    is_stated = words.has(column.name, words.SURE_TRUTH)
+    return (column.is_yes_no or is_stated) and not words.names_output(column.name)
 
 
 def _holds_values(column: Column) -> bool:
@@ -94,13 +111,13 @@ def _pivot(table: Table, name: str, reading: Reading) -> None:
         position = pc.index(table.id.cells.is_null(), True).as_py()
         place = f"row {table.rows[position]}, column {table.id.name}"
         raise InputError(table.file, "has no id", "Give every row its item's id.", place)
-    labels, codes = table.columns[name].coded()
-    check_label_count(table.columns[name], len(labels))
+    labels, codes = _labels(table.columns[name], reading)
     items = table.id.coded()[1].astype(np.int64)
+    label_column = table.columns.pop(name)
     keep = drop_repeats(table, items * (len(labels) + 1) + codes + 1, "id and label", reading)
     codes, first = codes[keep], first_rows(items[keep])
     starts, items = np.unique(first, return_inverse=True)
-    label_column = table.columns.pop(name)
+    label_column = label_column.take(pa.array(np.flatnonzero(keep)), table.rows)
     varying = [
         column
         for column in table
@@ -121,6 +138,15 @@ def _pivot(table: Table, name: str, reading: Reading) -> None:
             label: column.take(pa.array(found, mask=found < 0), column.rows[found])
             for label, found in zip(labels, positions, strict=False)
         }
+
+
+def _labels(column: Column, reading: Reading) -> tuple[list[str], IntArray]:
+    names, codes = column.coded()
+    check_label_count(column, len(names))
+    counts = np.bincount(codes[codes >= 0], minlength=len(names)).tolist()
+    usual = usual_spellings(Counter(dict(zip(names, counts, strict=True))), column.file, reading)
+    places = {label: at for at, label in enumerate(dict.fromkeys(map(usual.__getitem__, names)))}
+    return list(places), np.array([*(places[usual[name]] for name in names), -1])[codes]
 
 
 def _as_lists(labels: Column, items: IntArray, table: Table) -> Column:

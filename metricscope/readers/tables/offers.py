@@ -1,5 +1,6 @@
 """The labels that the predictions seem to speak of, which helps to find the truth."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -21,10 +22,19 @@ def looks_like_probability(column: Column) -> bool:
 
 
 def could_score(column: Column, others: words.Words) -> bool:
-    """Whether a column named after a label, with these other words, holds a model's output."""
-    if not holds_values(column) or not words.ABOUT_MODEL.isdisjoint(others):
+    """Whether a column named after a label, with these other words, holds a model's output.
+
+    One named plainly may hold spoilt numbers, so that its faults are told and not passed over.
+    """
+    if not words.ABOUT_MODEL.isdisjoint(others):
         return False
+    if not holds_values(column):
+        return words.SCORE.issuperset(others) and (bool(others) or _has_figures(column))
     return not others or not words.MODEL.isdisjoint(others) or looks_like_probability(column)
+
+
+def _has_figures(column: Column) -> bool:
+    return all(len(cell) < 20 and re.search(r"\d[.,]\d", cell) for cell in column.sample[:5])
 
 
 def _names_in(columns: Iterable[Column]) -> set[str]:

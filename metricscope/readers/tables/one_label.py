@@ -45,16 +45,24 @@ def score_columns(columns: list[Column], label: str, wanted: Wanted) -> list[Col
 def unnamed_score_columns(columns: list[Column], reading: Reading) -> list[Column]:
     """Failing a name: the columns of probabilities, or the only one that could be a score."""
     usable = [each for each in columns if _is_usable(each)]
+    if len(usable) > 1 and all(each.name.isdigit() for each in columns):
+        return usable if len(usable) == 2 and _score_two_classes(*usable) else []
     found = [each for each in usable if looks_like_probability(each)]
     if not found and len(usable) == 1 and (len(columns) == 1 or usable[0].has_fractions):
         found = usable
-    if not found and [each.name for each in columns] == ["0", "1"]:
-        are_logits = any(each.has_fractions for each in usable)
-        found = usable if all(each.is_yes_no != are_logits for each in usable) else []
     if found and len(found) < len(columns):
         names = listed(each.name for each in found)
         reading.note(f"{found[0].file}: no column is named as a score, so took {names}.")
     return found
+
+
+def _score_two_classes(first: Column, second: Column) -> bool:
+    """Whether two columns without names could be what a two-class model puts out."""
+    if first.in_unit_range and second.in_unit_range:
+        return _sum_to_one(first, second)
+    return (first.has_fractions or second.has_fractions) and not (
+        first.is_yes_no or second.is_yes_no
+    )
 
 
 def one_label_outputs(columns: list[Column], label: str, reading: Reading) -> list[Output]:
@@ -87,29 +95,22 @@ def _mentions(column: Column, label: str) -> bool:
 
 
 def _sum_to_one(first: Column, second: Column) -> bool:
-    if not (first.has_fractions and second.has_fractions):
+    if not (first.is_numeric and second.is_numeric):
         return False
     total = first.numbers() + second.numbers()
     return bool((np.abs(total[~np.isnan(total)] - 1) <= 0.011).all())
 
 
 def _is_class_pair(first: Column, second: Column) -> bool:
+    """Columns for 0 and 1, or for no and yes; or any two of fractions that add up to 1."""
     ours, theirs = set(words.words(first.name)), set(words.words(second.name))
-    if not _sum_to_one(first, second):
-        is_paired = any(
-            (ours - theirs) & one and (theirs - ours) & other
-            for one, other in ((words.NO, words.YES), (words.YES, words.NO))
-        )
-        return (
-            is_paired
-            and len(ours ^ theirs) == 2
-            and "model" not in ours
-            and first.is_yes_no == second.is_yes_no
-        )
-    # Two models that say 0.5 throughout also sum to 1.
-    return len(set(first.sample) | set(second.sample)) > 1 and (
-        len(first) > 5 or bool((ours ^ theirs) & (words.POSITIVE_CLASS | words.NEGATIVE_CLASS))
-    )
+    apart = ours ^ theirs
+    if len(apart) == 2 and apart & words.NO and apart & words.YES and "model" not in ours:
+        return first.is_yes_no == second.is_yes_no
+    # In a few rows, or with a constant 0.5, two models may add up to 1 by chance.
+    is_named = bool(apart & (words.POSITIVE_CLASS | words.NEGATIVE_CLASS))
+    is_telling = len({*first.sample, *second.sample}) > (1 if is_named else 3)
+    return first.has_fractions and is_telling and _sum_to_one(first, second)
 
 
 def _in_order(first: Column, second: Column, label: str, reading: Reading) -> tuple[Column, Column]:

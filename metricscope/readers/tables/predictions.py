@@ -72,7 +72,14 @@ def find_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]
     if families := family_outputs(rest, wanted, reading):
         return families + decisions
     plain = rest if picked else _plain_scores(rest, wanted, reading, may_guess=not decisions)
+    if not plain and not decisions and wanted.may_guess:
+        worded = [each for each in rest if not each.looks_numeric and _is_all_labels(each, wanted)]
+        return [decision_output(column, wanted, kind) for column in worded]
     return _one_against_rest(plain, decisions, wanted, kind, table, reading)
+
+
+def _is_all_labels(column: Column, wanted: Wanted) -> bool:
+    return all(map(wanted.spellings.find, column.sample))
 
 
 def _is_named_as_decision(column: Column, wanted: Wanted) -> bool:

@@ -10,7 +10,12 @@ from metricscope.formatting import plural
 from metricscope.readers.reading import Reading, listed
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column, Marks
-from metricscope.readers.tables.label_cells import JOINER, memberships, separator_in
+from metricscope.readers.tables.label_cells import (
+    JOINER,
+    memberships,
+    separator_in,
+    usual_spellings,
+)
 from metricscope.readers.tables.offers import Offers, looks_like_probability
 from metricscope.readers.tables.table import Table
 from metricscope.readers.tables.truth_columns import choose_truth_columns, is_generic, label_name
@@ -97,7 +102,7 @@ def _from_columns(columns: list[Column], table: Table, offers: Offers, reading: 
         is_unnamed = is_generic(column) or column.name.isdigit()
         label = UNNAMED_LABEL if is_unnamed else label_name(column, offers)
         return Truth(_yes_no({label: column}, reading), columns)
-    return _from_cells(column, None if kind == "classes" else separator or "", offers, reading)
+    return _from_cells(column, None if kind == "classes" else separator or ",", offers, reading)
 
 
 def _refuse_scores(column: Column) -> None:
@@ -183,24 +188,14 @@ def _from_cells(column: Column, separator: str | None, offers: Offers, reading: 
 
 
 def _labels(uses: Counter[str], column: Column, offers: Offers, reading: Reading) -> dict[str, str]:
-    """Spellings of a label go to its commonest. `NA` is a label only if a model knows it."""
-    labels: dict[str, str] = {}
-    commonest: dict[str, str] = {}
-    for name, _ in uses.most_common():
-        is_a_class = (
-            name.lower() in ("none", "unknown")
-            and len(uses) == 2
-            and not words.has(column.name, words.PLURAL)
-        )
-        if words.plain(name) in words.MISSING and not offers.is_predicted(name) and not is_a_class:
+    """`NA` is a label only if a model knows it, and `None` also if it is one of two classes."""
+    is_two_class = len(uses) == 2 and not words.has(column.name, words.PLURAL)
+    for name in list(uses):
+        is_label = is_two_class and name.lower() in ("none", "unknown")
+        if words.plain(name) in words.MISSING and not (is_label or offers.is_predicted(name)):
             reading.note(f"{column.file}: no model has a label {name}, so it was read as a blank.")
-            continue
-        usual = commonest.setdefault(words.key(name), name)
-        is_distinct = len(name) == 1 or {name, usual} <= offers.spellings
-        labels[name] = name if is_distinct else usual
-    if merged := [f"{name} as {label}" for name, label in labels.items() if name != label]:
-        reading.note(f"{column.file} spells labels in several ways. Read {listed(merged)}.")
-    return labels
+            del uses[name]
+    return usual_spellings(uses, column.file, reading, offers.spellings)
 
 
 def _with_names(truth: Truth, names: list[str], offers: Offers, reading: Reading) -> Truth:

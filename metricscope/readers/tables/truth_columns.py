@@ -4,7 +4,7 @@ from metricscope.readers.reading import Reading, listed
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.label_cells import labels_in, separator_in
-from metricscope.readers.tables.offers import Offers
+from metricscope.readers.tables.offers import Offers, looks_like_probability
 from metricscope.readers.tables.table import EACH_LABEL, Table, as_choice
 
 _DECORATION = words.TRUTH_AFFIX | {"id", "ids", "name", "names", "value", "list"}
@@ -81,7 +81,8 @@ def _named(table: Table) -> list[Column]:
     ]
     for group in (
         [column for column in plausible if words.has(column.name, words.SURE_TRUTH)],
-        [column for column in plausible if words.has(column.name, words.LIKELY_TRUTH)],
+        [column for column in plausible if words.has(column.name, words.LIKELY_TRUTH - {"y"})],
+        [column for column in plausible if column.key == "y"],
         marked,
     ):
         if group:
@@ -153,7 +154,11 @@ def _by_content(table: Table, yes_no: list[Column], offers: Offers) -> tuple[lis
     if yes_no:
         names = listed(column.name for column in yes_no)
         return [], f"{names} could each be the truth, and no score is named after one"
-    return [], "no column is named like the truth (label, y_true) or holds only yes and no"
+    cause = "no column is named like the truth (label, y_true) or holds only yes and no"
+    if table in offers.tables:
+        return [], f"{cause}; if the truth is in another file, add that file as the truth"
+    is_swapped = any(map(looks_like_probability, table))
+    return [], f"{cause}; the truth and the scores may have been swapped" if is_swapped else cause
 
 
 def _names_labels(column: Column, offers: Offers) -> bool:

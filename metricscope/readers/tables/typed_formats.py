@@ -48,6 +48,11 @@ def read_parquet(file: InputFile, reading: Reading, source: str) -> Cells:
                         cells.combine_chunks() if pa.types.is_floating(cells.type) else cells
                     )
         reading.progress(f"Reading {file.name}", len(wanted), len(wanted))
+    # pandas keeps an index of evenly spaced ids in the file's metadata alone.
+    for index in (content.schema_arrow.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index["name"]:
+            names.insert(0, str(index["name"]))
+            arrays.insert(0, pa.array(index["start"] + index["step"] * np.arange(len(arrays[0]))))
     return Cells(names, arrays)
 
 

@@ -115,6 +115,7 @@ MESSES = {
     "details": "# Exported: 2024-01-01\nRows:,3\n" + CLEAN,
     "groups": "Details,,Values,\n" + CLEAN,
     "units": CLEAN.replace("score\n", "score\n,,-,%\n"),
+    "one unit": CLEAN.replace("score\n", "score\n,,,%\n"),
     "blank rows": CLEAN.replace("\n008", "\n\n   \n,,,\n008") + ",,,\n\n",
     "spaces": CLEAN.replace(",", ", ").replace(",  du", ", du").replace("\n", " \n"),
     "trailing separator": CLEAN.replace("\n", ",\n"),

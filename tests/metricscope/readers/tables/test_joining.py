@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 
 from metricscope.readers.files import InputFile
 from tests.support.tables import noted, read, refusal, scores_of, truth_of
@@ -129,3 +130,9 @@ def test_infinite_scores_keep_their_rank_unless_the_rest_are_probabilities():
     assert scores(study) == [3.5, 2.5, -3, -4]
     assert noted(study, "2 infinite scores")
     assert scores(read("label,score / 1,inf / 1,0.5 / 0,0.1")) == [None, 0.5, 0.1]
+
+
+def test_ids_that_pandas_keeps_as_a_range_in_parquet():
+    frame = pd.DataFrame({"score": [0.1, 0.9]}, index=pd.RangeIndex(5, 7, name="id"))
+    study = read(InputFile("m.parquet", frame.to_parquet()), "id,label / 6,1 / 5,0")
+    assert scores(study) == [0.9, 0.1]

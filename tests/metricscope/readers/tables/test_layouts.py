@@ -261,6 +261,7 @@ def test_labels_on_one_side_only_are_noted():
         ("label,target,score / 1,0,0.9 / 0,1,0.3", "truth-column:m", "label", "positive"),
         ("label,score / cat,0.9 / dog,0.3", "positive-label", "cat", "cat"),
         ("label,score / 2,0.9 / 1,0.3", "positive-label", "2", "2"),
+        ("label,score,pred / a,0.9,a / b,0.1,b / c,0.2,b", "positive-label", "a", "a"),
         ("label,age,margin / 1,31,9 / 0,45,3", "score-column:m", "margin", "positive"),
     ],
 )
@@ -268,7 +269,7 @@ def test_an_ambiguity_asks_and_the_answer_settles_it(table, key, answer, label):
     question = refusal(table).question
     assert (question.key, question.value) == (key, None)
     assert answer in question.among
-    assert truth_of(read(table, choices={key: answer})) == {label: [1, 0]}
+    assert truth_of(read(table, choices={key: answer}))[label][:2] == [1, 0]
 
 
 def test_choices_overrule_guesses():
@@ -302,9 +303,42 @@ def test_scores_for_the_wrong_class_are_pointed_out():
 
 
 @pytest.mark.parametrize("name", TEMPLATES)
-def test_templates_load_without_a_note(name):
+def test_templates_load_without_a_warning(name):
     study = read(InputFile(name, TEMPLATES[name]))
     assert study.ids[0] == "001"
     assert set(study.meta) <= {"text", "received"}
     assert all(0.5 <= study.mean_average_precision(model) <= 1 for model in study.models)
-    assert all("lists no label" in note for note in study.notes)
+    assert all("lists no label" in note or "as long" in note for note in study.notes)
+
+
+def test_a_long_table_is_told_from_one_with_repeated_customers():
+    rows = " / 1,a,1,0.9 / 1,b,0,0.1 / 2,a,0,0.7 / 2,b,1,0.3"
+    assert read("id,diagnosis,actual,score" + rows).labels == ("a", "b")
+    purchases = read("customer_id,category,label,score" + rows + " / 3,c,0,0.2 / 3,a,0,0.1")
+    assert (purchases.labels, len(purchases.ids)) == (("positive",), 6)
+
+
+def test_a_comma_inside_a_class_name_does_not_make_a_list():
+    table = 'label,bert / "Food, drink","Food, drink" / Other,"Food, drink"'
+    assert read(table).labels == ("Food, drink", "Other")
+    assert read(table, truth_kind="lists", score_column="bert").labels == ("Food", "Other", "drink")
+
+
+def test_a_measurement_beside_class_probabilities_is_not_a_class():
+    study = read("label,a,b,visibility / a,0.9,0.1,0.5 / b,0.2,0.8,0.7")
+    assert (study.labels, list(study.meta)) == (("a", "b"), ["visibility"])
+
+
+def test_a_column_of_spoilt_scores_is_not_passed_over():
+    error = refusal("id,A,B / x,0.9,0.2 pts / y,0.3,0.1 pts / z,0.6,0.7 pts", MARKS)
+    assert "row 2, column B: '0.2 pts' is not a number" in str(error)
+
+
+def test_two_unnamed_columns_that_do_not_add_up_are_not_taken_for_two_classes():
+    assert refusal(np.array([A, B]).T, "A / 1 / 0 / 1").question.key == "score-column:m"
+
+
+def test_spellings_of_a_label_in_a_long_table_are_one_label():
+    study = read("id,label,truth,score / 1,Spam,1,0.9 / 1,Ad,0,0.1 / 2,SPAM,0,0.2 / 2,Ad,1,0.7")
+    assert truth_of(study) == {"Spam": [1, 0], "Ad": [0, 1]}
+    assert noted(study, "SPAM as Spam")
