@@ -34,7 +34,7 @@ export function helpTip(text) {
 }
 
 export function cardHeading(title, help, ...extras) {
-  return el("div", { class: "ms-heading" }, el("span", { class: "ms-title" }, title), helpTip(help), ...extras);
+  return el("div", { class: "ms-heading" }, el("span", { class: "ms-title", title }, title), helpTip(help), ...extras);
 }
 
 export function save(url, name) {

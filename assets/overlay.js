@@ -1,5 +1,5 @@
 // Paints a mask's pixels and markers, or a detector's outlines, at one stop of the slider.
-import { inflate } from "./dom.js";
+import { clamp, inflate } from "./dom.js";
 
 const HIT = [42, 140, 230];
 const MISSED = [240, 100, 0];
@@ -17,46 +17,48 @@ const PALETTE = Uint32Array.of(
   rgba([128, 128, 128], 150), rgba([128, 128, 128], 150), 0, 0,
 );
 
-function strokeTwice(context, colour, dash = []) {
+function strokeTwice(context, colour, width, dash = []) {
   context.setLineDash(dash);
-  for (const [style, width] of [["rgba(0,0,0,0.75)", 4], [colour, 2]]) {
-    context.strokeStyle = style;
-    context.lineWidth = width;
+  for (const [style, lineWidth] of [["rgba(0,0,0,0.75)", 2 * width], [colour, width]]) {
+    Object.assign(context, { strokeStyle: style, lineWidth });
     context.stroke();
   }
 }
 
-function ring(context, x, y) {
-  context.moveTo(x + MARK_RADIUS, y);
-  context.arc(x, y, MARK_RADIUS, 0, 2 * Math.PI);
+function ring(context, centre, radius) {
+  context.arc(centre, centre, radius, 0, 2 * Math.PI);
 }
 
-function cross(context, x, y) {
-  const arm = MARK_RADIUS - 1;
+function cross(context, centre, radius) {
+  const arm = 0.8 * radius;
   for (const side of [-arm, arm]) {
-    context.moveTo(x - arm, y - side);
-    context.lineTo(x + arm, y + side);
+    context.moveTo(centre - arm, centre - side);
+    context.lineTo(centre + arm, centre + side);
   }
 }
 
 // Markers are stamped from a small picture: hundreds of stroked paths would not fit in a frame.
-function stamp(trace, colour) {
-  const size = 2 * MARK_RADIUS + 6;
+function stamp(trace, radius = MARK_RADIUS) {
+  const size = 2 * Math.ceil(radius) + 6;
   const context = Object.assign(document.createElement("canvas"), { width: size, height: size }).getContext("2d");
-  trace(context, size / 2, size / 2);
-  strokeTwice(context, colour);
+  trace(context, size / 2, radius);
+  strokeTwice(context, "#fff", Math.max(1, radius / 3));
   return (target, x, y) => target.drawImage(context.canvas, Math.round(x - size / 2), Math.round(y - size / 2));
 }
 
 export async function maskOverlay({ mask }) {
   // A code is level * 4 + ignored * 2 + truth.
   const codes = new Uint16Array(await inflate(mask.codes).arrayBuffer());
-  const marks = [[mask.missed, stamp(ring, "#fff")], [mask.spurious, stamp(cross, "#fff")]];
-  let levels, kinds, image, camera;
+  const objects = new Set(mask.missed.map(([x, y]) => `${x},${y}`)).size;
+  const spacing = mask.step * Math.sqrt((mask.rows * mask.columns) / (objects || 1));
+  let levels, kinds, image, camera, marks;
   return {
     // Samples the screen's pixels once, so that a frame costs the same for any size of image.
     aim(newCamera, width, height) {
       camera = newCamera;
+      // In a crowd the markers shrink, so that they do not hide what they mark.
+      const radius = clamp((spacing * camera.scale) / 5, 2, MARK_RADIUS);
+      marks = [[mask.missed, stamp(ring, radius)], [mask.spurious, stamp(cross, radius)]];
       [levels, kinds, image] = [new Uint16Array(width * height), new Uint8Array(width * height), new ImageData(width, height)];
       const cell = (screen, origin) => Math.floor((screen + 0.5 - origin) / camera.scale / mask.step);
       for (let y = 0, index = 0; y < height; y++) {
@@ -87,7 +89,7 @@ export async function maskOverlay({ mask }) {
 }
 
 export async function shapeOverlay({ shapes }) {
-  const [missedMark, spuriousMark] = [stamp(ring, "#fff"), stamp(cross, "#fff")];
+  const [missedMark, spuriousMark] = [stamp(ring), stamp(cross)];
   const styles = [
     { shows: (shape) => shape.role === "crowd", colour: "#bbb", dash: [2, 4] },
     { shows: (shape, on) => shape.role === "ignored" && on, colour: "#bbb" },
@@ -110,7 +112,7 @@ export async function shapeOverlay({ shapes }) {
           for (let index = 2; index < outline.length; index += 2) context.lineTo(...at(outline, index));
           context.closePath();
         }
-        strokeTwice(context, colour, dash);
+        strokeTwice(context, colour, 2, dash);
         if (mark) shown.forEach((shape) => mark(context, ...at(shape.outlines[0], 0)));
       }
     },

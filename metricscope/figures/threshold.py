@@ -109,11 +109,11 @@ def histogram_figure(
             "y": counts,
             "width": np.diff(edges),
             "name": chart_text(name),
-            "marker": {"color": translucent(colour, 0.6), "pattern": {"shape": pattern, "size": 5}},
+            "marker": {"color": translucent(colour, 0.9 if pattern else 0.6), "pattern": {"shape": pattern, "size": 5}},
             "hovertemplate": "%{y:,}",
         }
 
-    traces = [bars(negative, names[1], GREY, "/"), bars(positive, names[0], BLUE, "")]
+    traces = [bars(positive, names[0], BLUE, ""), bars(negative, names[1], AMBER, "/")]
     top = np.log10(max(positive.max(initial=1), negative.max(initial=1), 10)) + 0.1
     y = axis("Count (log scale)", type="log", range=[-0.3, top], dtick=1 + int(top > 6))
     return figure(traces, axis("Score", (edges[0], edges[-1])), y, barmode="overlay")

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from metrics_core.arrays import FloatArray, IntArray, ratio
+from metrics_core.decide.images import number_units
+from metrics_core.decide.paired import difference, measured_ratio
 from metrics_core.sweep import locate
 from metricscope.formatting import decimal, threshold_text
 from metricscope.live.stops import middle_least, shortest
@@ -138,11 +140,23 @@ def verdict(models: Sequence[Outlines]) -> str:
             f"IoU {decimal(iou[leader])}, and {mistakes[leader]:,} objects missed or spurious."
         )
     outliner, counter = max(flips, key=lambda pair: (iou[pair[0]], -mistakes[pair[1]]))
+    by_name = {each.model: each for each in models}
+    clear = _counts_clearly_better(by_name[counter], by_name[outliner])
     return (
         f"The two measures disagree. With each at its best threshold, “{outliner}” outlines better "
         f"(IoU {decimal(iou[outliner])} against {decimal(iou[counter])}), but “{counter}” counts "
-        f"better ({mistakes[counter]:,} objects missed or spurious against {mistakes[outliner]:,})."
+        f"better ({mistakes[counter]:,} objects missed or spurious against {mistakes[outliner]:,}"
+        f"{'' if clear else ', which may be chance'})."
     )
+
+
+def _counts_clearly_better(first: Outlines, second: Outlines) -> bool:
+    """By a paired 95% interval over whole images, or their groups."""
+    study, pair = first.study, (first, second)
+    counts = [study.item_counts(e.model, e.label, e.best.count_threshold) for e in pair]
+    shared = study.known(first.model, first.label) & study.known(second.model, second.label)
+    better, worse = (measured_ratio((each.fp + each.fn) * shared, shared) for each in counts)
+    return difference(worse, better, number_units(shared, study.groups())).low > 0
 
 
 def _ranking_iou(outlines: Outlines) -> float:

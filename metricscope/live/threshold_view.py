@@ -23,6 +23,7 @@ from metricscope.live.subject import Subject
 BINS = 40
 BAND_STOPS = 100
 PLAIN_NAME = "How sure the model must be"
+MERGING_NOTE = " Objects merge at low thresholds, so this curve can turn back on itself."
 HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold to move."
 
 
@@ -98,7 +99,7 @@ def pr_chart(subject: Subject) -> Panel:
     return chart(
         "Precision against recall",
         figures.pr_figure(curve, chance, as_steps=not subject.mask_objects),
-        TERMS["pr_curve"],
+        TERMS["pr_curve"] + MERGING_NOTE * subject.mask_objects,
         dots=[dot(live(0, counts.recall), live(0, counts.precision), BLUE)],
         click=None if subject.hard else "dot",
         note=[f"{name} {ap}"],

@@ -133,7 +133,9 @@ def test_the_verdict_says_whether_the_measures_agree():
     truth, blob, dots = two_squares()
     disagreeing = verdict(comparison_of(truth, blob=blob, dots=dots).outlines)
     assert "“blob” outlines better" in disagreeing
-    assert "“dots” counts better (0 objects missed or spurious against 1)" in disagreeing
+    assert (
+        "“dots” counts better (0 objects missed or spurious against 1, which may be" in disagreeing
+    )
     assert "no model beats “right”" in verdict(
         comparison_of(truth, blob=blob, right=truth).outlines
     )
