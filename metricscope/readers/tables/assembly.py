@@ -4,7 +4,7 @@ import pandas as pd
 
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading, listed
-from metricscope.readers.tables.copied_truth import drop_copied_truth
+from metricscope.readers.tables.copied_truth import drop_copied_truth, without_one_hot_truth
 from metricscope.readers.tables.encoding import read_utf8
 from metricscope.readers.tables.gaps import Scores, settle_gaps
 from metricscope.readers.tables.ids import choose_ids
@@ -38,7 +38,8 @@ def read_label_study(inputs: Inputs, reading: Reading) -> LabelStudy:
     for source, table in sources.items():
         if table is not base:
             drop_copied_truth(table, truth, not inputs.truth, reading)
-        outputs = sorted(take_outputs(table, wanted, reading), key=lambda each: each.is_hard)
+        outputs = without_one_hot_truth(take_outputs(table, wanted, reading), truth)
+        outputs.sort(key=lambda output: output.is_hard)
         for name, output in zip(
             _model_names(source, outputs, len(sources) > 1), outputs, strict=True
         ):

@@ -10,6 +10,7 @@ from metricscope.readers.reading import Reading, listed
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.joining import item_names, list_ids
+from metricscope.readers.tables.outputs import Output
 from metricscope.readers.tables.table import Table
 from metricscope.readers.tables.truth import Truth
 from metricscope.readers.tables.truth_columns import is_generic
@@ -41,6 +42,21 @@ def drop_copied_truth(table: Table, truth: Truth, is_shared: bool, reading: Read
         raise InputError(table.file, cause, fix, f"row {table.rows[differs][0]}")
     effect = f"{file} was believed" if is_truth else "it was read as the model's decision"
     reading.note(f"{table.file}: {cause}; {effect}: {list_ids(item_names(table), differs)}.")
+
+
+def without_one_hot_truth(outputs: list[Output], truth: Truth) -> list[Output]:
+    """Beside a column of classes there may be a 0/1 column for each, which says the same."""
+
+    def is_copy(output: Output) -> bool:
+        if not output.is_hard or any(words.names_output(each.name) for each in output.columns):
+            return False
+        shared = output.scores.keys() & truth.marks.keys()
+        return all(
+            ((output.scores[name] == 1) == (truth.marks[name] == 1)).all() for name in shared
+        )
+
+    is_one_hot = truth.others is not None
+    return [each for each in outputs if not (is_one_hot and is_copy(each))] or outputs
 
 
 def _copies(table: Table, truth: Truth) -> dict[Column, Column]:

@@ -17,6 +17,7 @@ class Wanted:
     """`labels` are in the order that unnamed columns of scores are taken to have.
 
     `is_open`: the truth names labels in cells, so a label that it never names has no positives.
+    `may_guess`: a column may be taken as a score for its values alone.
     """
 
     labels: tuple[str, ...]

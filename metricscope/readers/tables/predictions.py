@@ -1,5 +1,6 @@
 """Every model that a table holds."""
 
+from metricscope.errors import InputError
 from metricscope.readers.reading import Reading, listed
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
@@ -29,10 +30,12 @@ def take_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]
     if not outputs:
         outputs = find_outputs(table, wanted, reading)
         used = [column for output in outputs for column in output.columns]
-        why = "of their names and values" if outputs else _why_none(table, wanted)
+        why = "of their names and values" if outputs else _why_none(wanted)
         others = [EACH_LABEL] if len(wanted.labels) > 1 and outputs else []
         table.choose(reading, "score-column", _TITLE, as_choice(used), why, *others)
         table.remove(used)
+    if not outputs:
+        raise InputError(table.file, _why_none(wanted), "Name each column after its label.")
     kinds = [output.kind for output in outputs]
     reading.choose(
         "pred-kind",
@@ -48,13 +51,19 @@ def take_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]
 
 def find_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]:
     picked = table.chosen(reading, "score-column")
-    columns = picked or list(table)
     kind = reading.chosen("pred-kind", table.source)
-    if len(wanted.labels) == 1 and not wanted.is_open:
-        outputs = one_label_outputs(
-            picked or _plain_scores(columns, wanted, reading), wanted.labels[0], reading
-        )
-        return _with_confidence(outputs, wanted, kind, reading)
+    if len(wanted.labels) != 1 or wanted.is_open:
+        return _of_several_labels(table, picked, wanted, kind, reading)
+    columns = picked or _plain_scores(list(table), wanted, reading)
+    return _with_confidence(
+        one_label_outputs(columns, wanted.labels[0], reading), wanted, kind, reading
+    )
+
+
+def _of_several_labels(
+    table: Table, picked: list[Column], wanted: Wanted, kind: str | None, reading: Reading
+) -> list[Output]:
+    columns = picked or list(table)
     deciding = [
         column
         for column in columns
@@ -75,7 +84,10 @@ def find_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]
     if not plain and not decisions and wanted.may_guess:
         worded = [each for each in rest if not each.looks_numeric and _is_all_labels(each, wanted)]
         return [decision_output(column, wanted, kind) for column in worded]
-    return _one_against_rest(plain, decisions, wanted, kind, table, reading)
+    # Many scores for many classes are likelier to be misnamed labels than so many models.
+    if not picked and min(len(plain), len(wanted.labels)) > 2:
+        return decisions
+    return _one_against_rest(plain, decisions, wanted, kind, reading)
 
 
 def _is_all_labels(column: Column, wanted: Wanted) -> bool:
@@ -129,7 +141,6 @@ def _one_against_rest(
     decisions: list[Output],
     wanted: Wanted,
     kind: str | None,
-    table: Table,
     reading: Reading,
 ) -> list[Output]:
     """Scores that name no label, where the truth has several."""
@@ -139,8 +150,6 @@ def _one_against_rest(
         both = [Output(columns[0].name, {}, columns), *decisions]
         if (joined := _with_confidence(both, wanted, kind, reading)) is not both:
             return joined
-    if len(columns) > 2 and not table.chosen(reading, "score-column") and len(wanted.labels) > 2:
-        return decisions
     guess = _positive_class(wanted.labels)
     doubt = f"the column {columns[0].name} does not say which of {listed(wanted.labels)} it scores"
     label = reading.choose(
@@ -149,9 +158,9 @@ def _one_against_rest(
         guess=guess,
         among=wanted.labels,
         why="of its name" if guess else doubt,
-        file=table.file,
+        file=columns[0].file,
     )
-    reading.note(f"{table.file}: a high score was taken to mean {label}.")
+    reading.note(f"{columns[0].file}: a high score was taken to mean {label}.")
     return one_label_outputs(columns, label, reading) + decisions
 
 
@@ -196,7 +205,7 @@ def long_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]
     ]
 
 
-def _why_none(table: Table, wanted: Wanted) -> str:
+def _why_none(wanted: Wanted) -> str:
     if len(wanted.labels) > 1:
         return f"no column is named after a label ({listed(wanted.labels)}) or as a score"
     return "no column is named as a score (score, prob, y_pred) or holds probabilities"

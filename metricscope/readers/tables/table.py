@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from metrics_core.arrays import IntArray
+from metricscope.errors import InputError
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
@@ -87,6 +88,9 @@ class Table:
         self, reading: Reading, option: str, title: str, guess: str | None, why: str, *others: str
     ) -> str:
         """Offer the columns, after `others` and any list of columns that the user typed."""
+        if not self.columns:
+            fix = "Give the truth and the scores a column each, in one table or in two."
+            raise InputError(self.file, f"lacks {title.lower()}", fix)
         typed = [reading.chosen(option, self.source) or ""] if self.chosen(reading, option) else []
         among = dict.fromkeys([*([guess] if guess else []), *others, *typed, *self.columns])
         return reading.choose(

@@ -342,3 +342,8 @@ def test_spellings_of_a_label_in_a_long_table_are_one_label():
     study = read("id,label,truth,score / 1,Spam,1,0.9 / 1,Ad,0,0.1 / 2,SPAM,0,0.2 / 2,Ad,1,0.7")
     assert truth_of(study) == {"Spam": [1, 0], "Ad": [0, 1]}
     assert noted(study, "SPAM as Spam")
+
+
+def test_the_truth_written_twice_is_not_a_perfect_model():
+    study = read("label,A,B,A_score,B_score,pred / A,1,0,0.9,0.1,A / B,0,1,0.6,0.4,A")
+    assert study.models == ("m", "pred")
