@@ -84,7 +84,6 @@ def serve(chosen: Options) -> None:
         *(f"--server.allowedHosts={host}" for host in hosts),
         "--server.headless=true",
         "--browser.gatherUsageStats=false",
-        "--logger.hideWelcomeMessage=true",
         "--logger.level=warning",
     ]
     streamlit(["run", str(app_folder() / "app.py"), *flags], standalone_mode=False)
