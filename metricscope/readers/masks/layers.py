@@ -99,6 +99,8 @@ class _Single(_Flat):
     def __init__(self, name: str, stored: Stored, meaning: Meaning) -> None:
         super().__init__(name, stored, meaning)
         self.labels = [meaning.label or FOREGROUND]
+        if meaning.kind == "soft":
+            self.values = stored.brightness()
 
     def plane(self, label: str) -> NDArray[Any]:
         values, kind, background = self.values, self.meaning.kind, self.meaning.background

@@ -194,7 +194,7 @@ class _Planner:
         if kind == "soft":
             cause = " to remove the noise of JPEG compression" if survey.lossy else ""
             self.reading.note(f"The masks of {survey.name} were cut at mid-grey{cause}.")
-            return Meaning(kind, label, ignore=void)
+            return Meaning(kind, label, survey.colours, ignore=void)
         _check_whole(survey, kind)
         background = survey.background
         truth = self.truth

@@ -97,7 +97,11 @@ def _model_evidence(model: Source, runner: Runner, found: Pass) -> Evidence:
 
 def _survey(name: str, masks: Mapping[int, Mask], profiles: Mapping[int, Profile]) -> Survey:
     files = [mask.content for mask in masks.values() if isinstance(mask.content, MaskFile)]
-    return Survey(name, files, list(profiles.values()))
+    survey = Survey(name, files, list(profiles.values()))
+    if survey.fractions and survey.needs_colours:
+        fix = "Keep one kind in each set. Colours are never read as scores."
+        raise InputError(name, "mixes pictures in colour with maps of scores", fix)
+    return survey
 
 
 def _first_error(found: Pass, *models: str) -> InputError:

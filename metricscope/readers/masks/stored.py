@@ -37,6 +37,13 @@ class Stored:
             return self.values.astype(np.int64) * GREY_TO_COLOUR
         return self.values
 
+    def brightness(self) -> NDArray[Any]:
+        """Greys as they are; of a colour, its brightest channel."""
+        if self.form == "grey" or self.lossy:
+            return self.values
+        colours = self.colours()
+        return np.asarray(np.max([colours >> shift & 0xFF for shift in (0, 8, 16)], axis=0))
+
 
 @dataclass(frozen=True)
 class MaskFile:

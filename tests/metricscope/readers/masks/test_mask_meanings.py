@@ -3,8 +3,12 @@
 import imagecodecs
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from metricscope.errors import InputError
+from metricscope.evaluate import evaluation
+from metricscope.settings import Settings
 from tests.support.mask_files import (
     VOC_PALETTE,
     disc,
@@ -116,6 +120,11 @@ def test_a_jpeg_of_many_greys_stays_scores():
     assert guessed(study_of([disc()], files([ramp], ".jpg")), "pred-kind:m") == "scores"
 
 
+def test_soft_colours_are_cut_by_their_brightest_channel():
+    reds = np.array([[[0, 0, 0], [90, 0, 0], [200, 0, 0], [0, 0, 130]]], dtype=np.uint8)
+    assert pixels_at(study_of([reds], [[[0, 0, 1, 1]]], {"truth-kind": "soft"})) == (2, 0, 0, 2)
+
+
 def test_logits_are_not_squashed():
     logits = np.random.default_rng(0).normal(0, 6, (64, 64)).astype(np.float32)
     study = study_of([disc()], files([logits], ".npy"))
@@ -195,6 +204,7 @@ def test_what_is_ambiguous_is_asked(truth, prediction, key, answer):
         ([MASK], [MASK], {"truth-kind": "scores"}, "not a possible truth-kind"),
         ([file("a.npy", MASK / 3)], [MASK], {"truth-kind": "classes"}, "fractions"),
         ([squares(5), file("b.jpg", MASK * 255)], [squares(5), MASK], {}, "JPEG"),
+        ([MASK] * 2, [VOC_PALETTE[MASK], file("b.npy", MASK / 3)], {}, "mixes"),
         ([MASK], [MASK], {"ignore-value": "lots"}, "not a value"),
         ([MASK], [file("a.npy", np.where(MASK, np.nan, 0))], {}, "NaN"),
         ([MASK], [file("a.npy", np.stack([MASK] * 9))], {}, "not supported"),
@@ -206,3 +216,47 @@ def test_what_is_ambiguous_is_asked(truth, prediction, key, answer):
 def test_unusable_input_names_its_cause(truth, prediction, choices, cause):
     with pytest.raises(InputError, match=cause):
         study_of(truth, prediction, choices)
+
+
+IDS = patches(0, 4)
+ODD_FILES = [
+    *files([MASK, MASK * 255, 0 * MASK, WHITE, IDS, IDS * 85, np.where(MASK, IDS, 255), MASK[:5]]),
+    *files(
+        [VOC_PALETTE[IDS], np.dstack([VOC_PALETTE[IDS], MASK * 255]), WHITE[..., None] * [1, 1, 1]]
+    ),
+    file("p.png", np.where(MASK, IDS, 255), palette=VOC_PALETTE),
+    *files([MASK * 255, VOC_PALETTE[IDS]], ".jpg"),
+    *files([MASK > 0, IDS - 1, IDS * 1.0, IDS / 7, IDS * 1e300, (IDS - 1.5).astype("f2")], ".npy"),
+    *files([np.arange(192).reshape(12, 16) * 2**50, np.full((12, 16), -3.5)], ".npy"),
+    *files([np.eye(4)[IDS], np.eye(4)[IDS] - 0.3, np.stack([MASK / 3] * 2)], ".npy"),
+    file("z.png", b"junk"),
+]
+odd_sets = st.lists(st.sampled_from(ODD_FILES), min_size=2, max_size=2) | st.sampled_from(
+    [[each] * 2 for each in ODD_FILES]
+)
+odd_choices = st.dictionaries(st.just("resize"), st.just("yes")) | st.fixed_dictionaries(
+    {},
+    optional={
+        "truth-kind": st.sampled_from(["binary", "instances", "classes", "soft"]),
+        "pred-kind": st.sampled_from(["binary", "instances", "classes", "soft", "scores"]),
+        "ignore-value": st.sampled_from(["0", "1", "255", "-1", "70000", "#800000", "none"]),
+        "resize": st.sampled_from(["yes", "no"]),
+        "class-axis": st.sampled_from(["first", "last"]),
+    },
+)
+
+
+@settings(max_examples=100)
+@given(truth=odd_sets, prediction=odd_sets, choices=odd_choices, named=st.booleans())
+def test_any_mixture_gives_a_working_study_or_an_input_error(truth, prediction, choices, named):
+    sides = ([each.location for each in side] for side in (truth, prediction))
+    legend = [file("legend.txt", "0 0 0 sky\n128 0 0 road\n0 128 0 car")] * named
+    try:
+        study = study_of(*sides, choices, names=legend)
+    except InputError:
+        return
+    figures = evaluation(study, Settings())["models"]["m"]["labels"]
+    for label in study.labels:
+        scenes = [study.scene("m", label, k, np.array([0.5])) for k in range(len(study.ids))]
+        drawn = sum(np.count_nonzero(scene.truth & (scene.levels > 0)) for scene in scenes)
+        assert drawn == figures[label]["tp"]

@@ -1,5 +1,6 @@
 """One pass, the disk cache and a Dask cluster."""
 
+import socket
 import threading
 from dataclasses import replace
 
@@ -203,3 +204,16 @@ def test_a_cluster_without_workers_is_an_input_error(inputs, tmp_path, monkeypat
         pytest.raises(InputError, match="no work"),
     ):
         load_study(inputs, scheduler=cluster.scheduler_address)
+
+
+def test_a_silent_scheduler_stops_a_load_but_not_a_loaded_study(inputs, monkeypatch):
+    monkeypatch.setattr(workers, "PATIENCE_SECONDS", 1.0)
+    monkeypatch.setenv("METRICSCOPE_CACHE_MB", "0")
+    study = load_study(inputs)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(InputError, match="no Dask scheduler"):
+            load_study(inputs, scheduler=address)
+        outlived = replace(study, pixels=replace(study.pixels, scheduler=address))
+        assert pixels_at(outlived, 0.12345) == pixels_at(study, 0.12345)
