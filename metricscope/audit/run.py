@@ -24,6 +24,8 @@ _STATUSES = ("flagged", "info", "untested")
 _MOST_STEPS = 6
 _MOST_WEAK_STEPS = 2
 _NEEDS_WORK = 90
+# With enough rows any difference is significant, but only this much makes a tie suspect.
+_REAL_DRIFT = 0.05
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ def _sampling(
     links = study.remember(
         ("links", results.model, study.group_column), lambda: find_links(results, varying, progress)
     )
-    drifted = {each.column for each in findings if each.status == "flagged"}
+    drifted = {each.column for each in findings if each.severity >= _REAL_DRIFT}
     return shortcuts(results, links, drifted, live) + findings, compared > 0
 
 

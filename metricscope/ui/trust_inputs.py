@@ -38,7 +38,8 @@ def floor_input(work: Workspace) -> None:
 def live_input(work: Workspace) -> None:
     live = work.live.get(work.model)
     title = "Add live data" if live is None else f"Live data: {plural(live_size(live), 'row')}"
-    with st.popover(title, icon=":material/sensors:"):
+    # A new key closes it once the file is added or removed.
+    with st.popover(title, icon=":material/sensors:", key=f"live-{live is None}"):
         if live is not None:
             for line in (f"From {live.name}.", *live.notes):
                 st.markdown(plain(line))
