@@ -7,6 +7,7 @@ from metricscope.formatting import plural
 from metricscope.server import app_options
 from metricscope.ui import navigation
 from metricscope.ui.address import sync_address
+from metricscope.ui.controls import progress_bar
 from metricscope.ui.session import workspace
 from metricscope.ui.text import plain
 from metricscope.workspace import Workspace
@@ -37,7 +38,8 @@ def main() -> None:
     sync_address(work)
     if current.url_path != "stories":
         say_what_is_loaded(work)
-    current.run()
+    with progress_bar():
+        current.run()
 
 
 app = st.App(main, **app_options())

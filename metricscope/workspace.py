@@ -17,7 +17,7 @@ from metricscope.readers.sources import expand
 from metricscope.settings import Settings
 from metricscope.study.base import Memo, Study
 from metricscope.study.labels import LiveSample
-from metricscope.study.masks import MaskStudy
+from metricscope.study.masks import MaskStudy, Pixels
 
 SHARED_ROLES = ("truth", "images", "meta", "valid", "names")
 
@@ -68,6 +68,7 @@ class Workspace:
     last_seen: float = field(default_factory=time.monotonic)
     views: Memo = field(default_factory=lambda: Memo(6))
     _study: Study | None = None
+    _cached: list[Pixels] = field(default_factory=list)
 
     @property
     def study(self) -> Study:
@@ -102,8 +103,11 @@ class Workspace:
         if keep_work:
             self.show(dataset, study, self.settings, self.live)
         else:
+            self._forget_cached()
             self.model = self.label = ""
             self.show(dataset, study, Settings(), {})
+        if isinstance(study, MaskStudy) and dataset.example is None and any(self.folder.glob("*")):
+            self._cached.append(study.pixels)
 
     def return_to_own_data(self, progress: Progress = no_progress) -> None:
         if own := self.set_aside:
@@ -146,11 +150,13 @@ class Workspace:
 
     def erase(self) -> None:
         """Delete the uploads, and the counts that were cached from them."""
-        uploaded = self.dataset.example is None and any(self.folder.glob("*"))
-        if uploaded and isinstance(self._study, MaskStudy):
-            self._study.forget_cache()
+        self._forget_cached()
         shutil.rmtree(self.folder, ignore_errors=True)
         self.rest()
+
+    def _forget_cached(self) -> None:
+        while self._cached:
+            self._cached.pop().forget()
 
 
 def _every_file(inputs: Inputs) -> Iterable[InputFile]:

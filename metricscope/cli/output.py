@@ -10,6 +10,7 @@ from typing import Any
 from tqdm import tqdm
 
 from metricscope.formatting import jsonable
+from metricscope.readers.reading import watched_by
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {n:,}/{total:,}, {remaining} left"
 
@@ -86,6 +87,7 @@ def terminal_progress() -> Iterator[Callable[[str, int, int], None]]:
         bars[task].update(done - bars[task].n)
 
     try:
-        yield report
+        with watched_by(report):
+            yield report
     finally:
         close()

@@ -1,6 +1,8 @@
 """The record of one load: the user's choices, the readers' guesses and their notes."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from metrics_core import ObjectRules
@@ -12,6 +14,23 @@ Progress = Callable[[str, int, int], None]
 
 def no_progress(task: str, done: int, total: int) -> None:
     """Report to nobody."""
+
+
+_watching: ContextVar[Progress] = ContextVar("progress", default=no_progress)
+
+
+@contextmanager
+def watched_by(progress: Progress) -> Iterator[Progress]:
+    """Within the block, files that a study has to read again report here."""
+    token = _watching.set(progress)
+    try:
+        yield progress
+    finally:
+        _watching.reset(token)
+
+
+def watcher() -> Progress:
+    return _watching.get()
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:

@@ -28,7 +28,8 @@ class Pixels(Protocol):
 
     def tally(self, model: str, label: str, thresholds: FloatArray) -> Tally: ...
 
-    def forget(self) -> None: ...
+    def forget(self) -> None:
+        """Remove every entry of the disk cache that came from these files."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,10 +126,6 @@ class MaskStudy(ImageStudy):
     def image_size(self, image: int) -> tuple[int, int]:
         width, height = self.sizes[image].tolist()
         return width, height
-
-    def forget_cache(self) -> None:
-        """Remove every entry of the disk cache that came from this study's files."""
-        self.pixels.forget()
 
     def _columns(self, model: str, label: str, wanted: FloatArray) -> tuple[Tally, IntArray]:
         """A tally that is exact at these thresholds, and their positions in it."""

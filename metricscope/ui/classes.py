@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from metrics_core.arrays import defined_mean, ratio
 from metricscope.figures.threshold import class_confusion_figure
 from metricscope.formatting import decimal
 from metricscope.glossary import TERMS
+from metricscope.study.masks import MaskStudy
 from metricscope.ui.charts import show_chart
 from metricscope.ui.controls import download_table
 from metricscope.workspace import Workspace
@@ -33,8 +33,9 @@ def show_classes(work: Workspace) -> None:
         )
         download_table(cells.reset_index(allow_duplicates=True), "class-confusion")
     with by_class:
-        if work.study.kind == "masks":
-            table["IoU"] = ratio(right, true + chosen - right)
-            st.metric("mIoU", decimal(defined_mean(table["IoU"])), help=TERMS["miou"])
-        st.dataframe(table, hide_index=True)
+        if isinstance(work.study, MaskStudy):
+            table["IoU"] = table["Class"].map(work.study.class_iou(work.model) or {})
+            miou = work.study.miou(work.model)
+            st.metric("mIoU", decimal(np.nan if miou is None else miou), help=TERMS["miou"])
+        st.dataframe(table, hide_index=True, placeholder="n/a")
         download_table(table, "classes")

@@ -15,7 +15,7 @@ from metricscope.errors import InputError
 from metricscope.examples import EXAMPLES
 from metricscope.exports import csv_bytes
 from metricscope.glossary import TERMS
-from metricscope.readers.reading import Progress
+from metricscope.readers.reading import Progress, watched_by
 from metricscope.ui.session import open_example
 from metricscope.ui.text import plain
 from metricscope.workspace import Workspace
@@ -164,7 +164,10 @@ def progress_bar() -> Iterator[Progress]:
         nonlocal shown
         now = time.monotonic()
         elapsed = now - started.setdefault(task, now)
-        if now - shown < PROGRESS_SECONDS or not total:
+        if done >= total:
+            del started[task]
+            slot.empty()
+        if done >= total or min(elapsed, now - shown) < PROGRESS_SECONDS:
             return
         shown = now
         text = f"{task}: {done:,} of {total:,}"
@@ -173,6 +176,7 @@ def progress_bar() -> Iterator[Progress]:
         slot.progress(min(done / total, 1.0), plain(text))
 
     try:
-        yield report
+        with watched_by(report):
+            yield report
     finally:
         slot.empty()

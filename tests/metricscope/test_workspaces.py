@@ -2,6 +2,7 @@ import gc
 import io
 import weakref
 
+import numpy as np
 import pytest
 
 from metricscope import workspaces
@@ -9,7 +10,9 @@ from metricscope.errors import InputError
 from metricscope.readers.inputs import Inputs
 from metricscope.workspace import Dataset
 from metricscope.workspaces import Workspaces
+from tests.support.mask_files import encoded
 
+MASK = np.tri(8, dtype=np.uint8)
 ROWS = b"label,score\n1,0.9\n0,0.2\n"
 
 
@@ -87,3 +90,19 @@ def test_abandoned_work_is_deleted():
     store.sweep()
     assert not work.folder.exists()
     assert store.of("a", load) is not work
+
+
+def test_deleting_removes_cached_counts_even_of_a_study_at_rest(tmp_path, monkeypatch):
+    monkeypatch.setenv("METRICSCOPE_CACHE", str(tmp_path))
+
+    def load_masks(work):
+        truth, model = (work.keep([("a.png", io.BytesIO(encoded(m)))]) for m in (MASK, MASK[::-1]))
+        work.load(Dataset("mine", Inputs({"mine": model}, truth)), keep_work=False)
+
+    store = Workspaces()
+    work = store.of("a", load_masks)
+    assert list(tmp_path.glob("sweeps/*"))
+    work.rest()
+    store.delete("a")
+    assert not list(tmp_path.glob("sweeps/*"))
+    assert not work.folder.exists()

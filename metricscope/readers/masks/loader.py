@@ -15,6 +15,7 @@ from metricscope.readers.masks.layers import Shape
 from metricscope.readers.masks.pair import Opened, Pair, Recipe
 from metricscope.readers.masks.passes import Pass, Runner
 from metricscope.readers.masks.workers import ClusterError, workers_at
+from metricscope.readers.reading import watcher
 from metricscope.study.masks_tally import Tally
 from metricscope.study.scenes import MaskScene
 
@@ -72,4 +73,5 @@ class Loader:
 
     def _run(self, scheduler: str | None, model: str, recipe: Recipe) -> Pass:
         with workers_at(scheduler) as workers:
-            return self.runner.run(workers, {model: recipe}, self.measured[model])
+            task = "Counting again at this threshold"
+            return self.runner.run(workers, {model: recipe}, self.measured[model], task, watcher())

@@ -15,6 +15,7 @@ from metricscope.live.subject import Subject
 from metricscope.live.threshold_view import plain_view, threshold_view
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
+from metricscope.readers.reading import watched_by
 from metricscope.settings import Goal, LabelSettings, Settings
 from tests.support.mask_files import file
 
@@ -71,7 +72,7 @@ def test_the_histogram_holds_every_row():
     subject = noisy()
     bars = panels(threshold_view(subject))[5]["figure"]["data"]
     truth, _ = subject.study.pair("m", subject.label)
-    assert [sum(trace["y"]) for trace in bars] == [np.sum(~truth), np.sum(truth)]
+    assert [sum(trace["y"]) for trace in bars] == [np.sum(truth), np.sum(~truth)]
 
 
 def test_daily_counts_add_up_and_a_rare_miss_is_not_rounded_away():
@@ -147,7 +148,10 @@ def test_a_threshold_off_the_grid_is_exact(threshold):
     settings = Settings(LabelSettings(threshold=threshold))
     comparison = comparison_of(truth, settings, blob=blob, dots=dots)
     expected = label(dots >= np.float32(threshold)).max()
-    assert comparison.table()["predicted"].tolist() == [1, expected]
+    reports = []
+    with watched_by(lambda *report: reports.append(report)):
+        assert comparison.table()["predicted"].tolist() == [1, expected]
+    assert reports[-1] == ("Counting again at this threshold", 1, 1)
     subject = Subject(comparison.study, "dots", "foreground", settings)
     assert subject.counts.predicted[subject.stops.values == threshold] == [expected]
 

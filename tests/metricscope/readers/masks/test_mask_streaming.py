@@ -134,9 +134,9 @@ def test_the_cache_is_private_bounded_and_can_be_forgotten(inputs, cache, monkey
     study = load_study(inputs)
     figures(study)
     assert not any(path.stat().st_mode & 0o077 for path in [cache, *cache.iterdir()])
-    study.forget_cache()
+    study.pixels.forget()
     assert set(cache.iterdir()) == its_entries
-    other.forget_cache()
+    other.pixels.forget()
     monkeypatch.setenv("METRICSCOPE_CACHE_MB", "0.05")
     load_study(inputs)
     assert 0 < sum(path.stat().st_size for path in cache.iterdir()) <= 0.05 * 1024**2
