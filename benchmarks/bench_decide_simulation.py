@@ -112,8 +112,12 @@ def target_results(
     draws: list[tuple[Population, Evidence]],
     targets: Iterable[tuple[str, float]] = TARGETS,
     promised: bool = True,
+    least_issued: float = 0.2,
 ) -> Iterator[Result]:
-    """`attainable` counts the runs in which some threshold truly meets the target."""
+    """`attainable` counts the runs in which some threshold truly meets the target.
+
+    Refusing is no way to pass: a threshold must be issued in `least_issued` of those runs.
+    """
     for goal, target in targets:
         issued = missed = attainable = 0
         for population, evidence in draws:
@@ -124,12 +128,13 @@ def target_results(
                 issued += 1
                 missed += bool(getattr(population.outcomes([threshold]), goal)[0] < target)
         runs = len(draws)
+        kept = missed <= binom.ppf(0.975, runs, 0.05) and issued > least_issued * attainable
         yield Result(
             f"{goal.title()} of {target:.0%}: {work}, {runs:,} runs",
             f"missed {missed / runs:.1%}; issued {issued / runs:.0%}; "
             f"attainable {attainable / runs:.0%}",
             "missed at most 5%, within sampling error" if promised else "",
-            bool(missed <= binom.ppf(0.975, runs, 0.05)) if promised else None,
+            bool(kept) if promised else None,
         )
 
 
@@ -186,7 +191,12 @@ def on_images(random: np.random.Generator) -> Iterator[Result]:
             trials.append({**trial(population, evidence, costs), "shape": shape})
             draws.append((population, evidence))
         yield from cost_results(work, trials)
-        yield from target_results(work, draws, (("precision", 0.8), ("recall", 0.6)))
+        yield from target_results(
+            work,
+            draws,
+            (("precision", 0.8), ("recall", 0.6)),
+            least_issued=0.5 if images > 30 else 0,
+        )
 
 
 PARTS: dict[str, Callable[[np.random.Generator], Iterator[Result]]] = {

@@ -160,7 +160,8 @@ def with_precision(evidence: Evidence, target: float, prevalence: float | None) 
 
 def as_action(evidence: Evidence, threshold: float) -> float:
     """A threshold beyond every score, as the trivial choice that it amounts to."""
-    index = position(evidence.training(), threshold)
-    if index == len(evidence.grid):
+    sweep = evidence.training()
+    index = position(sweep, threshold)
+    if not sweep.predicted[index:].any():
         return NOTHING
     return EVERYTHING if index == 0 and EVERYTHING in evidence.trivial else threshold

@@ -1,7 +1,7 @@
 """Models side by side under every measure, with the choices that need no model among them."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -107,10 +107,9 @@ class Comparison:
         ranked = [ranking for ranking in self.rankings if ranking.standings[0].rank]
         if not ranked:
             return ["There are no items that every model has scored."]
-        cheapest = ranked[-1].standings[0].contender
-        sentences = [_cost_verdict(ranked[-1])]
-        for ranking in ranked[:-1]:
-            sentences.extend(_warnings(ranking, cheapest))
+        *others, by_cost = ranked
+        sentences = [_cost_verdict(by_cost), *_upsets(others, by_cost.standings[0].contender)]
+        sentences.extend(filter(None, map(_gamed, others)))
         if self.left_out:
             sentences.append(
                 f"{plural(self.left_out, 'item')} that a model lacks: left out for all."
@@ -127,26 +126,36 @@ class Comparison:
         )
 
 
+def _joined(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def _cost_verdict(ranking: Ranking) -> str:
     leader, *others = ranking.standings
     if close := [each.contender.name for each in others if each.too_close]:
-        names = " and ".join([leader.contender.name, *close])
+        names = _joined([leader.contender.name, *close])
         return f"On cost it is too close to call between {names}."
     return f"{leader.contender.name} costs the least, by more than chance would explain."
 
 
-def _warnings(ranking: Ranking, cheapest: Contender) -> Iterator[str]:
-    leader = ranking.standings[0]
-    if leader.contender != cheapest and ranking.of(cheapest).rank != 1:
-        hedge = ", though it is too close to call" if ranking.of(cheapest).too_close else ""
-        yield f"{ranking.title} would put {leader.contender.name} ahead of {cheapest.name}{hedge}."
-    trivial = next((each for each in ranking.standings if each.contender.trivial), None)
-    if trivial is None or trivial.rank is None:
-        return
+def _upsets(rankings: Sequence[Ranking], cheapest: Contender) -> Iterator[str]:
+    """The measures that would choose another model than cost does."""
+    titles = defaultdict(list)
+    for ranking in rankings:
+        if (standing := ranking.of(cheapest)).rank not in (1, None):
+            titles[ranking.standings[0].contender.name, standing.too_close].append(ranking.title)
+    for (leader, close), measures in titles.items():
+        hedge = ", though it is too close to call" if close else ""
+        yield f"{_joined(measures)} would put {leader} ahead of {cheapest.name}{hedge}."
+
+
+def _gamed(ranking: Ranking) -> str | None:
+    trivial = next(each for each in ranking.standings if each.contender.trivial)
     flattering = ranking.measure == "accuracy" and trivial.value >= 0.9
-    if trivial.rank == 1 or trivial.too_close or flattering:
-        score = f"{trivial.contender.name} scores {ranking.spell(trivial.value)}"
-        yield f"{ranking.title} can be gamed here: {score} with no model at all."
+    if not (trivial.rank == 1 or trivial.too_close or flattering):
+        return None
+    score = f"{trivial.contender.name} scores {ranking.spell(trivial.value)}"
+    return f"{ranking.title} can be gamed here: {score} with no model at all."
 
 
 def _contenders(study: Study) -> tuple[Contender, ...]:

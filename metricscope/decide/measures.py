@@ -14,7 +14,7 @@ from metrics_core.decide.evidence import FOLDS, Evidence
 from metrics_core.decide.paired import Measured, image_ap, measured_ratio, row_ap
 from metrics_core.decide.pricing import Pricing
 from metrics_core.decide.rows import RowEvidence
-from metricscope.decide.evidence import groups_of, image_evidence
+from metricscope.decide.evidence import candidate_sweeps, groups_of, image_evidence
 from metricscope.decide.recommendation import live_prevalence
 from metricscope.settings import Settings
 from metricscope.study.base import Study
@@ -83,7 +83,7 @@ class Trial:
         yield self._cost(evidence, rows)
 
     def _of_images(self, study: ImageStudy) -> Iterator[Score]:
-        sweeps = study.image_sweeps(self.model, self.label)
+        sweeps = candidate_sweeps(study, self.model, self.label)
         objects = image_evidence(study, sweeps, "objects", self.shared)
         pixels, finest = objects, sweeps.counts("pixels")
         if finest.tn is not None:

@@ -99,6 +99,6 @@ def explain(advice: Advice, goal: Goal, settings: Settings, noun: str) -> str:
             reason = f"this goal comes down to {trivial}"
         doubt = f", though {_more(advice, noun)} could change that" if advice.needed else ""
         return f"Do not automate this label: {reason}{doubt}."
-    doubt = f"; this is provisional without {_more(advice, noun)}" if advice.needed else ""
+    doubt = f"; this is provisional until you have {_more(advice, noun)}" if advice.needed else ""
     benefit = _benefit(advice, goal, settings)
     return f"Flag scores of {short_threshold(advice.threshold)} or more {benefit}{doubt}."

@@ -40,7 +40,11 @@ def cell(page, column, row=0):
 
 
 def type_in_first_row(page, column, text):
-    page.get_by_test_id("stDataFrame").first.click(position={"x": 20, "y": 50})
+    grid, first_cell = page.get_by_test_id("stDataFrame").first, {"x": 20, "y": 50}
+    # The grid takes a click only on a cell that it has already seen the pointer over.
+    grid.hover(position=first_cell)
+    settle(page)
+    grid.click(position=first_cell, delay=100)
     for step in range(COLUMNS[column]):
         expect(page.get_by_test_id(f"glide-cell-{step}-0")).to_have_attribute(
             "aria-selected", "true"
@@ -126,3 +130,19 @@ def test_the_comparison_exposes_accuracy_and_calibration_is_drawn(page):
     expect(page.get_by_text("Accuracy can be gamed here")).to_contain_text("96.00%")
     click(page, "Calibration", "tab")
     expect(page.get_by_text("Perfectly calibrated")).to_be_visible()
+
+
+def test_a_wage_and_a_goal_are_set_for_every_label(page):
+    visit(page, "/decide")
+    click(page, "Set costs and goals")
+    click(page, "From a wage", "radio")
+    enter(page, "Hourly wage", 30)
+    page.get_by_role("dialog").get_by_text("Both", exact=True).click()
+    settle(page)
+    click(page, "Set for 6 labels")
+    expect(cell(page, "Miss", row=1)).to_have_text("0.3")
+    click(page, "Set costs and goals")
+    click(page, "Goal", "radio")
+    choose(page, "Goal", "Recall at least")
+    click(page, "Set for 6 labels")
+    expect(page.get_by_text("95% sure of catching at least 95%")).to_be_visible()

@@ -112,3 +112,5 @@ def test_detections_are_never_told_to_flag_everything(run, data):
     assert advice["person"]["status"] == "ok"
     assert advice["cat"]["status"] == "provisional"
     assert all(each["action"] != "flag_everything" for each in advice.values())
+    # The file holds no detection that scores under 0.4.
+    assert min(each["threshold"] or 1 for each in advice.values()) == 0.4

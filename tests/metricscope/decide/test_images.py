@@ -44,7 +44,7 @@ def test_iou_and_the_count_rank_the_models_differently(tmp_path):
     assert found["iou", "blob"] == pytest.approx(144 / 152)
     assert found["iou", "Flag everything"] == found["ap", "Flag everything"] == 0.5
     assert [found["cost", name] for name in ("dots", "blob", "Flag nothing")] == [0, 12, 24]
-    assert "IoU would put blob ahead of dots." in comparison.verdicts()
+    assert "Accuracy, AP and IoU would put blob ahead of dots." in comparison.verdicts()
     advice = recommend(study, "dots", "foreground", Settings())
     assert (advice.status, advice.needed) == ("provisional", 18)
     assert advice.threshold == pytest.approx(0.5, abs=0.01)
