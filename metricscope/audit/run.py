@@ -39,7 +39,9 @@ class Audit:
 
     @property
     def worst_condition(self) -> str | None:
-        worst = factors.worst_spot(self.findings)
+        """The worst weak spot or, with none, the worst fault in the sample."""
+        flagged = (each for each in self.findings if each.status == "flagged")
+        worst = factors.worst_spot(self.findings) or next(flagged, None)
         return None if worst is None else worst.headline
 
     @property

@@ -50,6 +50,7 @@ def test_the_audit_names_the_weekday_behind_a_near_perfect_ap(with_live):
         ("shortcut", "flagged", "Urgent", "Monday"),
         ("shortcut", "flagged", "Auto Generated", "Friday"),
     }
+    assert result.worst_condition.startswith("Urgent was labelled only on Mondays")
     assert result.rating.band == "Poor"
 
 
