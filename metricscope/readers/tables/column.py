@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -65,10 +66,12 @@ class Column:
     def _hashable(self) -> pa.ChunkedArray:
         return self.cells if pa.types.is_integer(self.cells.type) else self.text
 
-    def coded(self) -> tuple[list[str], NDArray[np.int32]]:
+    @cached_property
+    def coded(self) -> tuple[list[str], NDArray[np.signedinteger[Any]]]:
         """The distinct cells, and each row's place among them; -1 for a blank."""
         encoded = self._hashable.combine_chunks().dictionary_encode()
-        return encoded.dictionary.cast(TEXT).to_pylist(), encoded.indices.fill_null(-1).to_numpy()
+        cells, codes = encoded.dictionary.cast(TEXT).to_pylist(), encoded.indices.fill_null(-1)
+        return cells, (codes.cast(pa.int8()) if len(cells) < 100 else codes).to_numpy()
 
     @cached_property
     def _parsed(self) -> tuple[FloatArray, int]:
@@ -121,7 +124,7 @@ class Column:
             low, high = (end.as_py() or 0 for end in pc.min_max(self.cells).values())
             if low >= 0 and high <= 1:
                 return frozenset({str(low), str(high)})
-        found = _answers(self.coded()[0])
+        found = _answers(self.coded[0])
         # F and T, or Y and X, are more often codes for something else.
         is_code = ("x" in found and found & words.YES) or found in ({"f"}, {"t", "n"})
         return found if found <= _YES_NO and not is_code else None
@@ -140,13 +143,13 @@ class Column:
             **dict.fromkeys(words.NO, 0),
             "-1": minus_one,
         }
-        distinct, codes = self.coded()
+        distinct, codes = self.coded
         marks = [meaning.get(_answer(cell)) for cell in distinct]
         if None in marks:
             row = int(np.argmax(codes == marks.index(None)))
             raise self.error(row, "is neither yes nor no", "Use 1 or 0, or leave the cell empty.")
         blank = 0 if self.answers and self.answers <= words.TICKS else UNKNOWN
-        return np.array([*marks, blank], dtype=np.int8)[codes]
+        return np.array([*marks, blank], dtype=np.int8).take(codes)
 
     def take(self, positions: pa.Array, rows: IntArray) -> "Column":
         return replace(self, cells=self.cells.take(positions), rows=rows)

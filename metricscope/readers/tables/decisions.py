@@ -11,7 +11,7 @@ from metricscope.readers.tables.outputs import Output, Wanted
 
 
 def _separator(column: Column, wanted: Wanted) -> str | None:
-    return separator_in(column.coded()[0], lambda name: wanted.spellings.find(name) is not None)
+    return separator_in(column.coded[0], lambda name: wanted.spellings.find(name) is not None)
 
 
 def names_labels(column: Column, wanted: Wanted) -> bool:
@@ -68,7 +68,9 @@ def top_class_output(decision: Output, confidence: Column, reading: Reading) -> 
     sure = confidence.numbers()
     is_two_class = len(decision.scores) <= 2
     # Rounding makes 1 - 0.9 the 0.1 that was meant.
-    rest = np.round(1 - sure, np.finfo(sure.dtype).precision) if is_two_class else 0 * sure
+    rest = np.round(1 - sure, np.finfo(sure.dtype).precision)
+    if not is_two_class:
+        rest[~np.isnan(rest)] = 0
     scores = {
         label: np.where(np.isnan(said), np.nan, np.where(said == 1, sure, rest))
         for label, said in decision.scores.items()
@@ -83,7 +85,7 @@ def top_class_output(decision: Output, confidence: Column, reading: Reading) -> 
 
 def ranked_output(names: Column, columns: list[Column], wanted: Wanted) -> Output | None:
     """A list of labels beside a list of scores, each row in its own order; None if it is not."""
-    cells, codes = names.coded()
+    cells, codes = names.coded
     separator = _separator(names, wanted)
     lists = [labels_in(cell, separator) for cell in cells]
     if len(columns) < 2 or {len(each) for each in lists} != {len(columns)}:

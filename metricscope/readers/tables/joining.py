@@ -125,7 +125,9 @@ def _check_lengths(truth: Table, table: Table, reading: Reading, by_position: bo
 
 def _one_row_an_id(table: Table, reading: Reading) -> IntArray:
     assert table.id is not None
-    codes = table.id.coded()[1].astype(np.int64)
+    if table.id.is_unique and not table.id.cells.null_count:
+        return np.arange(len(table), dtype=np.int64)
+    codes = table.id.coded[1].astype(np.int64)
     blank = codes < 0
     if blank.any():
         rows = listed(table.rows[blank].tolist(), _LISTED)
@@ -139,7 +141,7 @@ def _note_repeats(truth: Table, reading: Reading) -> None:
     """With nothing to look up, every row counts. A `customer_id` that repeats is metadata."""
     if truth.id is None or truth.id.is_unique:
         return
-    first = first_rows(truth.id.coded()[1].astype(np.int64))
+    first = first_rows(truth.id.coded[1].astype(np.int64))
     positions = np.arange(len(first))
     repeated = np.isin(positions, first[first != positions]) & truth.id.cells.is_valid().to_numpy()
     if not is_plain_id(truth.id):

@@ -124,7 +124,7 @@ def memberships(
     column: Column, separator: str | None, rename: Callable[[Counter[str]], Mapping[str, str]]
 ) -> dict[str, BoolArray]:
     """The rows that name each label. `rename` gives the label for each name; others are dropped."""
-    cells, codes = column.coded()
+    cells, codes = column.coded
     named = [labels_in(cell, separator) for cell in cells]
     uses: Counter[str] = Counter()
     for names, count in zip(

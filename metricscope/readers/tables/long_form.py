@@ -27,7 +27,7 @@ def split_models(table: Table, reading: Reading) -> dict[str, Table]:
     column = next((each for each in table if each.key in _MODEL_COLUMNS), None)
     if column is None or column.looks_numeric or column.cells.null_count:
         return {"": table}
-    names, codes = column.coded()
+    names, codes = column.coded
     is_stacked = any(words.names_output(other.name) for other in table if other is not column)
     repeats = table.id is None or not table.id.is_unique
     if not 1 < len(names) <= _MOST_MODELS or not is_stacked or not repeats:
@@ -63,7 +63,7 @@ def widen(table: Table, option: str, is_alone: bool, reading: Reading) -> None:
 def _label_column(table: Table, is_alone: bool) -> Column | None:
     if table.id is None or table.id.is_unique:
         return None
-    first = first_rows(table.id.coded()[1].astype(np.int64))
+    first = first_rows(table.id.coded[1].astype(np.int64))
     columns = sorted(table, key=lambda column: not words.only(column.name, _LABEL_WORDS))
     return next((each for each in columns if _names_labels(each, table, first, is_alone)), None)
 
@@ -73,7 +73,7 @@ def _names_labels(column: Column, table: Table, first: IntArray, is_alone: bool)
     is_named = words.only(column.name, _LABEL_WORDS)
     if column.has_fractions or column.is_yes_no or (column.looks_numeric and not is_named):
         return False
-    labels, codes = column.coded()
+    labels, codes = column.coded
     items, pairs = len(np.unique(first)), len(np.unique(first * (len(labels) + 1) + codes + 1))
     repeats, is_full = len(table) - items, pairs >= 0.9 * items * len(labels)
     if 2 * (len(table) - pairs) >= repeats or any(map(table.find, labels[:5])):
@@ -112,7 +112,7 @@ def _pivot(table: Table, name: str, reading: Reading) -> None:
         place = f"row {table.rows[position]}, column {table.id.name}"
         raise InputError(table.file, "has no id", "Give every row its item's id.", place)
     labels, codes = _labels(table.columns[name], reading)
-    items = table.id.coded()[1].astype(np.int64)
+    items = table.id.coded[1].astype(np.int64)
     label_column = table.columns.pop(name)
     keep = drop_repeats(table, items * (len(labels) + 1) + codes + 1, "id and label", reading)
     codes, first = codes[keep], first_rows(items[keep])
@@ -141,7 +141,7 @@ def _pivot(table: Table, name: str, reading: Reading) -> None:
 
 
 def _labels(column: Column, reading: Reading) -> tuple[list[str], IntArray]:
-    names, codes = column.coded()
+    names, codes = column.coded
     check_label_count(column, len(names))
     counts = np.bincount(codes[codes >= 0], minlength=len(names)).tolist()
     usual = usual_spellings(Counter(dict(zip(names, counts, strict=True))), column.file, reading)

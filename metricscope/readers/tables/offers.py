@@ -41,7 +41,7 @@ def _names_in(columns: Iterable[Column]) -> set[str]:
     found: set[str] = set()
     for column in columns:
         if column.is_text and not column.has_fractions:
-            cells = column.coded()[0][:_MOST_CELLS]
+            cells = column.coded[0][:_MOST_CELLS]
             separator = separator_in(cells, lambda _: False)
             found.update(name for cell in cells for name in labels_in(cell, separator))
     return found

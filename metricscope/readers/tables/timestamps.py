@@ -36,7 +36,7 @@ def as_timestamps(column: Column, source: str, reading: Reading) -> pd.Series | 
     pattern = next((p for p in patterns if sample and all(map(p.fullmatch, sample))), None)
     if pattern is None:
         return _from_numbers(column, reading)
-    cells, codes = column.coded()
+    cells, codes = column.coded
     text = pc.replace_substring_regex(pa.array(cells), _ZONE, r"\1").to_pandas()
     filled = ~text.str.lower().isin(words.MISSING)
     if pattern is _YEAR_LAST:

@@ -96,7 +96,7 @@ def _from_columns(columns: list[Column], table: Table, offers: Offers, reading: 
         return Truth(_yes_no(dict(zip(labels, columns, strict=True)), reading), columns)
     column = columns[0]
     _refuse_scores(column)
-    separator = None if column.is_yes_no else separator_in(column.coded()[0], offers.is_scored)
+    separator = None if column.is_yes_no else separator_in(column.coded[0], offers.is_scored)
     kind = _choose_kind(*_guess_kind(column, separator, offers), table, reading)
     if kind == "binary":
         is_unnamed = is_generic(column) or column.name.isdigit()
@@ -138,7 +138,7 @@ def _has_empty_lists(column: Column, offers: Offers) -> bool:
 
 def _has_a_slip(column: Column, offers: Offers) -> bool:
     """Yes and no, but for a stray word that no model knows as a class."""
-    cells, codes = column.coded()
+    cells, codes = column.coded
     strays = [
         code
         for code, cell in enumerate(cells)
