@@ -4,15 +4,18 @@ import { button, cardHeading, clamp, el, save } from "./dom.js";
 const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 const GRID = "rgba(128,136,148,0.2)";
 
-function themed(layout, style) {
+function themed({ data, layout }, style) {
+  const size = Math.round(parseFloat(style.fontSize) * 0.82);
+  const legend = layout.showlegend ?? data.length > 1;
   const axis = (own) => ({ gridcolor: GRID, zerolinecolor: GRID, fixedrange: true, automargin: true, ...own });
   return {
-    margin: { l: 48, r: 10, t: 6, b: 36 },
+    // Roomy enough as a rule: Plotly draws a chart again for each margin that it has to widen.
+    margin: { l: 5.2 * size, r: 12, t: legend ? 3.2 * size : 8, b: 3.8 * size },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal", itemclick: false, itemdoubleclick: false },
     hovermode: "closest",
     dragmode: false,
     ...layout,
-    font: { color: style.color, family: style.fontFamily, size: Math.round(parseFloat(style.fontSize) * 0.82) },
+    font: { color: style.color, family: style.fontFamily, size },
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     xaxis: axis(layout.xaxis),
@@ -48,7 +51,7 @@ export function chartPanel(spec, view) {
   async function draw() {
     const Plotly = await view.host.plotly();
     if (!stage.isConnected || !stage.clientWidth) return;
-    const layout = { ...themed(spec.figure.layout, getComputedStyle(stage)), width: stage.clientWidth, height: spec.height };
+    const layout = { ...themed(spec.figure, getComputedStyle(stage)), width: stage.clientWidth, height: spec.height };
     const first = !axes;
     await Plotly.react(plot, spec.figure.data, layout, PLOT_CONFIG);
     if (!plot._fullLayout) return;
@@ -91,7 +94,7 @@ export function chartPanel(spec, view) {
     }));
     const text = el("span", {}, spec.title).innerHTML;
     const paper = { color: "#1c2430", fontFamily: "sans-serif", fontSize: "17px" };
-    const layout = themed(spec.figure.layout, paper);
+    const layout = themed(spec.figure, paper);
     Object.assign(layout, { title: { text }, paper_bgcolor: "white", margin: { l: 70, r: 30, t: 100, b: 60 } });
     const size = { format: "png", width: 900, height: Math.max(560, spec.height), scale: 2 };
     save(await Plotly.toImage({ data: [...spec.figure.data, ...markers], layout }, size), `${spec.title}.png`);

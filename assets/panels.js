@@ -41,12 +41,14 @@ function rankingPanel(spec, view) {
     );
   };
   const head = el("thead", {}, el("tr", {}, spec.columns.map((name) => el("th", { scope: "col" }, name))));
+  const list = el("div", { class: "ms-ranking" }, el("table", {}, head, el("tbody", {}, spec.rows.map(row))));
+  view.onResize(list, () => (list.scrollTop = (list.querySelector("[aria-current]")?.offsetTop ?? 0) - list.clientHeight / 2));
   return el(
     "div",
     { class: "ms-card", "data-testid": "ranking" },
     cardHeading(spec.title, spec.help),
     view.figures(spec.figures),
-    el("div", { class: "ms-ranking" }, el("table", {}, head, el("tbody", {}, spec.rows.map(row)))),
+    list,
   );
 }
 

@@ -29,8 +29,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.volume_inputs(work)
 
 subject = Subject(work.study, work.model, work.label, work.settings)
+view = work.views(("threshold", subject.view_key), lambda: threshold_view(subject))
 show_view(
-    work.views(("threshold", subject.view_key), lambda: threshold_view(subject)),
+    view,
     "threshold",
     [subject.threshold],
     settings=work.settings,
@@ -42,5 +43,5 @@ if work.settings.label(work.label).prevalence is not None:
     st.caption("It allows for the live prevalence. The counts and curves are of the loaded data.")
 
 show_view(mistakes_view(subject), "mistakes", on_event=clicked)
-controls.download_table(subject.table(), "thresholds", "The figures at every stop, as CSV")
+controls.download_table_later(subject.table, f"thresholds-{view.id}", "Every threshold, as CSV")
 show_classes(work)

@@ -19,6 +19,7 @@ class Listing:
         return cast(Example, importlib.import_module(f"{__name__}.{self.name}").build())
 
 
+FIRST_EXAMPLE = "mailbox"
 EXAMPLES = {
     listing.name: listing
     for listing in (

@@ -1,7 +1,9 @@
 """The examples as studies, read once and shared by every visitor."""
 
+import threading
 from dataclasses import dataclass
-from functools import cache
+
+from cachetools import cached
 
 from metricscope.examples import EXAMPLES
 from metricscope.examples.example import Example
@@ -20,8 +22,9 @@ class LoadedExample:
     live: dict[str, LiveSample]
 
 
-@cache
+@cached({}, condition=threading.Condition())
 def loaded_example(name: str) -> LoadedExample:
+    """A second caller waits for the first, and does not build it again."""
     example = EXAMPLES[name].build()
     study = load_study(example.inputs)
     live = {model: read_live(files, study, model) for model, files in example.live.items()}

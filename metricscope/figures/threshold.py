@@ -109,7 +109,10 @@ def histogram_figure(
             "y": counts,
             "width": np.diff(edges),
             "name": chart_text(name),
-            "marker": {"color": translucent(colour, 0.9 if pattern else 0.6), "pattern": {"shape": pattern, "size": 5}},
+            "marker": {
+                "color": translucent(colour, 0.9 if pattern else 0.6),
+                "pattern": {"shape": pattern, "size": 5},
+            },
             "hovertemplate": "%{y:,}",
         }
 
@@ -121,7 +124,11 @@ def histogram_figure(
 
 def class_confusion_figure(classes: tuple[str, ...], counts: IntArray) -> Figure:
     names = [chart_text(name) for name in classes]
-    ticks: dict[str, Any] = {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False}
+    ticks: dict[str, Any] = {
+        "tickvals": list(range(len(names))),
+        "ticktext": names,
+        "showgrid": False,
+    }
     heatmap = {
         "type": "heatmap",
         "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),

@@ -11,6 +11,7 @@ from jinja2 import Environment, StrictUndefined
 
 from metricscope.assets import asset, plotly_bundle, script
 from metricscope.audit import audit
+from metricscope.decide.compare import Comparison, compare
 from metricscope.decide.record import decision_json
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
@@ -77,6 +78,8 @@ def build_report(
         models=[
             _model(study, name, settings, live.get(name), progress) for name in contents.models
         ],
+        comparison=_comparison(study, contents, settings, progress),
+        currency=settings.currency,
         decision=decision_json(study, settings, choices),
         terms={name: TERMS[term] for name, term in explained.items()},
         data={"labels": study.labels, "views": views},
@@ -87,6 +90,15 @@ def build_report(
         script=script("report.js"),
     )
     return page.encode()
+
+
+def _comparison(
+    study: Study, contents: Contents, settings: Settings, progress: Progress
+) -> Comparison | None:
+    """It ranks every model of the study, so it goes in only when they all do."""
+    if not len(contents.models) == len(study.models) > 1:
+        return None
+    return compare(study, None if len(study.labels) > 1 else contents.label, settings, progress)
 
 
 def _model(

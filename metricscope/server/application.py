@@ -1,5 +1,6 @@
 """The ASGI application: Streamlit, behind the access check and the visitor cookie."""
 
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -12,6 +13,8 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
 
 from metricscope.assets import app_folder, plotly_bundle
+from metricscope.examples import FIRST_EXAMPLE
+from metricscope.examples.loaded import loaded_example
 from metricscope.server import launch
 from metricscope.server.access import AccessCheck, is_loopback, new_token
 from metricscope.server.visitor import VisitorCookie
@@ -28,6 +31,7 @@ def app_options() -> dict[str, Any]:
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
+        threading.Thread(target=_prepare_first_page, daemon=True).start()
         launch.announce(token)
         yield
 
@@ -38,11 +42,19 @@ def app_options() -> dict[str, Any]:
     }
 
 
+def _prepare_first_page() -> None:
+    """While the browser is still fetching Streamlit's scripts."""
+    given = launch.options().opened
+    study = given.study if given else loaded_example(FIRST_EXAMPLE).study
+    study.mean_average_precision(study.models[0])
+
+
 async def _plotly(_: Request) -> Response:
     return FileResponse(
         plotly_bundle(),
         media_type="text/javascript",
-        headers={"Cache-Control": "private, max-age=86400"},
+        # Compressing it for each request would take longer than sending it.
+        headers={"Cache-Control": "private, max-age=86400", "Content-Encoding": "identity"},
     )
 
 

@@ -1,6 +1,5 @@
 """Controls that several pages share. Each shows and changes a part of the workspace."""
 
-import hashlib
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from tqdm import tqdm
 
 from metricscope.errors import InputError
 from metricscope.examples import EXAMPLES
-from metricscope.exports import csv_bytes
+from metricscope.exports import csv_bytes, download_name
 from metricscope.glossary import TERMS
 from metricscope.readers.reading import Progress, watched_by
 from metricscope.ui.session import open_example
@@ -22,6 +21,7 @@ from metricscope.workspace import Workspace
 
 PROGRESS_SECONDS = 0.2
 _MISSING = object()
+_DOWNLOAD = {"icon": ":material/download:", "on_click": "ignore"}
 
 
 def bound(
@@ -91,7 +91,7 @@ def cost_inputs(work: Workspace) -> None:
             min_value=0.0,
             step=0.1,
             format="%g",
-            key=f"{field}-{work.revision}-{work.study.labels.index(label)}",
+            key=f"{field}-{work.revision}",
             value=float(getattr(work.settings.label(label), field)),
             store=partial(store, field),
             help=TERMS[term],
@@ -143,14 +143,18 @@ def show_error(error: InputError) -> None:
 
 
 def download(label: str, content: bytes, stem: str, suffix: str, **options: Any) -> None:
-    """The name carries a digest, because Streamlit tells large downloads apart by name."""
-    name = f"{stem}-{hashlib.sha256(content).hexdigest()[:8]}{suffix}"
-    options = {"icon": ":material/download:", "on_click": "ignore", **options}
-    st.download_button(label, content, name, **options)
+    options = {**_DOWNLOAD, **options}
+    st.download_button(label, content, download_name(stem, suffix, content), **options)
 
 
 def download_table(table: pd.DataFrame, stem: str, label: str = "CSV") -> None:
     download(label, csv_bytes(table), stem, ".csv", key=f"csv-{stem}", type="tertiary")
+
+
+def download_table_later(make: Callable[[], pd.DataFrame], name: str, label: str) -> None:
+    """For a table that is slow to write. `name` must differ whenever the content does."""
+    options: dict[str, Any] = {**_DOWNLOAD, "type": "tertiary", "key": f"csv-{label}"}
+    st.download_button(label, lambda: csv_bytes(make()), f"{name}.csv", "text/csv", **options)
 
 
 @contextmanager

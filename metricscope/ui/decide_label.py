@@ -11,6 +11,7 @@ from metricscope.formatting import decimal, money, percent
 from metricscope.study.images import ImageStudy
 from metricscope.study.labels import LabelStudy
 from metricscope.ui import navigation
+from metricscope.ui.controls import download_table
 from metricscope.ui.decide_actions import apply_all
 from metricscope.ui.text import plain
 from metricscope.workspace import Workspace
@@ -48,6 +49,7 @@ def _show_blockers(work: Workspace, study: LabelStudy) -> None:
         if study.text_column:
             table["Text"] = study.meta[study.text_column].to_numpy()[rows]
         st.dataframe(pd.DataFrame(table), hide_index=True)
+        download_table(pd.DataFrame(table), "top-negatives")
 
 
 def _show_outline_price(work: Workspace, study: ImageStudy) -> None:
@@ -69,6 +71,7 @@ def _show_outline_price(work: Workspace, study: ImageStudy) -> None:
         for name, each in (("Cost of objects", price.by_count), ("IoU", price.by_iou))
     ]
     st.dataframe(pd.DataFrame(rows), hide_index=True, width="content")
+    download_table(pd.DataFrame(rows), "iou-against-count")
 
 
 def show_label(work: Workspace) -> None:

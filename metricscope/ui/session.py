@@ -6,14 +6,12 @@ from functools import cache
 
 import streamlit as st
 
-from metricscope.examples import EXAMPLES
+from metricscope.examples import EXAMPLES, FIRST_EXAMPLE
 from metricscope.examples.loaded import loaded_example
 from metricscope.server.launch import opened
 from metricscope.server.visitor import visitor_id
 from metricscope.workspace import Dataset, Workspace
 from metricscope.workspaces import Workspaces
-
-FIRST_EXAMPLE = "mailbox"
 
 
 @cache

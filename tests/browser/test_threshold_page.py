@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
@@ -129,3 +130,11 @@ def test_a_chart_saves_as_an_image(page):
         page.get_by_role("button", name="Save as PNG: Cost a day").click()
     with Image.open(download.value.path()) as image:
         assert (213, 94, 0) in {colour for _, colour in image.convert("RGB").getcolors(2**24)}
+
+
+def test_every_stop_saves_as_csv(page):
+    visit(page, "/threshold")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Every threshold, as CSV").click()
+    table = pd.read_csv(download.value.path(), index_col="threshold")
+    assert tuple(table.loc[0.04, ["tp", "fp", "fn", "tn"]]) == oracle(0.04)
