@@ -27,7 +27,7 @@ TERMS = {
     "miou": "The mean of the classes' IoU, with each pixel given to its top-scored class.",
     "count": "How many separate objects the model sees. Misses and spurious objects cancel in it.",
     "count_error": "Objects counted minus objects really there, image by image.",
-    "count_mae": "How far an image's count is from the truth, on average.",
+    "count_mae": "How far an image's count is from the truth, averaged over all the images.",
     "count_bias": "How much an image is over-counted (+) or under-counted (−), on average.",
     "found": "A true object that a predicted one lands on. One blob over two objects finds one.",
     "outlined": "A true object whose predicted outline overlaps it closely.",

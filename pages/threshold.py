@@ -3,6 +3,7 @@
 import streamlit as st
 
 from metricscope.live.mistakes import mistakes_view
+from metricscope.live.presentation import pitch
 from metricscope.live.subject import Subject
 from metricscope.live.threshold_view import threshold_view
 from metricscope.ui import controls, navigation
@@ -38,7 +39,8 @@ show_view(
     on_event=clicked,
     subject=f"{work.revision} {work.model} {work.label}",
 )
-st.markdown(f"**Recommendation:** {plain(subject.advice.message)}")
+advice = " ".join(pitch(subject)) if subject.hard else subject.advice.message
+st.markdown(f"**Recommendation:** {plain(advice)}")
 if work.settings.label(work.label).prevalence is not None:
     st.caption("It allows for the live prevalence. The counts and curves are of the loaded data.")
 

@@ -9,8 +9,13 @@ from metricscope.settings import Settings
 
 @dataclass(frozen=True)
 class Example:
-    """Generated files, which go through the same readers as uploads. `live` is by model."""
+    """Generated files, which go through the same readers as uploads. `live` is by model.
+
+    It opens on `label` and `image`, or else on the first label and the worst image.
+    """
 
     inputs: Inputs
     settings: Settings = field(default_factory=Settings)
     live: dict[str, Files] = field(default_factory=dict)
+    label: str = ""
+    image: int | None = None

@@ -46,7 +46,7 @@ def build() -> Example:
         names=(InputFile("legend.csv", legend.encode()),),
         choices={"group": "mile"},
     )
-    return Example(inputs, Settings(unit="pixels"))
+    return Example(inputs, Settings(unit="pixels"), label=CLASSES[TRUCK])
 
 
 def _journey(rng: Generator) -> pd.DataFrame:

@@ -46,7 +46,9 @@ _TREES = (
 def build() -> Example:
     trees = [_files(number, tree) for number, tree in enumerate(_TREES, 1)]
     photos, truth, outlines, dots = zip(*trees, strict=True)
-    return Example(Inputs({"outlines": outlines, "dots": dots}, truth=truth, images=photos))
+    return Example(
+        Inputs({"outlines": outlines, "dots": dots}, truth=truth, images=photos), image=0
+    )
 
 
 def _files(number: int, tree: Tree) -> tuple[InputFile, ...]:

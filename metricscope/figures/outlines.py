@@ -1,6 +1,6 @@
 """The charts of the Outline vs count page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,12 +49,30 @@ def _curves(curves: Sequence[Curve], span: tuple[float, float]) -> list[Trace]:
     return [*traces, points([None], [None], "Best", GREY, "star", 12)]
 
 
+def _bars(curves: Sequence[Curve], title: str, truths: Iterable[int] = ()) -> Figure:
+    """For hard masks alone, which have no threshold to plot against."""
+    named = [*((c.model, c.values[0]) for c in curves), *(("True", true) for true in truths)]
+    colours = [series_colour(at) if at < len(curves) else GREY for at in range(len(named))]
+    bars = {"type": "bar", "orientation": "h", "x": [value for _, value in named], "hoverinfo": "x"}
+    ticks = {"tickvals": list(range(len(named))), "ticktext": [chart_text(n) for n, _ in named]}
+    y = {**ticks, "autorange": "reversed", "showgrid": False, "zeroline": False}
+    return figure([{**bars, "marker": {"color": colours}}], axis(title), y)
+
+
+def _all_hard(curves: Sequence[Curve]) -> bool:
+    return all(len(curve.thresholds) == 1 for curve in curves)
+
+
 def iou_figure(curves: Sequence[Curve], span: tuple[float, float]) -> Figure:
+    if _all_hard(curves):
+        return _bars(curves, "IoU")
     return figure(_curves(curves, span), axis("Threshold", span), axis("IoU", (0, 1)))
 
 
 def count_figure(curves: Sequence[Curve], span: tuple[float, float], truths: set[int]) -> Figure:
     """The axis stops at twice the truth, since speckle at a low threshold counts in thousands."""
+    if _all_hard(curves):
+        return _bars(curves, "Objects", truths)
     highest = max(max(curve.values.max() for curve in curves), *truths)
     needed = max([2 * max(truths), *(curve.best[1] for curve in curves if curve.best)])
     true_lines = [line(span, [true, true], f"True: {true:,}", GREY, "dot") for true in truths]

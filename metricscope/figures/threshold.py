@@ -132,13 +132,13 @@ def class_confusion_figure(classes: tuple[str, ...], counts: IntArray) -> Figure
     heatmap = {
         "type": "heatmap",
         "z": counts / np.maximum(counts.sum(axis=1, keepdims=True), 1),
-        "customdata": counts,
+        "text": [[f"{count:,}" for count in row] for row in counts.tolist()],
         "zmin": 0,
         "zmax": 1,
         "colorscale": [[0, "#eef3f9"], [1, "#14507f"]],
         "colorbar": {"tickformat": ".0%", "thickness": 12},
-        "texttemplate": "%{customdata:,}" if len(names) <= 15 else "",
-        "hovertemplate": "%{customdata:,} (%{z:.1%} of the true class)<extra></extra>",
+        "texttemplate": "%{text}" if len(names) <= 15 else "",
+        "hovertemplate": "%{text} (%{z:.1%} of the true class)<extra></extra>",
     }
     x = axis("The model's class", zeroline=False, **ticks)
     return figure([heatmap], x, axis("True class", autorange="reversed", zeroline=False, **ticks))

@@ -1,6 +1,7 @@
 """The view in which models stand side by side on one image."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from metricscope.figures.base import series_colour
@@ -28,7 +29,7 @@ def outline_view(
     comparison: Comparison,
     image: int | None,
     *,
-    shown: Sequence[str] = ("iou", "predicted", "missed", "spurious"),
+    shown: Sequence[str] = ("iou", "predicted", "missed", "spurious", "count_mae"),
     with_charts: bool = True,
 ) -> View:
     """`shown` are the image's figures. With no `image`, none of the user's pixels go in."""
@@ -62,13 +63,14 @@ def _scene(
     if not study.known(model, label)[image]:
         return panels.sentence([f"{model} has no usable prediction for this image."], "unknown")
     index, stops = comparison.slider_of(model), comparison.control_of(model).stops.values
-    table = outlines.of_image(image, stops)
+    table = outlines.of_image(image, stops).assign(count_mae=outlines.pooled(stops)["count_mae"])
     masks = study.kind == "masks"
     described = {
         "iou": ("IoU" if masks else "IoU of matches", decimal, "iou" if masks else "matched_iou"),
         "predicted": (f"Counted, of {table['true'].iloc[0]:,}", _whole, "count"),
         "missed": ("Missed", _whole, "found"),
         "spurious": ("Spurious", _whole, "false_alarm"),
+        "count_mae": ("Mean count error", partial(decimal, digits=2), "count_mae"),
     }
     figures = [
         figure_of(name, live(index, table[column], spell), TERMS[term], f"image-{column}")

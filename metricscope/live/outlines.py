@@ -133,17 +133,19 @@ def verdict(models: Sequence[Outlines]) -> str:
     flips = [
         (a, b) for a, b in permutations(iou, 2) if iou[a] > iou[b] and mistakes[a] > mistakes[b]
     ]
+    scored = not all(each.study.is_hard(each.model) for each in models)
+    opening = "With each at its best threshold," if scored else "Over all the images,"
     if not flips:
         leader = min(mistakes, key=lambda model: (mistakes[model], -iou[model]))
         return (
-            f"The two measures agree. With each at its best threshold, no model beats “{leader}”: "
+            f"The two measures agree. {opening} no model beats “{leader}”: "
             f"IoU {decimal(iou[leader])}, and {mistakes[leader]:,} objects missed or spurious."
         )
     outliner, counter = max(flips, key=lambda pair: (iou[pair[0]], -mistakes[pair[1]]))
     by_name = {each.model: each for each in models}
     clear = _counts_clearly_better(by_name[counter], by_name[outliner])
     return (
-        f"The two measures disagree. With each at its best threshold, “{outliner}” outlines better "
+        f"The two measures disagree. {opening} “{outliner}” outlines better "
         f"(IoU {decimal(iou[outliner])} against {decimal(iou[counter])}), but “{counter}” counts "
         f"better ({mistakes[counter]:,} objects missed or spurious against {mistakes[outliner]:,}"
         f"{'' if clear else ', which may be chance'})."

@@ -1,13 +1,12 @@
 """A recommendation in words for people who have never heard of precision."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from metricscope.decide.wording import TRIVIAL_NAMES, money_range, period, short_threshold
 from metricscope.live.subject import Subject
 
 
-@dataclass(frozen=True)
-class Pitch:
+class Pitch(NamedTuple):
     action: str
     benefit: str
 

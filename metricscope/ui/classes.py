@@ -37,5 +37,7 @@ def show_classes(work: Workspace) -> None:
             table["IoU"] = table["Class"].map(work.study.class_iou(work.model) or {})
             miou = work.study.miou(work.model)
             st.metric("mIoU", decimal(np.nan if miou is None else miou), help=TERMS["miou"])
-        st.dataframe(table, hide_index=True, placeholder="n/a")
+        whole = st.column_config.NumberColumn(format="%,d")
+        formats = dict.fromkeys(("True", "Chosen", "Right"), whole)
+        st.dataframe(table, hide_index=True, column_config=formats, placeholder="n/a")
         download_table(table, "classes")

@@ -34,10 +34,9 @@ def delete_workspace() -> None:
 def open_example(work: Workspace, name: str) -> None:
     loaded = loaded_example(name)
     dataset = Dataset(EXAMPLES[name].title, loaded.example.inputs, example=name)
-    work.model = work.label = ""
+    work.model, work.label = "", loaded.example.label
     work.show(dataset, loaded.study, copy.deepcopy(loaded.example.settings), loaded.live)
-    if name == "lemons":
-        work.image = 0
+    work.image = loaded.example.image
 
 
 def _start(work: Workspace) -> None:
