@@ -120,7 +120,10 @@ def _undefined_notes(models: dict[str, Document]) -> list[str]:
     """What each mean leaves out. Models that leave out the same labels share a note."""
     owners: dict[str, list[str]] = {}
     for model, figures in models.items():
-        for key, mean, lack in (("ap", "mAP", "no positives or no scores"), ("iou", "mIoU", "no IoU")):
+        for key, mean, lack in (
+            ("ap", "mAP", "no positives or no scores"),
+            ("iou", "mIoU", "no IoU"),
+        ):
             labels = [n for n, each in figures["labels"].items() if math.isnan(each.get(key, 0))]
             if labels:
                 sentence = f"{mean} leaves out {plural(len(labels), 'label')} with {lack}"

@@ -1,5 +1,6 @@
 """What the user asked to load, and the options for reading it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -43,6 +44,22 @@ READING_OPTIONS = {
     "iou": "the overlap at which two outlines match, 0.5 to 0.95 (default 0.5)",
     "connectivity": "4 or 8: whether pixels that touch at a corner are one object (default 8)",
 }
+
+_KIND_OPTIONS = ("truth-kind", "pred-kind")
+_KIND_WORDS = {
+    "scores": "scores score probability probabilities prob probs proba confidence logit logits",
+    "binary": "binary",
+    "instances": "instances instance",
+    "classes": "classes class semantic multiclass multi-class",
+}
+
+
+def usual_spelling(option: str, value: str) -> str:
+    """Other words for a kind are understood: `probability-map` is `scores`."""
+    if option not in _KIND_OPTIONS:
+        return value
+    word = re.sub(r"[-_ ](map|mask|id)s?$", "", value.casefold())
+    return next((kind for kind, words in _KIND_WORDS.items() if word in words.split()), value)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any, cast, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from metricscope.readers.decoding import npy_header
 from metricscope.readers.files import InputFile
 from metricscope.readers.images.decode import IMAGE_SUFFIXES
 from metricscope.readers.inputs import Inputs
@@ -15,6 +16,7 @@ from metricscope.study.base import Kind
 _ARRAY_SUFFIXES = frozenset({".npy", ".npz"})
 _PICTURE_SUFFIXES = IMAGE_SUFFIXES - _ARRAY_SUFFIXES
 _MASK_OPTIONS = ("min-area", "connectivity", "ignore-value")
+_MASK_KINDS = ("instances", "soft")
 _TALLEST_MASK = 8
 _SAMPLE_BYTES = 4_000_000
 
@@ -43,6 +45,8 @@ def _guess(inputs: Inputs, reading: Reading) -> tuple[Kind, str]:
     if not inputs.truth or not all(each & _ARRAY_SUFFIXES for each in suffixes):
         return "labels", "the files are tables"
     arrays = [file for file in inputs.truth if file.suffix in _ARRAY_SUFFIXES]
+    if reading.chosen("truth-kind") in _MASK_KINDS:
+        return "masks", "only masks can be of the truth's kind"
     if len(arrays) > 1 or inputs.images or inputs.valid or set(_MASK_OPTIONS) & set(inputs.choices):
         return "masks", "the files are arrays, one for each image"
     return _guess_from_array(arrays[0], reading)
@@ -67,11 +71,7 @@ def _peek(file: InputFile) -> tuple[tuple[int, ...], NDArray[Any]]:
         with file.open() as outer:
             archive = zipfile.ZipFile(outer) if file.suffix == ".npz" else None
             with archive.open(archive.namelist()[0]) if archive else outer as stream:
-                old = np.lib.format.read_magic(stream) == (1, 0)
-                read = np.lib.format.read_array_header_1_0
-                shape, fortran, dtype = (read if old else np.lib.format.read_array_header_2_0)(
-                    stream
-                )
+                shape, fortran, dtype = npy_header(stream)
                 data = stream.read(_SAMPLE_BYTES)
         width = shape[0 if fortran else -1]
         rows = len(data) // (width * dtype.itemsize)

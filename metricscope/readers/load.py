@@ -31,13 +31,14 @@ def load_study(
         meta = join_image_meta(inputs.meta, study.ids, meta, reading)
     group_column = _group_column(meta, reading)
     _note_unused(kind, inputs, reading)
+    used = replace(inputs, names=(*inputs.names, *reading.neighbours.values()))
     return replace(
         study,
         meta=meta,
         group_column=group_column,
         notes=tuple(reading.notes),
         guesses=tuple(reading.guesses.values()),
-        digests=source_digests(inputs, progress),
+        digests=source_digests(used, progress),
     )
 
 

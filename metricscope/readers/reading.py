@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from metrics_core import ObjectRules
 from metricscope.errors import Guess, InputError
+from metricscope.readers.files import InputFile
+from metricscope.readers.inputs import usual_spelling
 
 # Called with what is being done, how many steps are finished and how many there are.
 Progress = Callable[[str, int, int], None]
@@ -48,12 +51,15 @@ def _as_spelt(typed: str, among: Sequence[str]) -> str:
 
 @dataclass
 class Reading:
+    """`neighbours` are names files that were used although nobody gave them."""
+
     choices: Mapping[str, str] = field(default_factory=dict)
     progress: Progress = no_progress
     scheduler: str | None = None
     notes: list[str] = field(default_factory=list)
     guesses: dict[str, Guess] = field(default_factory=dict)
     consulted: set[str] = field(default_factory=set)
+    neighbours: dict[Path | bytes, InputFile] = field(default_factory=dict)
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -63,7 +69,7 @@ class Reading:
         """What the user set for this source, or else for all."""
         key = f"{option}:{source}" if f"{option}:{source}" in self.choices else option
         self.consulted.add(key)
-        return self.choices.get(key)
+        return usual_spelling(option, self.choices[key]) if key in self.choices else None
 
     def choose(
         self,

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from metricscope.errors import InputError
-from metricscope.readers.detections.text import decoded
+from metricscope.readers.decoding import decoded
 from metricscope.readers.files import InputFile
 
 MAX_NAMES_BYTES = 4 * 1024**2

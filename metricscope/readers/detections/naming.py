@@ -41,6 +41,7 @@ class Naming:
     names: Mapping[str, str]
     borrowed: bool = True
     trust: float = 0
+    neighbour: InputFile | None = None
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,8 @@ def _named(
     named = Named(found, source, found, tuple(offered.values()), trust)
     if unnamed := [number for number in found.classes if number not in naming.names]:
         raise _question(named, f"{naming.option} has no name for class {listed(unnamed)}")
+    if naming.neighbour:
+        reading.neighbours.setdefault(naming.neighbour.location, naming.neighbour)
     if naming.borrowed and not is_chosen:
         reading.note(f"The class numbers of {source} were named by {naming.option}: {naming.why}.")
     return replace(named, annotations=_renamed(found, naming))
@@ -165,7 +168,8 @@ def _from_neighbours(file: InputFile, truth: Annotations | None) -> list[Naming]
         namings: list[Naming] = []
         for neighbour in neighbours:
             with suppress(InputError):
-                namings += _from_files([neighbour], "it lies beside the annotations")
+                found = _from_files([neighbour], "it lies beside the annotations")
+                namings += [replace(naming, neighbour=neighbour) for naming in found]
         if related := [
             naming
             for naming in namings

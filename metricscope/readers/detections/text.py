@@ -1,6 +1,5 @@
 """Annotation files as text, whatever their encoding."""
 
-import codecs
 import io
 import json
 from typing import Any
@@ -8,29 +7,11 @@ from typing import Any
 import orjson
 
 from metricscope.errors import InputError
+from metricscope.readers.decoding import decoded
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import GB, gigabytes
 
 MAX_ANNOTATION_BYTES = GB
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def decoded(content: bytes) -> str:
-    """UTF-8, or what a byte-order mark or zero bytes show, or else Windows' western encoding."""
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return content.decode(encoding, errors="replace")
-    if (zero := content.find(b"\0", 0, 2)) >= 0:
-        return content.decode("utf-16-le" if zero else "utf-16-be", errors="replace")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return content.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
 
 
 def content_of(file: InputFile) -> bytes:

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, ParseError
 from defusedxml import DefusedXmlException, ElementTree
 
 from metricscope.errors import InputError
+from metricscope.readers.decoding import decoded
 from metricscope.readers.detections.annotations import (
     Annotations,
     Entry,
@@ -15,7 +16,7 @@ from metricscope.readers.detections.annotations import (
     read_pages,
 )
 from metricscope.readers.detections.geometry import confidence, number, stated_size
-from metricscope.readers.detections.text import as_name, content_of, decoded
+from metricscope.readers.detections.text import as_name, content_of
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.reading import Reading
 

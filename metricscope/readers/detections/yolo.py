@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from metricscope.errors import InputError
+from metricscope.readers.decoding import decoded
 from metricscope.readers.detections.annotations import (
     Annotations,
     Entry,
@@ -18,7 +19,7 @@ from metricscope.readers.detections.annotations import (
     read_pages,
 )
 from metricscope.readers.detections.geometry import number
-from metricscope.readers.detections.text import content_of, decoded, head
+from metricscope.readers.detections.text import content_of, head
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.reading import Reading
 from metricscope.study.detections_outlines import bounding_box

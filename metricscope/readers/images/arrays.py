@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from metricscope.errors import InputError
 from metricscope.readers import limits
+from metricscope.readers.decoding import npy_header
 from metricscope.readers.reading import listed
 
 NPY_MAGIC = b"\x93NUMPY"
@@ -47,8 +48,7 @@ def check_numeric(name: str, dtype: np.dtype[Any]) -> None:
 
 
 def read_npy(name: str, stream: IO[bytes]) -> NDArray[Any]:
-    old = npy.read_magic(stream) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)
+    shape, _, dtype = npy_header(stream)
     check_numeric(name, dtype)
     kept = check_shape(name, shape)
     stream.seek(0)

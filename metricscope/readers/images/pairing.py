@@ -57,13 +57,16 @@ def image_ids(names: Sequence[str]) -> list[str]:
 def pair_names(left: Iterable[str], right: Iterable[str], *, lone: bool = False) -> Pairing:
     """Pair one to one, by the strictest likeness that singles out a name on each side.
 
-    Names may be paths or bare ids. With `lone`, a single name on each side pairs whatever it is.
+    Names may be paths or bare ids. With `lone`, a single name on each side pairs whatever it is;
+    without, only if both just name a role, as `gt.txt` and `pred.txt` do.
     """
     ours, theirs = ({name: _parts(name) for name in side} for side in (left, right))
     pairs = _pair(ours, theirs)
     loose = not pairs
     if loose and len(ours) == len(theirs) == 1:
-        pairs = dict(zip(ours, theirs, strict=True)) if lone else {}
+        stems = (parts[-1].casefold() for parts in (*ours.values(), *theirs.values()))
+        are_roles = all(_AFFIXES.fullmatch(stem) for stem in stems)
+        pairs = dict(zip(ours, theirs, strict=True)) if lone or are_roles else {}
     elif loose:
         pairs = _pair(_without_shared_ends(ours), _without_shared_ends(theirs))
     taken = set(pairs.values())

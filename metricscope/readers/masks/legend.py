@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from metricscope.errors import InputError
+from metricscope.readers.decoding import decoded
 from metricscope.readers.files import InputFile
 
 _MOST_BYTES = 2_000_000
@@ -66,7 +67,7 @@ def read_legend(file: InputFile) -> Legend:
     try:
         if file.size > _MOST_BYTES:
             raise ValueError("it is too large")
-        text = _text(file.read())
+        text = decoded(file.read())
         structured = file.suffix in (".json", ".yaml", ".yml")
         entries = tuple(_from_document(_document(text)) if structured else _from_lines(text))
         _check(entries)
@@ -77,13 +78,6 @@ def read_legend(file: InputFile) -> Legend:
             "Give one class on each line: its name, and its id or its colour as #rrggbb.",
         ) from error
     return Legend(file.name, entries)
-
-
-def _text(data: bytes) -> str:
-    try:
-        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
 
 
 def _document(text: str) -> Any:

@@ -104,6 +104,11 @@ class _Planner:
             verdict = kinds.truth_among(survey, told, named)
         kind = self._choose_truth_kind(verdict, kinds.TRUTH_KINDS, survey.files[0].file.name)
         ignore = choose_ignored(survey, kind, self.legend, self.reading)
+        if verdict.kind == "instances" and self._could_be_classes(survey):
+            self.reading.note(
+                "Each value in the truth was read as one object. "
+                "If the values are classes, set the truth's kind to classes."
+            )
         if kind != "classes":
             survey = replace(survey, left_out=ignore)
             return self._one_label(survey, kind, self._label(survey, kind), ignore)
@@ -111,6 +116,11 @@ class _Planner:
         self.classes = classes.of_masks(survey, ignore, self.legend, self.reading)
         names = self.classes.by_colour if survey.colours else self.classes.by_id
         return Meaning(kind, None, survey.colours, ignore=ignore, step=survey.step, names=names)
+
+    def _could_be_classes(self, survey: Survey) -> bool:
+        """One image cannot show whether its few values would recur in others."""
+        alike = all(own.kind == "instances" for own in self.verdicts.values())
+        return len(survey.files) == 1 and survey.few and alike
 
     def _label(self, survey: Survey, kind: str) -> str:
         marks = survey.values - {survey.background}

@@ -10,6 +10,7 @@ from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.decode import IMAGE_SUFFIXES, array_names, image_size
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.inputs import Inputs
+from metricscope.readers.masks.exports import masks_and_photos
 from metricscope.readers.masks.layers import Shape
 from metricscope.readers.masks.legend import Legend, could_be_legend, read_legend
 from metricscope.readers.masks.measure import Case
@@ -29,12 +30,13 @@ class Source:
     masks: dict[str, Mask]
     shapes: ShapeMasks | None = None
     legends: Files = ()
+    photos: Files = ()
 
 
 def read_source(
     name: str, files: Files, inputs: Inputs, reading: Reading, truth: Source | None = None
 ) -> Source:
-    pictures = [file for file in files if file.suffix in IMAGE_SUFFIXES]
+    pictures = tuple(file for file in files if file.suffix in IMAGE_SUFFIXES)
     others = tuple(file for file in files if file.suffix not in IMAGE_SUFFIXES)
     legends = tuple(filter(could_be_legend, others)) if pictures else ()
     others = tuple(file for file in others if file not in legends) if legends else others
@@ -51,12 +53,13 @@ def read_source(
     if others:
         skipped = listed(file.name for file in others)
         reading.note(f"Skipped {plural(len(others), 'file')} of {name}, not masks: {skipped}.")
+    pictures, photos = masks_and_photos(name, pictures, reading)
     array = _choose_array(name, pictures, reading)
     planes = truth is not None and reading.chosen("pred-kind", name) == "scores"
     masks = {file.name: Mask(file.name, MaskFile(file, array, planes)) for file in pictures}
     if len(masks) < len(pictures):
         raise InputError(name, "has several files of one name", "Give each a name of its own.")
-    return Source(name, masks, legends=legends)
+    return Source(name, masks, legends=legends, photos=photos)
 
 
 def find_legend(inputs: Inputs, sources: Sequence[Source], reading: Reading) -> Legend | None:
@@ -85,7 +88,7 @@ def gather_cases(
     """A case and a photo for each image that some model has."""
     paired = {model.name: _predictions(truth, model, reading) for model in models}
     names = sorted(name for name in truth.masks if any(name in each for each in paired.values()))
-    photos = _companions(truth, names, inputs.images, "photo", reading)
+    photos = _companions(truth, names, inputs.images or truth.photos, "photo", reading)
     regions = _valid_regions(truth, names, inputs.valid, reading)
     cases = [
         Case(

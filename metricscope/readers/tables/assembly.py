@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from metricscope.errors import Guess, InputError
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading, listed
 from metricscope.readers.tables.copied_truth import drop_copied_truth, without_one_hot_truth
@@ -19,6 +20,8 @@ from metricscope.readers.tables.reconciling import reconcile
 from metricscope.readers.tables.table import Table
 from metricscope.readers.tables.truth import read_truth
 from metricscope.study.labels import LabelStudy
+
+_CORNERS = ("xmin", "ymin", "xmax", "ymax")
 
 
 def read_label_study(inputs: Inputs, reading: Reading) -> LabelStudy:
@@ -67,6 +70,7 @@ def _joined_tables(inputs: Inputs, reading: Reading) -> tuple[Table, dict[str, T
     truths = [open_tables(inputs.truth, reading, "truth")] if inputs.truth else []
     opened = [open_tables(files, reading, name) for name, files in inputs.predictions.items()]
     metas = [open_tables(inputs.meta, reading, "meta")] if inputs.meta else []
+    _refuse_boxes([*truths, *opened], reading)
     choose_ids([*truths, *opened, *metas], reading)
     sources = {}
     for table in opened:
@@ -78,6 +82,20 @@ def _joined_tables(inputs: Inputs, reading: Reading) -> tuple[Table, dict[str, T
         widen(table, "pred-kind", False, reading)
     join(base, [*others, *metas], reading)
     return base, sources, metas
+
+
+def _refuse_boxes(tables: list[Table], reading: Reading) -> None:
+    """Joined as labels, detections would be judged with no regard to where they are."""
+    if len(tables) < 2 or reading.chosen("kind"):
+        return
+    if all(table.find(name) is not None for table in tables for name in _CORNERS):
+        cause = f"holds boxes ({listed(_CORNERS)}), and boxes are not read from tables"
+        fix = (
+            "Export them as COCO, YOLO or Pascal VOC. "
+            "If each row is an item to classify, set --kind to labels."
+        )
+        question = Guess("kind", "What the files hold", None, ("labels",), cause)
+        raise InputError(tables[0].file, cause, fix, "", question)
 
 
 def _class_names(inputs: Inputs, reading: Reading) -> list[str]:

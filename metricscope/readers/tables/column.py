@@ -60,7 +60,8 @@ class Column:
     def is_unique(self) -> bool:
         if not self.sample or len(set(self.sample)) < len(self.sample):
             return False
-        return bool(pc.count_distinct(self._hashable).as_py() == len(self) - self.cells.null_count)
+        distinct = pc.unique(self._hashable)  # Twice as quick as `count_distinct`.
+        return bool(len(distinct) - distinct.null_count == len(self) - self.cells.null_count)
 
     @property
     def _hashable(self) -> pa.ChunkedArray:

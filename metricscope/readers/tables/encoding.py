@@ -4,15 +4,10 @@ import codecs
 import re
 
 from metricscope.errors import InputError
+from metricscope.readers.decoding import marked_encoding
 from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _WESTERN = "cp1252"
 _LEGACY = (_WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp932")
 _ENCODINGS = (*_LEGACY, "gb18030", "cp949", "cp950", "mac-roman", "cp850", "latin-1")
@@ -23,7 +18,7 @@ _SAMPLE_BYTES = 200_000
 
 def read_utf8(file: InputFile, reading: Reading, source: str) -> bytes:
     data = file.read().removeprefix(codecs.BOM_UTF8)
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), None)
+    encoding = marked_encoding(data)
     if encoding is None:
         guess = _guess(data)
         if guess == "utf-8" and reading.chosen("encoding", source) is None:

@@ -13,7 +13,7 @@ from metricscope.readers.tables.numerals import is_fraction, is_number
 Row = Sequence[str]
 HEAD_ROWS = 60
 
-_NO_HEADER = "none"
+NO_HEADER = "none"
 _HEADINGS = (words.TRUTH | words.MODEL | words.ID | words.TEXT) - {"true"}
 
 
@@ -42,16 +42,16 @@ def find_header(rows: Sequence[Row], file: str, reading: Reading, source: str) -
     choice = reading.choose(
         "header-row",
         title=f"The row of column names in {file}",
-        guess=str(first + 1) if is_header else _NO_HEADER,
-        among=(*numbers, _NO_HEADER),
+        guess=str(first + 1) if is_header else NO_HEADER,
+        among=(*numbers, NO_HEADER),
         why="it is the first row of names" if is_header else "the first row holds values",
         source=source,
         file=file,
     )
-    at = first if choice == _NO_HEADER else int(choice) - 1
+    at = first if choice == NO_HEADER else int(choice) - 1
     if above := sum(any(row) for row in rows[:at]):
         reading.note(f"{file}: skipped {plural(above, 'row')} above the table.")
-    if choice == _NO_HEADER:
+    if choice == NO_HEADER:
         reading.note(f"{file} has no column names, so its columns are numbered from 0.")
         return Header([str(number) for number in range(len(rows[at]))], at)
     names = _with_groups(rows[at], rows[at - 1] if at else ())

@@ -1,5 +1,7 @@
 """Lining other tables up with the truth's rows, and saying what did not line up."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,6 +11,7 @@ from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.reading import Reading, listed
 from metricscope.readers.tables.column import TEXT, Column
+from metricscope.readers.tables.header import NO_HEADER
 from metricscope.readers.tables.ids import is_counter, is_plain_id
 from metricscope.readers.tables.table import INDEX, Table
 
@@ -74,6 +77,7 @@ def drop_repeats(table: Table, codes: IntArray, what: str, reading: Reading) -> 
 
 def join(truth: Table, others: list[Table], reading: Reading) -> None:
     """Give each of the other tables the truth's rows, in the truth's order."""
+    _skip_numbered_header(truth, others, reading)
     keys = [_truth_key(truth, table) for table in others]
     in_step = [
         table.id is None or key is None or key.text.equals(table.id.text)
@@ -91,6 +95,30 @@ def join(truth: Table, others: list[Table], reading: Reading) -> None:
     for table in (table for table, step in zip(others, in_step, strict=True) if not step):
         _one_row_an_id(table, reading)
         _join_by_id(truth, table, reading)
+
+
+def _skip_numbered_header(truth: Table, others: list[Table], reading: Reading) -> None:
+    """pandas heads nameless columns with 0 and 1, which over labels look like labels.
+
+    They are names if every other table has such names too, and one row fewer.
+    """
+
+    def header_row(table: Table) -> str | None:
+        guess = reading.guesses.get(f"header-row:{table.source}")
+        return guess.value if guess else None
+
+    if not others or truth.id or any(column.sample[:1] != [column.name] for column in truth):
+        return
+    if header_row(truth) != NO_HEADER or reading.chosen("header-row", truth.source):
+        return
+    if all(
+        header_row(table) == "1" and "0" in table.columns and len(table) == len(truth) - 1
+        for table in others
+    ):
+        truth.keep_rows(np.arange(1, len(truth)))
+        key, why = f"header-row:{truth.source}", "the predictions' columns are numbered too"
+        reading.guesses[key] = replace(reading.guesses[key], value="1", why=why)
+        reading.note(f"{truth.file}: its first row numbers the columns, so it is not an item.")
 
 
 def _truth_key(truth: Table, table: Table) -> Column | None:

@@ -78,6 +78,8 @@ def one_label_outputs(columns: list[Column], label: str, reading: Reading) -> li
 
 def _is_usable(column: Column) -> bool:
     is_truth = words.has(column.name, words.SURE_TRUTH) and not words.has(column.name, words.MODEL)
+    # Over probabilities, `True` is a class, as in the columns of `predict_proba`.
+    is_truth = is_truth and not (column.key == "true" and looks_like_probability(column))
     is_plain_score = words.only(column.name, words.SCORE)
     return not is_truth and (is_plain_score or (holds_values(column) and bool(column.sample)))
 
@@ -121,6 +123,8 @@ def _in_order(first: Column, second: Column, label: str, reading: Reading) -> tu
         bool(own & positive) - 2 * bool(own & words.NEGATIVE_CLASS)
         for own in (ours - theirs, theirs - ours)
     ]
+    if {first.name[-1], second.name[-1]} == {"0", "1"} and first.name[:-1] == second.name[:-1]:
+        lean = [int(first.name[-1]), int(second.name[-1])]
     if lean[0] != lean[1]:
         return (first, second) if lean[1] > lean[0] else (second, first)
     name = reading.choose(

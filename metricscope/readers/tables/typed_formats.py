@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.lib import format as npy
 
 from metricscope.errors import InputError
+from metricscope.readers.decoding import npy_header
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_cells, check_file_size
 from metricscope.readers.reading import Reading
@@ -89,6 +90,12 @@ def _records(data: bytes, file: str) -> list[Any]:
         raise _not_json(file, error, error.lineno) from error
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
+    if {"columns", "data"} <= set(document) <= {"columns", "index", "data"}:  # pandas' "split".
+        records = [
+            dict(zip(map(str, document["columns"]), r, strict=True)) for r in document["data"]
+        ]
+        ids = zip(document.get("index", ()), records, strict=True)
+        return [{"": name} | record for name, record in ids] if "index" in document else records
     values = list(document.values())
     if all(isinstance(value, list) for value in values):
         if len(values) == 1 and values[0] and isinstance(values[0][0], dict):
@@ -148,8 +155,7 @@ def read_npz(file: InputFile, reading: Reading, source: str) -> Cells:
 
 
 def _array(stream: IO[bytes], file: str, size: int) -> np.ndarray:
-    old = npy.read_magic(stream) == (1, 0)
-    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)
+    shape, _, dtype = npy_header(stream)
     if dtype.hasobject:
         cause = "holds pickled Python objects, which are not safe to open"
         raise InputError(file, cause, "Save it with a plain type, such as array.astype(str).")
