@@ -15,6 +15,7 @@ from metrics_core.decide.goals import Choice, Obstacle, Refusal
 from metrics_core.decide.intervals import Estimate
 from metrics_core.decide.picker import Prices, good_range
 from metrics_core.decide.pricing import Pricing
+from metrics_core.decide.targets import fewest_examples
 
 Status = Literal["not_enough_data", "target_not_met", "do_not_automate", "provisional", "ok"]
 Trivial = Literal["flag_nothing", "flag_everything"]
@@ -72,9 +73,11 @@ def _trivial(threshold: float) -> Trivial:
     return "flag_nothing" if threshold > 0 else "flag_everything"
 
 
-def _lacking(evidence: Evidence) -> Refusal | None:
+def _lacking(evidence: Evidence, goal: str, target: float | None) -> Refusal | None:
     needed = ENOUGH_EXAMPLES - evidence.examples
     if not evidence.at(NOTHING).positives:
+        if target is not None and goal in ("precision", "recall"):
+            needed = max(needed, fewest_examples(target))
         return Refusal("no_positives", needed)
     if not evidence.examples:
         return Refusal("no_negatives", needed)
@@ -160,7 +163,7 @@ def advise(
         raise ValueError("the prevalence must be above 0 and below 1")
     pricing, scale = Pricing.of(evidence, costs, prevalence), costs.scale(evidence.items)
     baseline = pricing.baseline()
-    choice = _lacking(evidence) or _choose(pricing, goal, target, prevalence, scale)
+    choice = _lacking(evidence, goal, target) or _choose(pricing, goal, target, prevalence, scale)
     if isinstance(choice, Refusal):
         return _refused(choice, goal, baseline)
 
@@ -170,6 +173,8 @@ def advise(
     status: Status = "ok" if evidence.examples >= ENOUGH_EXAMPLES else "provisional"
     saving = Estimate(0, 0, 0) if applied == baseline else pricing.saving(counts, baseline)
     cost, saving = pricing.cost(counts).times(scale), saving.times(scale)
+    if not (automated or cost.value or min(costs.false_alarm, costs.miss)):
+        cost = Estimate(0.0, 0.0, 0.0)  # The only mistake that it can make is free.
     return Advice(
         status=status if automated else "do_not_automate",
         action="threshold" if automated else _trivial(applied),

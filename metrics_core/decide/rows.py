@@ -6,7 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, binary_pair, flag, in_precision
+from metrics_core.arrays import (
+    BoolArray,
+    FloatArray,
+    IntArray,
+    binary_pair,
+    distinct_scores,
+    flag,
+    in_precision,
+    sorted_scores,
+)
 from metrics_core.confusion import Counts
 from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
 from metrics_core.decide.intervals import Rates, Share, independent_rates
@@ -22,6 +31,11 @@ def renumber(groups: ArrayLike) -> IntArray:
     return np.asarray((np.cumsum(np.bincount(codes) > 0) - 1)[codes], dtype=np.int64)
 
 
+def _ascending(scores: FloatArray) -> FloatArray:
+    """In their own precision, in which thresholds are compared."""
+    return sorted_scores(scores).astype(scores.dtype, copy=False)
+
+
 def _landmarks(ordered: FloatArray) -> FloatArray:
     """Sorted scores, thinned in the middle and complete at both ends."""
     if len(ordered) <= WHOLE_GRID_ROWS:
@@ -35,9 +49,9 @@ class RowEvidence(Evidence):
 
     def __init__(self, truth: ArrayLike, scores: ArrayLike, groups: ArrayLike | None = None):
         actual, values = self._given = binary_pair(truth, scores)
-        self._classes = np.sort(values[actual]), np.sort(values[~actual])
+        self._classes = _ascending(values[actual]), _ascending(values[~actual])
         self.items = len(values)
-        self.grid = np.unique(np.concatenate([_landmarks(side) for side in self._classes]))
+        self.grid = distinct_scores(np.concatenate([_landmarks(side) for side in self._classes]))
         self._groups: IntArray | None = None
         self.sizes = None
         if groups is None:
@@ -61,7 +75,7 @@ class RowEvidence(Evidence):
 
     def _count_folds(self) -> Counts:
         def reaching(rows: BoolArray) -> IntArray:
-            scores = np.sort(self._scores[np.flatnonzero(rows)])
+            scores = _ascending(self._scores[np.flatnonzero(rows)])
             return np.asarray(len(scores) - np.searchsorted(scores, self.grid), dtype=np.int64)
 
         tp, fp = (

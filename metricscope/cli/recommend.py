@@ -12,6 +12,7 @@ from metricscope.cli.values import by_label, for_label, number
 from metricscope.decide import apply_recommendations, recommend
 from metricscope.decide.document import add_recommendations
 from metricscope.decide.record import decision_csv, decision_json
+from metricscope.decide.refusals import top_negatives
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import STATUS_NAMES, money_range, period, short_threshold
 from metricscope.errors import InputError
@@ -129,9 +130,12 @@ def _print_model(study: Study, model: str, settings: Settings) -> None:
         rows.append([label, STATUS_NAMES[advice.status], *cells])
         if advice.status != "ok":
             remarks.append(f"{label}: {advice.message}")
+        if blocking := top_negatives(study, model, label, settings):
+            names = listed([str(study.ids[row]) for row in blocking], len(blocking))
+            remarks.append(f"{label}: check these rows, which score highest without it: {names}.")
     output.print_line(f"{model}: expected costs {period(settings)}")
     output.print_line()
-    headings = ["Label", "Status", "Threshold", "Also serves", "Cost", "95% range"]
+    headings = ["Label", "Status", "Threshold", "Usable range", "Cost", "95% range"]
     output.print_table(headings, rows, text_columns=2)
     total = totals(study, model, settings)
     output.print_line()

@@ -5,7 +5,7 @@ from typing import Any
 
 from metrics_core.decide.apply import action_of
 from metricscope.decide.outline_price import outline_price
-from metricscope.decide.recommendation import recommend
+from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.refusals import top_negatives
 from metricscope.decide.totals import totals
 from metricscope.formatting import jsonable
@@ -15,7 +15,7 @@ from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 
 _KEYS = (
-    *("status", "action", "threshold", "cost", "cost_low", "cost_high"),
+    *HEADLINE_KEYS,
     *("saving", "saving_low", "saving_high", "baseline"),
     *("good_range", "guaranteed_range", "needed", "message"),
 )

@@ -55,10 +55,3 @@ def evidence_for(study: Study, model: str, label: str, unit: Unit) -> Evidence:
     assert isinstance(study, ImageStudy)
     sweeps = candidate_sweeps(study, model, label)
     return image_evidence(study, sweeps, unit, sweeps.known)
-
-
-def unit_noun(study: Study) -> str:
-    """What counts as one independent example."""
-    if study.group_column is not None:
-        return "group"
-    return "example" if study.kind == "labels" else "image"

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from metrics_core.decide.advice import Advice, advise
-from metricscope.decide.evidence import evidence_for, unit_noun
+from metricscope.decide.evidence import evidence_for
 from metricscope.decide.wording import explain
 from metricscope.settings import Settings
 from metricscope.study.base import Study
+
+# The figures of a recommendation that every export has.
+HEADLINE_KEYS = ("status", "action", "threshold", "cost", "cost_low", "cost_high")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +40,7 @@ def recommend(study: Study, model: str, label: str, settings: Settings) -> Recom
 
     key = ("advice", model, label, costs, goal, prevalence, unit)
     advice = study.remember(key, compute).times(factor)
-    message = explain(advice, goal, settings, unit_noun(study))
+    message = explain(advice, study, model, label, settings)
     return Recommendation(**vars(advice), message=message)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from metrics_core.decide.advice import check_goal
 from metrics_core.decide.apply import DECISION_FORMAT, DECISION_TYPE, action_of, threshold_of
-from metricscope.decide.recommendation import recommend
+from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.schema import RULE, SCHEMA
 from metricscope.errors import InputError
 from metricscope.exports import csv_bytes
@@ -23,7 +23,6 @@ from metricscope.study.base import Study
 
 MAX_DECISION_BYTES = 100 * 1024**2
 _EXPORT_AGAIN = "Use the JSON file from the Decide page or from `metricscope recommend --out`."
-_RECOMMENDED = ("status", "action", "threshold", "cost", "cost_low", "cost_high")
 
 
 def _label_entry(settings: LabelSettings) -> dict[str, Any]:
@@ -36,7 +35,7 @@ def _model_entry(study: Study, model: str, label: str, settings: Settings) -> di
         "action": action_of(threshold),
         "threshold": threshold,
         "counts": asdict(study.counts(model, label, threshold, settings.unit)),
-        "recommended": {key: getattr(advice, key) for key in _RECOMMENDED},
+        "recommended": {key: getattr(advice, key) for key in HEADLINE_KEYS},
     }
 
 

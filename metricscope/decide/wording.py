@@ -3,8 +3,9 @@
 import math
 
 from metrics_core.decide.advice import Advice
-from metricscope.formatting import money, threshold_text
+from metricscope.formatting import money, plural, threshold_text
 from metricscope.settings import Goal, Settings
+from metricscope.study.base import Study
 
 STATUS_NAMES = {
     "ok": "OK",
@@ -21,8 +22,8 @@ def period(settings: Settings) -> str:
 
 
 def _rough(amount: float, currency: str, size: float) -> str:
-    """An estimate in the hundreds has no use for pennies."""
-    if abs(size) < 100:
+    """An estimate in the hundreds has no use for pennies, nor a plain one in the tens."""
+    if abs(size) < (100 if currency else 10):
         return money(amount, currency)
     return money(round(amount), currency).removesuffix(".00")
 
@@ -50,7 +51,7 @@ def goal_text(goal: Goal) -> str:
 
 
 def _more(advice: Advice, noun: str) -> str:
-    return f"{advice.needed:,} more {noun}{'' if advice.needed == 1 else 's'}"
+    return plural(advice.needed, f"more {noun}")
 
 
 def _refusal(advice: Advice, goal: Goal, noun: str) -> str:
@@ -77,28 +78,43 @@ def _benefit(advice: Advice, goal: Goal, settings: Settings) -> str:
         saved = f"{_rough(advice.saving, currency, advice.saving_high)} {period(settings)}"
         limits = money_range(advice.saving_low, advice.saving_high, currency)
         return f"to save about {saved} (likely {limits}) against {TRIVIAL_NAMES[advice.baseline]}"
+    daily = " a day" if settings.volume else ""
     aim = {
         "recall": f"to be 95% sure of catching at least {share} of the real cases",
         "precision": f"to be 95% sure that at least {share} of what is flagged is right",
-        "capacity": f"to catch the most with {goal_text(goal)} {period(settings)}",
+        "capacity": f"to catch the most with {goal_text(goal)}{daily}",
         "f1": "for the best balance of misses and false alarms",
-        "iou": "for the closest outlines",
+        "iou": "for the closest overlap with the truth",
     }[goal.kind]
     cost = _rough(advice.cost, currency, advice.cost)
     return f"{aim}, at a cost of about {cost} {period(settings)}"
 
 
-def explain(advice: Advice, goal: Goal, settings: Settings, noun: str) -> str:
-    """One sentence. `noun` is what counts as an independent example."""
+def _against_automating(advice: Advice, goal: Goal, study: Study, settings: Settings) -> str:
+    trivial = TRIVIAL_NAMES[advice.action]
+    reason = f"no threshold is reliably cheaper than {trivial}"
+    if goal.kind != "cost":
+        reason = f"this goal comes down to {trivial}"
+    if advice.needed:
+        reason += f", though {_more(advice, study.unit_noun)} could change that"
+    if (study.kind, settings.unit, advice.action) == ("masks", "objects", "flag_everything"):
+        reason += "; but if it marks large areas, not things to count, judge it by pixels instead"
+    return f"Do not automate this label: {reason}."
+
+
+def explain(advice: Advice, study: Study, model: str, label: str, settings: Settings) -> str:
+    """One sentence."""
+    goal, noun = settings.label(label).goal, study.unit_noun
+    if advice.obstacle == "no_positives" and not study.known(model, label).any():
+        return "Nothing has both a true answer and a score from this model for this label."
     if advice.applied is None:
         return _refusal(advice, goal, noun)
     if advice.threshold is None:
-        trivial = TRIVIAL_NAMES[advice.action]
-        reason = f"no threshold is reliably cheaper than {trivial}"
-        if goal.kind != "cost":
-            reason = f"this goal comes down to {trivial}"
-        doubt = f", though {_more(advice, noun)} could change that" if advice.needed else ""
-        return f"Do not automate this label: {reason}{doubt}."
+        return _against_automating(advice, goal, study, settings)
+    # A promised threshold sits on a score, so rounding it could break the promise.
+    written = short_threshold if advice.guaranteed_range is None else threshold_text
+    rule = f"Flag scores of {written(advice.threshold)} or more"
+    if study.is_hard(model):
+        rule = "Follow the model's yes/no answers"
     doubt = f"; this is provisional until you have {_more(advice, noun)}" if advice.needed else ""
-    benefit = _benefit(advice, goal, settings)
-    return f"Flag scores of {short_threshold(advice.threshold)} or more {benefit}{doubt}."
+    return f"{rule} {_benefit(advice, goal, settings)}{doubt}."

@@ -103,6 +103,13 @@ class Study(ABC):
         """Where each item or pixel has one true class: those against the top-scored classes."""
         return None
 
+    @property
+    def unit_noun(self) -> str:
+        """What counts as one independent example."""
+        if self.group_column is not None:
+            return "group"
+        return "example" if self.kind == "labels" else "image"
+
     def groups(self) -> IntArray | None:
         """Each item's group, numbered from 0. An item with a blank is a group of its own."""
         if self.group_column is None:

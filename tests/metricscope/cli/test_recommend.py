@@ -114,3 +114,8 @@ def test_detections_are_never_told_to_flag_everything(run, data):
     assert all(each["action"] != "flag_everything" for each in advice.values())
     # The file holds no detection that scores under 0.4.
     assert min(each["threshold"] or 1 for each in advice.values()) == 0.4
+
+
+def test_the_table_names_the_rows_in_the_way_of_precision(run, files):
+    top = np.argsort(scored_rows()[1])[-1]
+    assert f"score highest without it: {top}, " in run("recommend", *files, "--min-precision", 0.95)
