@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.arrays import FloatArray, IntArray, sorted_scores
 
 _LEAST_EXPECTED = 5
 
@@ -46,7 +46,7 @@ def score_gap(first: FloatArray, second: FloatArray) -> Gap | None:
     from scipy.special import kolmogorov
 
     coarser = min(first.dtype, second.dtype, key=lambda dtype: dtype.itemsize)
-    one, other = (np.sort(each[~np.isnan(each)].astype(coarser)) for each in (first, second))
+    one, other = (sorted_scores(each[~np.isnan(each)].astype(coarser)) for each in (first, second))
     if min(len(one), len(other)) < 2 * _LEAST_EXPECTED:
         return None
     both = np.concatenate([one, other])

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtrit
 
 from metrics_core.arrays import FloatArray, IntArray, ratio
-
-_Z = 1.959964
+from metrics_core.decide.intervals import TAIL, Z
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Estimates:
     high: FloatArray
 
 
-def wilson(share: FloatArray, size: ArrayLike, z: ArrayLike = _Z) -> Estimates:
+def wilson(share: FloatArray, size: ArrayLike, z: ArrayLike = Z) -> Estimates:
     """Wilson's interval for shares that were each measured on `size` independent units."""
     spread = ratio(np.square(z), size)
     centre = (share + spread / 2) / (1 + spread)
@@ -43,8 +43,6 @@ def ratio_by_level(
     Wilson's interval at the sample size which that variance implies; anything else, such as a
     cost per item, gets Student's, cut at 0.
     """
-    from scipy.special import stdtrit
-
     tops: NDArray[Any] = np.asarray(top, dtype=np.float64)
     bottoms: NDArray[Any] = np.asarray(bottom, dtype=np.float64)
     if unit is not None:
@@ -55,7 +53,7 @@ def ratio_by_level(
     units = np.bincount(level, bottoms > 0, levels)
     residual = np.nan_to_num(tops - value[level] * bottoms)
     variance = ratio(np.bincount(level, residual**2, levels) * units, total**2 * (units - 1))
-    student = np.where(units > 1, stdtrit(np.maximum(units - 1, 1), 0.975), np.nan)
+    student = np.where(units > 1, stdtrit(np.maximum(units - 1, 1), 1 - TAIL), np.nan)
     if not is_share:
         half = student * np.sqrt(variance)
         return Estimates(value, np.maximum(value - half, 0), value + half)

@@ -85,13 +85,17 @@ class Slice:
         return joined([self.condition.levels[level] for level in self.levels], last="or")
 
     @property
+    def name_with_units(self) -> str:
+        blank = any(self.condition.levels[level] == BLANK for level in self.levels)
+        return self.name if blank else self.name + self.condition.units
+
+    @property
     def where(self) -> str:
         """The slice as part of a sentence: "on Mondays", "where age is 60 to 74"."""
         names = [self.condition.levels[level] for level in self.levels]
         if self.condition.form == "weekday" and BLANK not in names:
             return "on " + joined([f"{name}s" for name in names], most=7)
-        units = "" if BLANK in names else self.condition.units
-        return f"where {self.condition.name} is {self.name}{units}"
+        return f"where {self.condition.name} is {self.name_with_units}"
 
 
 def conditions_of(name: str, values: "pd.Series[Any]") -> list[Condition]:
@@ -102,7 +106,7 @@ def conditions_of(name: str, values: "pd.Series[Any]") -> list[Condition]:
         hour = [_hour(name, values)] if has_clock(values) else []
         return [_weekday(name, values), *hour, _date(name, values)]
     if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
-        return [replace(_binned(name, values, _numbers, number_text), slices_only=_counts(values))]
+        return [replace(_binned(name, values, _numbers, _number_text), slices_only=_counts(values))]
     if values.nunique() <= max(_MANY_NAMES, len(values) / 2) and not values.dropna().is_unique:
         return [category(name, values)]
     return []
@@ -114,7 +118,7 @@ def has_clock(times: "pd.Series[Any]") -> bool:
     return bool((known != known.dt.normalize()).any())
 
 
-def number_text(value: float) -> str:
+def _number_text(value: float) -> str:
     if value == round(value) or abs(value) >= 1000:
         return f"{value:.0f}" if abs(value) < 10_000 else f"{value:,.0f}"
     return f"{value:.4g}" if abs(value) >= 100 else f"{value:.3g}"
@@ -194,6 +198,18 @@ def _times(column: "pd.Series[Any]") -> "pd.Series[Any]":
     return pd.Series(column.dt.tz_localize(None))
 
 
+def _distinct_spans(
+    starts: FloatArray, ends: FloatArray, as_text: Callable[[float], str]
+) -> list[tuple[str, str]]:
+    """The ends of each bin, with no more digits than it takes to tell the bins apart."""
+    fewest = max(4, len(f"{np.abs([starts, ends]).max(initial=0):.0f}"))
+    for write in (as_text, *(f"{{:.{digits}g}}".format for digits in range(fewest, 18))):
+        spans = [(write(low), write(high)) for low, high in zip(starts, ends, strict=True)]
+        if len(set(spans)) == len(spans):
+            break
+    return spans
+
+
 def _binned(
     name: str,
     values: "pd.Series[Any]",
@@ -203,10 +219,8 @@ def _binned(
     numbers = as_numbers(values)
     starts, ordered = bin_starts(numbers), np.sort(numbers[np.isfinite(numbers)])
     ends = ordered[np.searchsorted(ordered, np.append(starts, np.inf)[1:]) - 1]
-    spans = [(as_text(low), as_text(high)) for low, high in zip(starts, ends, strict=True)]
+    spans = _distinct_spans(starts, ends, as_text)
     is_discrete = (starts == ends).all() and len(ordered) >= _REPEATS * len(starts)
-    if len(set(spans)) < len(spans):
-        spans = [(f"{low:.15g}", f"{high:.15g}") for low, high in zip(starts, ends, strict=True)]
 
     def find(column: "pd.Series[Any]") -> IntArray:
         found = as_numbers(column)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from metrics_core.arrays import flag, ratio
+from metrics_core.decide.advice import ENOUGH_EXAMPLES
 from metricscope.audit.drift import live_size
-from metricscope.audit.findings import Finding, item_noun, joined, share
+from metricscope.audit.findings import Finding, also, item_noun, joined, sentences, share
 from metricscope.audit.incidents import units_of
 from metricscope.audit.rating import Factor, points
 from metricscope.audit.results import IOU, Results, is_class_map
@@ -15,7 +16,6 @@ from metricscope.audit.wording import subject
 from metricscope.formatting import plural
 from metricscope.study.labels import LiveSample
 
-ENOUGH_EXAMPLES = 30
 WEAK_SPOTS = ("slice", "floor", "incident")
 
 
@@ -27,24 +27,26 @@ def label_factors(results: Results) -> list[Factor]:
     if not quality:
         return [Factor("all_labels", title, None, "No label has examples to be judged on.")]
     mean = float(np.mean(list(quality.values())))
-    over = f", averaged over {plural(len(quality), 'label')}" if len(every) > 1 else ""
-    evidence = f"{_quality_text(results, mean)}{over}."
-    if len(quality) < len(every):
-        evidence += f" {len(every) - len(quality):,} could not be judged."
+    over = f", averaged over {plural(len(quality), 'label')}" if len(quality) > 1 else ""
+    evidence = sentences(
+        f"{_quality_text(results, mean)}{over}.",
+        also("It could not be judged on", [subject(one) for one in every if one not in quality]),
+    )
     # One bad label can drag the mean down, and has a step of its own.
     widespread = np.median(list(quality.values())) < 0.9
     step = "Improve the model as a whole, with more or cleaner training examples."
     factors = [Factor("all_labels", title, points(mean), evidence, step if widespread else None)]
     if len(quality) > 1:
         weakest = sorted(quality, key=quality.__getitem__)[: math.ceil(len(quality) / 10)]
-        names = joined([f"{label} ({share(quality[label])})" for label in weakest])
+        names = joined([f"{subject(label)} ({share(quality[label])})" for label in weakest])
         factors.append(
             Factor(
                 "weakest_labels",
                 "Weakest labels",
                 points(float(np.mean([quality[label] for label in weakest]))),
                 f"On the same scale, it does worst on {names}.",
-                f"The model does worst on {joined(weakest)}: add training examples there.",
+                f"The model does worst on {joined([*map(subject, weakest)])}: "
+                "add training examples there.",
             )
         )
     return factors
@@ -76,7 +78,7 @@ def _quality_text(results: Results, value: float) -> str:
         return f"It gets {share(value)} of the way from guessing to perfect"
     if results.measures[0] is IOU:
         return f"Its outlines match the truth by {share(value)}"
-    return f"It scores {share(value)} at finding the objects without inventing any"
+    return f"It scores {share(value)} at finding the objects (misses and false alarms both count)"
 
 
 def coverage(results: Results, live: LiveSample | None) -> list[Factor]:
@@ -155,19 +157,43 @@ def worst_condition(findings: Sequence[Finding], searched: Sequence[str]) -> Fac
     return Factor(key, title, None, "There is nothing to slice the data by.", step)
 
 
+def _examples(results: Results, label: str) -> tuple[int, ...]:
+    """The independent units that the model is judged on: with the label and, for rows, without."""
+    units, truth, known = units_of(results.study), results.presence(label), results.known(label)
+    classes = (1, 0) if results.study.kind == "labels" else (1,)
+    return tuple(
+        int(np.count_nonzero(np.bincount(units[known & (truth == value)]))) for value in classes
+    )
+
+
+def _more_examples(results: Results, few: dict[str, tuple[int, ...]], needed: str) -> str | None:
+    """The step for the labels that have too few examples."""
+    unscored = [
+        label
+        for label in few
+        if not results.known(label).any() and (results.presence(label) == 1).any()
+    ]
+    common = [label for label, counts in few.items() if counts[-1] < counts[0]]
+    rare = [label for label in few if label not in unscored + common]
+    steps = [
+        f"{opening} {joined([*map(subject, labels)])}, to have at least {needed}."
+        for opening, labels in (
+            ("Add the model's predictions for", unscored),
+            ("Label more of", rare),
+            ("Label more rows without", common),
+        )
+        if labels
+    ]
+    return sentences(*steps) or None
+
+
 def enough_examples(results: Results) -> Factor:
     """Independent examples of each label, or of its absence in rows if that is rarer."""
-    study, units = results.study, units_of(results.study)
-    examples = {}
-    for label in study.labels:
-        truth = results.presence(label)
-        classes = (1, 0) if study.kind == "labels" else (1,)
-        examples[label] = min(
-            int(np.count_nonzero(np.bincount(units[truth == value]))) for value in classes
-        )
+    by_class = {label: _examples(results, label) for label in results.study.labels}
+    examples = {label: min(counts) for label, counts in by_class.items()}
     ranked = sorted(examples, key=examples.__getitem__)
-    few = [label for label in ranked if examples[label] < ENOUGH_EXAMPLES]
-    noun = "group" if study.group_column else "example" if study.kind == "labels" else "image"
+    few = {label: by_class[label] for label in ranked if examples[label] < ENOUGH_EXAMPLES}
+    noun = results.study.unit_noun
     needed, least = plural(ENOUGH_EXAMPLES, noun), plural(examples[ranked[0]], noun)
     if len(ranked) == 1:
         evidence = f"It is judged on {least}; {ENOUGH_EXAMPLES} or more are needed."
@@ -176,7 +202,5 @@ def enough_examples(results: Results) -> Factor:
     else:
         evidence = f"Every label is judged on at least {least}."
     enough = np.mean([min(1, count / ENOUGH_EXAMPLES) for count in examples.values()])
-    step = f"Label more of {joined([subject(one) for one in few])}, to have at least {needed}."
-    return Factor(
-        "enough_examples", "Enough examples", points(float(enough)), evidence, step if few else None
-    )
+    step = _more_examples(results, few, needed)
+    return Factor("enough_examples", "Enough examples", points(float(enough)), evidence, step)

@@ -135,8 +135,11 @@ def _metadata(items: BoolArray, conditions: Sequence[Condition]) -> str:
     """The levels that these items mostly have, rarest first."""
     shown = []
     for condition in conditions:
-        level = int(np.bincount(condition.codes[items]).argmax())
-        shown.append((condition.sizes[level], f"{condition.name} {condition.levels[level]}"))
+        having = np.bincount(condition.codes[items])
+        level = int(having.argmax())
+        if 2 * having[level] > having.sum():
+            text = f"{condition.name} {Slice(condition, (level,)).name_with_units}"
+            shown.append((condition.sizes[level], text))
     return "; ".join(text for _, text in sorted(shown)[:_MOST_METADATA])
 
 

@@ -49,6 +49,16 @@ def points(share: float) -> int:
     return min(100, max(0, round(100 * share)))
 
 
+def _held_down(lowest: Factor, factors: Sequence[Factor]) -> str:
+    if lowest.key != "enough_examples":
+        return f"Held down by its lowest factor: {lowest.title.lower()}."
+    limit = f"Held down by too little data. {lowest.evidence}"
+    others = [factor for factor in factors if factor is not lowest]
+    if any(factor.key == "all_labels" and factor.score is not None for factor in others):
+        limit += f" On the other factors alone it would be {rate(others).band}."
+    return limit
+
+
 def rate(factors: Sequence[Factor]) -> Rating:
     """The weighted mean of the tested factors, held near the lowest of them."""
     tested = {factor: factor.score for factor in factors if factor.score is not None}
@@ -57,7 +67,7 @@ def rate(factors: Sequence[Factor]) -> Rating:
     lowest, limit = min(tested, key=tested.__getitem__), None
     if score > tested[lowest] + LEAD_OVER_LOWEST:
         score = tested[lowest] + LEAD_OVER_LOWEST
-        limit = f"Held down by its lowest factor: {lowest.title.lower()}."
+        limit = _held_down(lowest, factors)
     if score > BEST_IF_UNTESTED and len(tested) < len(factors):
         score, limit = BEST_IF_UNTESTED, "It cannot be Excellent while a factor is untested."
     return Rating(score, band(score), tuple(factors), limit)

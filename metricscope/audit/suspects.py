@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from metrics_core.arrays import sorted_scores
 from metricscope.audit.findings import Finding, item_name, item_noun, joined
 from metricscope.audit.results import Results
 from metricscope.formatting import plural
@@ -66,9 +67,11 @@ def suspects_finding(results: Results) -> list[Finding]:
 def _rows(study: LabelStudy, model: str, label: str) -> list[Suspect]:
     """Rows past the other class's median or, if the classes barely mix, anywhere in its bulk."""
     rows, (truth, scores) = np.flatnonzero(study.known(model, label)), study.pair(model, label)
-    having, lacking = np.sort(scores[truth]), np.sort(scores[~truth])
-    if min(len(having), len(lacking)) < _LEAST_EXAMPLES or study.is_hard(model):
+    having, lacking = sorted_scores(scores[truth]), sorted_scores(scores[~truth])
+    if min(len(having), len(lacking)) < _LEAST_EXAMPLES:
         return []
+    if np.isin(scores, (scores.min(), scores.max())).all():
+        return []  # Two scores are yes and no, which cannot say how sure the model is.
     high, low = having[len(having) // 2], lacking[len(lacking) // 2]
     if high <= low or truth[scores >= high].mean() < _CREDIBLE:
         return []

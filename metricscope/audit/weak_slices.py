@@ -165,7 +165,7 @@ def _describe(results: Results, cluster: _Cluster, losses: list[_Loss]) -> Findi
 
 
 def weak_step(results: Results, label: str | None, where: str) -> str:
-    about = "" if label in (None, "foreground") else f" on {label}"
+    about = "" if label in (None, "foreground") else f" on {subject(label)}"
     return (
         f"{capitalised(where)}, the model is weak{about}: train it on more such "
         f"{item_noun(results.study)}s, and have a person check them until then."
@@ -180,7 +180,7 @@ def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
         inside, outside = results.inside_and_out(RECALL, label, items)
         total, mistakes = counts.take(items).total(), counts.fn
         noun = "true label" if label is None else "example"
-        among = plural(total.positives, noun) + ("" if label is None else f" of {label}")
+        among = plural(total.positives, noun) + ("" if label is None else f" of {subject(label)}")
         text = f"the model catches {total.tp:,} of {among}: {share(inside)}"
     else:
         # Averaged by image, as they were tested: pooled, a few crowded images would decide it.

@@ -5,7 +5,9 @@ from metricscope.audit.results import ACCURACY, IOU, Measure
 
 
 def subject(label: str | None) -> str:
-    """A binary mask's one label has no name of its own."""
+    """A binary mask's one label has no name of its own, and a bare number reads as an amount."""
+    if label is not None and label.isdecimal():
+        return f"label {label}"
     return "the objects" if label == "foreground" else label or "the labels"
 
 

@@ -85,6 +85,11 @@ def _from_numbers(column: Column, reading: Reading) -> pd.Series | None:
     if not words.has(column.name, words.TIME) or not column.is_numeric:
         return None
     values = pd.Series(column.numbers(), dtype="float64")
+    if values.min() >= 1900_01_01 and values.max() <= 2099_12_31:
+        dates = pd.to_datetime(values.map("{:.10g}".format), format="%Y%m%d", errors="coerce")
+        if dates.count() == values.count():
+            reading.note(f"{column.file}: the numbers in {column.name} were read as YYYYMMDD.")
+            return pd.Series(dates)
     for low, high, unit, origin, meaning in _COUNTED_FROM:
         is_duration = unit == _DAY and words.has(column.name, frozenset({"time"}))
         if low <= values.min() and values.max() <= high and not is_duration:

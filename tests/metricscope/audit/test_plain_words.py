@@ -1,0 +1,83 @@
+"""What an audit says must be true of the data, and readable."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.audit_populations import MODEL, label_study
+from metrics_core.audit.drift import score_gap
+from metricscope.audit import audit
+from metricscope.audit.conditions import conditions_of
+from metricscope.audit.results import Results
+from metricscope.audit.suspects import suspects
+from metricscope.examples.loaded import loaded_example
+from metricscope.settings import Settings
+from tests.support.command import run_command
+from tests.support.decide_studies import scored_rows
+
+
+def study_of(truth, scores, meta=None, **more):
+    rows = range(len(next(iter(truth.values()))))
+    return label_study(truth, scores, pd.DataFrame(meta, index=rows), **more)
+
+
+def audited(*arguments, **more):
+    return audit(study_of(*arguments, **more), MODEL, Settings())
+
+
+def test_close_values_get_only_the_digits_that_tell_them_apart():
+    (condition,) = conditions_of("sharpness", pd.Series([5.21859460218, 5.21612345678, 6.63409827]))
+    assert condition.levels == ("5.216", "5.219", "6.634")
+
+
+def test_a_rating_held_down_by_few_examples_says_so():
+    loaded = loaded_example("lemons")
+    limits = [
+        audit(loaded.study, model, loaded.example.settings).rating.limit
+        for model in loaded.study.models
+    ]
+    assert any("too little data" in limit and "6 images" in limit for limit in limits)
+
+
+def test_a_label_that_the_model_lacks_is_named_and_not_counted_as_judged():
+    truth, scores = scored_rows()
+    result = audited({"cat": truth, "dog": truth}, {"cat": scores, "dog": scores * np.nan})
+    factors = {factor.key: factor for factor in result.rating.factors}
+    assert factors["enough_examples"].score == 50
+    assert "dog (0)" in factors["enough_examples"].evidence
+    assert "dog" in factors["all_labels"].evidence
+    assert any(step.startswith("Add the model's predictions for dog") for step in result.next_steps)
+    assert not any(step.startswith("Label more") for step in result.next_steps)
+
+
+def test_a_label_on_every_row_needs_rows_without_it():
+    result = audited({"cat": np.ones(100)}, {"cat": np.full(100, 0.9)})
+    assert result.next_steps[0].startswith("Label more rows without cat")
+
+
+def test_an_incident_is_not_given_a_level_that_most_of_it_lacks():
+    truth, ward = np.arange(1500) % 2 == 0, np.arange(1500) // 15
+    scores = np.where(truth ^ (ward == 42), 0.9, 0.1)
+    meta = {"ward": ward, "shift": ["a", "b", "c"] * 500, "wing": np.where(ward < 50, "N", "S")}
+    result = audited({"cat": truth}, {"cat": scores}, meta, group_column="ward")
+    assert result.findings[0].message.startswith("In ward 42 (wing N), ")
+
+
+def test_a_model_with_two_scores_is_not_sure_of_its_mistakes():
+    truth, scores = scored_rows(gap=4)
+    study = study_of({"cat": truth}, {"cat": np.where(scores > 0.6, 0.8, 0.1)})
+    assert not suspects(Results.of(study, MODEL, Settings()))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_half_precision_scores_do_not_drift_from_their_own_values(seed):
+    scores = (np.random.default_rng(seed).normal(size=100_000) + 0.3).round().astype(np.float16)
+    assert score_gap(scores, np.sort(scores.astype(np.float64) + 0.0)).distance == 0
+
+
+def test_a_weekday_shortcut_is_found_in_dates_written_as_eight_digits(tmp_path):
+    days = pd.date_range("2024-01-01", periods=350)
+    truth = (days.day_of_week == 0) * 1
+    table = {"truth": truth, "score": truth * 0.8 + 0.1, "date": days.strftime("%Y%m%d")}
+    pd.DataFrame(table).to_csv(tmp_path / "m.csv", index=False)
+    assert "only on Mondays" in run_command("audit", "--pred", tmp_path / "m.csv").out
