@@ -1,7 +1,7 @@
 """Numbers as people read them, and as JSON can hold them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -45,6 +45,14 @@ def threshold_text(threshold: float) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def joined(names: Sequence[str], most: int = 3, last: str = "and") -> str:
+    """Names as in a sentence: "a, b and c", or "a, b, c and 4 others"."""
+    shown = list(names)
+    if len(names) > most + 1:
+        shown[most:] = [f"{len(names) - most:,} others"]
+    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def jsonable(value: Any) -> Any:

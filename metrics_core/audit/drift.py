@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtrc, kolmogorov
 
 from metrics_core.arrays import FloatArray, IntArray, sorted_scores
 
@@ -22,8 +23,6 @@ def level_gap(first: IntArray, second: IntArray) -> Gap | None:
 
     Levels too rare for the approximation are pooled. None if the samples are too small to test.
     """
-    from scipy.special import chdtrc
-
     table = np.array([first, second], dtype=np.float64)
     sizes = table.sum(axis=1)
     if sizes.min() < 2 * _LEAST_EXPECTED:
@@ -43,8 +42,6 @@ def level_gap(first: IntArray, second: IntArray) -> Gap | None:
 
 def score_gap(first: FloatArray, second: FloatArray) -> Gap | None:
     """The Kolmogorov-Smirnov test, in its large-sample form. None if a sample is too small."""
-    from scipy.special import kolmogorov
-
     coarser = min(first.dtype, second.dtype, key=lambda dtype: dtype.itemsize)
     one, other = (sorted_scores(each[~np.isnan(each)].astype(coarser)) for each in (first, second))
     if min(len(one), len(other)) < 2 * _LEAST_EXPECTED:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.audit.bins import bin_starts
-from metricscope.audit.findings import joined
+from metricscope.formatting import joined
 
 BLANK = "blank"
 Form = Literal["category", "number", "date", "weekday", "hour"]

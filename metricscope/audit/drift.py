@@ -9,9 +9,10 @@ import pandas as pd
 from metrics_core.arrays import FloatArray, IntArray, flag, ratio
 from metrics_core.audit.drift import Gap, level_gap, score_gap
 from metricscope.audit.conditions import Condition, Slice, has_clock
-from metricscope.audit.findings import Finding, also, item_noun, joined, share
+from metricscope.audit.findings import Finding, also, item_noun, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import one_per_group
+from metricscope.formatting import joined
 from metricscope.study.base import Study
 from metricscope.study.labels import LabelStudy, LiveSample
 

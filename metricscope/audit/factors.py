@@ -8,12 +8,12 @@ import numpy as np
 from metrics_core.arrays import flag, ratio
 from metrics_core.decide.advice import ENOUGH_EXAMPLES
 from metricscope.audit.drift import live_size
-from metricscope.audit.findings import Finding, also, item_noun, joined, sentences, share
+from metricscope.audit.findings import Finding, also, item_noun, sentences, share
 from metricscope.audit.incidents import units_of
 from metricscope.audit.rating import Factor, points
 from metricscope.audit.results import IOU, Results, is_class_map
 from metricscope.audit.wording import subject
-from metricscope.formatting import plural
+from metricscope.formatting import joined, plural
 from metricscope.study.labels import LiveSample
 
 WEAK_SPOTS = ("slice", "floor", "incident")
@@ -179,7 +179,7 @@ def _more_examples(results: Results, few: dict[str, tuple[int, ...]], needed: st
         f"{opening} {joined([*map(subject, labels)])}, to have at least {needed}."
         for opening, labels in (
             ("Add the model's predictions for", unscored),
-            ("Label more of", rare),
+            (f"Label more {item_noun(results.study)}s with", rare),
             ("Label more rows without", common),
         )
         if labels

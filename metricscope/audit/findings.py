@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from metricscope.formatting import joined
 from metricscope.study.base import Study
 
 Check = Literal["slice", "floor", "incident", "shortcut", "drift", "labelling"]
@@ -52,14 +53,6 @@ def share(value: float) -> str:
     if 0.999 < value < 1:
         return "over 99.9%"
     return f"{value:.1%}" if 0 < value < 0.02 or 0.98 < value < 1 else f"{value:.0%}"
-
-
-def joined(names: Sequence[str], most: int = 3, last: str = "and") -> str:
-    """Names as in a sentence: "a, b and c", or "a, b, c and 4 others"."""
-    shown = list(names)
-    if len(names) > most + 1:
-        shown[most:] = [f"{len(names) - most:,} others"]
-    return f" {last} ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def also(opening: str, names: Sequence[str], last: str = "and") -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import bdtrc
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metricscope.audit.conditions import Condition, Slice, value_text
@@ -92,8 +93,6 @@ def _failures(
 
 def _failing_groups(results: Results) -> _Failures:
     """A few rows can all be wrong by bad luck, so a group must also be too wrong for that."""
-    from scipy.special import bdtrc
-
     units, wrong = units_of(results.study), results.by_item() < 1
     errors, sizes = np.bincount(units, wrong), np.bincount(units, results.known(None))
     luck = bdtrc(errors - 1, sizes.astype(np.int64), ratio(errors.sum(), sizes.sum()))

@@ -9,9 +9,10 @@ from metrics_core.arrays import FloatArray, ratio
 from metrics_core.audit.search import mid_ranks
 from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.drift import ALPHA, flagged_share, live_codes
-from metricscope.audit.findings import Finding, also, item_noun, joined, sentences, share
+from metricscope.audit.findings import Finding, also, item_noun, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, search
+from metricscope.formatting import joined
 from metricscope.readers.reading import Progress
 from metricscope.study.labels import LabelStudy, LiveSample
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import sorted_scores
-from metricscope.audit.findings import Finding, item_name, item_noun, joined
+from metricscope.audit.findings import Finding, item_name, item_noun
 from metricscope.audit.results import Results
-from metricscope.formatting import plural
+from metricscope.formatting import joined, plural
 from metricscope.study.images import ImageStudy
 from metricscope.study.labels import LabelStudy
 

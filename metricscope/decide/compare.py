@@ -15,7 +15,7 @@ from metrics_core.decide.images import number_units
 from metrics_core.decide.paired import Measured, added, difference
 from metricscope.decide.evidence import groups_of
 from metricscope.decide.measures import Trial
-from metricscope.formatting import decimal, money, percent, plural, threshold_text
+from metricscope.formatting import decimal, joined, money, percent, plural, threshold_text
 from metricscope.readers.reading import Progress, no_progress
 from metricscope.settings import Settings
 from metricscope.study.base import Study
@@ -126,14 +126,10 @@ class Comparison:
         )
 
 
-def _joined(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
 def _cost_verdict(ranking: Ranking) -> str:
     leader, *others = ranking.standings
     if close := [each.contender.name for each in others if each.too_close]:
-        names = _joined([leader.contender.name, *close])
+        names = joined([leader.contender.name, *close], most=len(close))
         return f"On cost it is too close to call between {names}."
     return f"{leader.contender.name} costs the least, by more than chance would explain."
 
@@ -146,7 +142,8 @@ def _upsets(rankings: Sequence[Ranking], cheapest: Contender) -> Iterator[str]:
             titles[ranking.standings[0].contender.name, standing.too_close].append(ranking.title)
     for (leader, close), measures in titles.items():
         hedge = ", though it is too close to call" if close else ""
-        yield f"{_joined(measures)} would put {leader} ahead of {cheapest.name}{hedge}."
+        names = joined(measures, most=len(measures))
+        yield f"{names} would put {leader} ahead of {cheapest.name}{hedge}."
 
 
 def _gamed(ranking: Ranking) -> str | None:

@@ -37,6 +37,7 @@ def test_a_rating_held_down_by_few_examples_says_so():
         for model in loaded.study.models
     ]
     assert any("too little data" in limit and "6 images" in limit for limit in limits)
+    assert any(limit.endswith("alone it would be Good.") for limit in limits)
 
 
 def test_a_label_that_the_model_lacks_is_named_and_not_counted_as_judged():
