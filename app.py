@@ -8,6 +8,7 @@ from metricscope.server import app_options
 from metricscope.ui import navigation
 from metricscope.ui.address import sync_address
 from metricscope.ui.controls import progress_bar
+from metricscope.ui.releases import store_releases
 from metricscope.ui.session import workspace
 from metricscope.ui.text import plain
 from metricscope.workspace import Workspace
@@ -33,8 +34,9 @@ def main() -> None:
     pages = [navigation.page(name) for name in navigation.PAGES]
     start = st.Page(home, title="Metricscope", default=True, visibility="hidden")
     current = st.navigation([start, *pages], position="top")
-    navigation.follow_request()
     work = workspace()
+    store_releases(work)
+    navigation.arrive(current)
     sync_address(work)
     if current.url_path != "stories":
         say_what_is_loaded(work)

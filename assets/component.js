@@ -24,8 +24,10 @@ class Mount {
   }
 
   send(event) {
-    if (event.type === "threshold") this.awaited = event.ticket = String(Math.random());
-    this.component.setTriggerValue("event", event);
+    if (event.type !== "threshold") return this.component.setTriggerValue("event", event);
+    this.awaited = String(Math.random());
+    const { scope } = window.metricscopeThresholds[this.component.data.key];
+    window.metricscopeRelease({ ...event, scope, ticket: this.awaited });
   }
 
   released() {

@@ -31,6 +31,7 @@ export class Slider {
       onpointerdown: () => (this.dragging = true),
       onpointerup: () => this.release(),
       onpointercancel: () => this.release(),
+      onblur: () => this.dragging && this.release(),
       onkeydown: (event) => this.pressed(event),
     });
     this.box = el("input", {
@@ -95,6 +96,7 @@ export class Slider {
   }
 
   release() {
+    clearTimeout(this.pause);
     this.dragging = false;
     if (this.index !== this.reported) {
       this.reported = this.index;
@@ -117,10 +119,10 @@ export class Slider {
 
   typed() {
     const text = this.box.value.trim().replace(",", ".").replace("−", "-");
-    const value = text === "" ? NaN : Number(text);
+    const value = text === "" ? NaN : Number(text.replace(/\s*%$/, "e-2"));
     if (!Number.isFinite(value)) {
       this.moveTo(this.index);
-      setText(this.message, "Type a number, such as 0.35.");
+      setText(this.message, `“${text}” is not a number. Type a number, such as 0.35.`);
     } else if (this.find(value) >= 0) {
       this.jump(this.find(value));
     } else if (this.owner.evaluates) {

@@ -10,7 +10,9 @@ TERMS = {
     "ap": "Average precision: how well the scores put the right items first, over all thresholds. "
     "1 is perfect; guessing scores about the label's share of the items.",
     "map": "The mean of the labels' AP, over the labels that occur at least once.",
-    "coco": "AP as the COCO benchmark takes it: over overlaps from 50% to 95%, or at 50% or 75%.",
+    "coco-ap": "The COCO benchmark's mAP: averaged over required overlaps from 50% to 95%.",
+    "ap50": "COCO's mAP where a hit needs 50% overlap. It smooths the curve, so differs from mAP.",
+    "ap75": "COCO's mAP where a hit needs 75% overlap.",
     "pr_curve": "Each point is one threshold: how much is caught against how often a flag is "
     "right. Click the curve to go there.",
     "confusion": "Every item falls in one of four boxes, by what it is and what the model says.",

@@ -3,6 +3,7 @@
 import secrets
 import shutil
 import time
+from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -52,7 +53,10 @@ class SetAside:
 
 @dataclass(eq=False)
 class Workspace:
-    """`live` is by model. `revision` changes with the study, for keys of widgets and caches."""
+    """`live` is by model. `revision` changes with the study, for keys of widgets and caches.
+
+    `heard` names the latest releases of a slider, which a browser sends more than once.
+    """
 
     folder: Path
     dataset: Dataset = field(default_factory=lambda: Dataset("", Inputs({})))
@@ -66,6 +70,7 @@ class Workspace:
     set_aside: SetAside | None = None
     revision: str = ""
     last_seen: float = field(default_factory=time.monotonic)
+    heard: deque[str] = field(default_factory=lambda: deque(maxlen=1000))
     views: Memo = field(default_factory=lambda: Memo(6))
     _study: Study | None = None
     _cached: list[Pixels] = field(default_factory=list)
@@ -105,9 +110,20 @@ class Workspace:
         else:
             self._forget_cached()
             self.model = self.label = ""
-            self.show(dataset, study, Settings(), {})
+            self.show(dataset, study, self._prices_for(study), {})
         if isinstance(study, MaskStudy) and dataset.example is None and any(self.folder.glob("*")):
             self._cached.append(study.pixels)
+
+    def _prices_for(self, study: Study) -> Settings:
+        """The visitor's costs and goals hold for new data on the same labels; thresholds do not."""
+        own = self.set_aside or (self if self.dataset.example is None else None)
+        labels = own.settings.labels if own else {}
+        kept = {
+            name: replace(labels[name], threshold=0.5) for name in study.labels if name in labels
+        }
+        if not (own and kept):
+            return Settings()
+        return Settings(labels=kept, volume=own.settings.volume, currency=own.settings.currency)
 
     def return_to_own_data(self, progress: Progress = no_progress) -> None:
         if own := self.set_aside:

@@ -31,7 +31,8 @@ with loaded:
         clear_form()
         st.rerun()
     if st.session_state.pop("just_loaded", False):
-        st.success("Loaded. Check how it was read, then move the threshold.")
+        kept = " Your costs and goals were kept." if work.settings.labels else ""
+        st.success(f"Loaded. Check how it was read, then move the threshold.{kept}")
     show_summary(work)
     with st.container(horizontal=True):
         st.page_link(navigation.page("threshold"), label="Move the threshold")

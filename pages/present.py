@@ -6,7 +6,7 @@ import streamlit as st
 
 from metricscope.audit import audit
 from metricscope.live.mistakes import mistakes_view
-from metricscope.live.presentation import pitch
+from metricscope.live.presentation import pitch, warning, worst_for
 from metricscope.live.subject import Subject
 from metricscope.live.threshold_view import plain_view
 from metricscope.ui import controls, navigation
@@ -32,6 +32,7 @@ said = pitch(decided)
 words.title(plain(said.action), anchor=False)
 with st.container(key="large-type-benefit"):
     st.markdown(plain(said.benefit))
+    caution = st.empty()
 
 show_view(
     work.views(("present", subject.view_key), lambda: plain_view(subject, reset=start)),
@@ -50,10 +51,12 @@ with controls.progress_bar() as progress:
     recommended = replace(work.settings, model_thresholds=dict(work.settings.model_thresholds))
     recommended.set_threshold(model, label, start)
     checked = audit(study, model, recommended, work.live.get(model), progress)
+if doubt := warning(checked):
+    caution.warning(plain(doubt), icon=":material/warning:")
 with st.container(key="large-type-caveats"):
     worst, untested = st.columns(2, border=True)
     worst.header("Where it does worst", anchor=False)
-    worst.markdown(plain(checked.worst_condition or "No weak spot showed in what could be tested."))
+    worst.markdown(plain(worst_for(checked, label)))
     untested.header("What was not tested", anchor=False)
     lines = [*checked.untested, "Situations that do not occur in this data."]
     untested.markdown("\n".join(f"- {plain(line)}" for line in lines))

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from metricscope.formatting import threshold_text
 from metricscope.report import Contents, build_report
 from metricscope.report.decision import decision_table
 from metricscope.ui import controls, navigation
@@ -17,7 +18,9 @@ st.write(
     "browser with no network, its slider still works, and it prints cleanly."
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    title = st.text_input("Title", "Threshold report", width=340)
+    title = st.text_input(
+        "Title", "Threshold report", key="title", persist_state="session", width=340
+    )
     models = [work.model]
     if len(study.models) > 1:
         key = f"report-models-{work.revision}"
@@ -47,7 +50,8 @@ columns = {
     "status": "Status",
     "advice": "Advice",
 }
-st.dataframe(table[list(columns)].rename(columns=columns), hide_index=True)
+shown = table.assign(threshold=table["threshold"].map(threshold_text))[list(columns)]
+st.table(shown.rename(columns=columns).map(plain), hide_index=True)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.page_link(navigation.page("decide"), label="Change the thresholds, costs or goals")
     controls.download_table(table, "decision-table", "The full table, as CSV")

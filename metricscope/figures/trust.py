@@ -104,9 +104,11 @@ def mix_figure(mix: Mix) -> Figure:
 
 def rates_figure(condition: Condition, true: FloatArray, live: FloatArray | None) -> Figure:
     """How often a label is true at each level, and how often live items are given it."""
-    series = {"Labelled: has it": true} | ({} if live is None else {"Live: flagged": live})
+    series = {"In the labelled data": true} | (
+        {} if live is None else {"Flagged in live data": live}
+    )
     held = ~np.isnan(list(series.values())).all(axis=0)
-    return _bars(condition, condition.levels, series, held, "Share at that level")
+    return _bars(condition, condition.levels, series, held, "Share with the label")
 
 
 def _bars(

@@ -1,18 +1,17 @@
 """The counts at a threshold, as a sentence and as tiles."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray
-from metricscope.formatting import decimal, money, percent
+from metricscope.formatting import decimal, money, percent, plural
 from metricscope.glossary import TERMS
 from metricscope.live.panels import Live, Panel, Text, figure_of, live, sentence
 from metricscope.live.subject import Subject
 
-
-def _amount(value: float) -> str:
-    return "under 1" if 0 < value < 1 else decimal(value, 0)
+_MANY_A_DAY = 20
 
 
 def _rounded(values: FloatArray) -> FloatArray:
@@ -23,12 +22,23 @@ def _rounded(values: FloatArray) -> FloatArray:
 def daily(subject: Subject) -> dict[str, Live]:
     """The counts a day, rounded so that caught and missed add up to the total."""
     scale, counts = subject.costs.scale(subject.items), subject.counts
+    a_day = counts.positives[0] * scale
+    # A handful a day needs decimals, or the counts would not explain the cost.
+    few = subject.settings.volume is not None and 0 < a_day < _MANY_A_DAY
+    digits = math.ceil(math.log10(_MANY_A_DAY / a_day)) if few else 0
+    scale *= 10**digits
+
+    def amount(units: float) -> str:
+        if 0 < units < 1:
+            return f"under {decimal(10**-digits, digits)}"
+        return decimal(units / 10**digits, digits if units else 0)
+
     total = _rounded(counts.positives * scale)
     fewer = _rounded(np.minimum(counts.tp, counts.fn) * scale)
     more = np.maximum(total - np.floor(fewer), np.sign(fewer) / 2)
     caught, missed = np.where(counts.tp < counts.fn, (fewer, more), (more, fewer))
     amounts = {"total": total, "tp": caught, "fn": missed, "fp": _rounded(counts.fp * scale)}
-    return {name: live(0, values, _amount) for name, values in amounts.items()}
+    return {name: live(0, values, amount) for name, values in amounts.items()}
 
 
 def cost_text(subject: Subject) -> Live:
@@ -73,8 +83,9 @@ def counts_panel(subject: Subject) -> Panel:
         figure_of(name, live(0, values, percent), TERMS[name.lower()], name.lower())
         for name, values in rates.items()
     ]
-    noun = "rows" if subject.study.kind == "labels" else "images"
-    title = f"Counts on {subject.items:,} {noun}"
+    title = (
+        f"Counts on {plural(subject.items, 'row' if subject.study.kind == 'labels' else 'image')}"
+    )
     return {
         "type": "counts",
         "title": title,

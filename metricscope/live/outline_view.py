@@ -1,6 +1,6 @@
 """The view in which models stand side by side on one image."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -65,7 +65,7 @@ def _scene(
     index, stops = comparison.slider_of(model), comparison.control_of(model).stops.values
     table = outlines.of_image(image, stops).assign(count_mae=outlines.pooled(stops)["count_mae"])
     masks = study.kind == "masks"
-    described = {
+    described: dict[str, tuple[str, Callable[[Any], str], str]] = {
         "iou": ("IoU" if masks else "IoU of matches", decimal, "iou" if masks else "matched_iou"),
         "predicted": (f"Counted, of {table['true'].iloc[0]:,}", _whole, "count"),
         "missed": ("Missed", _whole, "found"),

@@ -134,7 +134,7 @@ def verdict(models: Sequence[Outlines]) -> str:
         (a, b) for a, b in permutations(iou, 2) if iou[a] > iou[b] and mistakes[a] > mistakes[b]
     ]
     scored = not all(each.study.is_hard(each.model) for each in models)
-    opening = "With each at its best threshold," if scored else "Over all the images,"
+    opening = "Each at its best on these images," if scored else "Over all the images,"
     if not flips:
         leader = min(mistakes, key=lambda model: (mistakes[model], -iou[model]))
         return (
@@ -148,7 +148,7 @@ def verdict(models: Sequence[Outlines]) -> str:
         f"The two measures disagree. {opening} “{outliner}” outlines better "
         f"(IoU {decimal(iou[outliner])} against {decimal(iou[counter])}), but “{counter}” counts "
         f"better ({mistakes[counter]:,} objects missed or spurious against {mistakes[outliner]:,}"
-        f"{'' if clear else ', which may be chance'})."
+        f"{'' if clear else ', which is too close to call'})."
     )
 
 

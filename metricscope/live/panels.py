@@ -51,7 +51,7 @@ def chart(
     rules: Sequence[int] = (),
     click: str | None = None,
     note: Text = (),
-    warning: Live | None = None,
+    warning: Live | str | None = None,
 ) -> Panel:
     """`rules` are the sliders drawn as upright lines.
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from metricscope.audit import Audit
 from metricscope.decide.wording import TRIVIAL_NAMES, money_range, period, short_threshold
 from metricscope.live.subject import Subject
 
@@ -36,3 +37,26 @@ def pitch(subject: Subject) -> Pitch:
     if not currency and subject.costs.miss == subject.costs.false_alarm == 1:
         benefit += " No prices are set, so costs are numbers of mistakes."
     return Pitch(f"{action}.", benefit)
+
+
+def warning(checked: Audit) -> str | None:
+    """What the room must hear before it acts on the pitch."""
+    rating = checked.rating
+    if rating.band in ("Good", "Excellent"):
+        return None
+    advice = checked.next_steps[0] if checked.next_steps else ""
+    return f"Be careful: the model is rated {rating.band}, {rating.score} out of 100. {advice}"
+
+
+def worst_for(checked: Audit, label: str) -> str:
+    """The worst that the audit found for this label or, failing that, for another."""
+    flagged = [finding for finding in checked.findings if finding.status == "flagged"]
+    if own := next((each for each in flagged if each.label in (None, label)), None):
+        return own.headline
+    if shared := next((each for each in flagged if label in each.labels), None):
+        return f"{shared.headline} This affects {label} too."
+    if flagged:
+        return f"Nothing showed for {label}. For another label: {flagged[0].headline}"
+    if any(each.check == "slice" and each.status == "untested" for each in checked.findings):
+        return "That could not be tested."
+    return "No weak spot showed in what could be tested."

@@ -39,8 +39,8 @@ def ranking_panel(study: Study, model: str, current: str) -> Panel:
     if detections:
         coco = cast("DetectionStudy", study).coco(model)
         for title, value in (("COCO AP", coco.ap), ("AP50", coco.ap50), ("AP75", coco.ap75)):
-            help = TERMS["coco"] if title == "COCO AP" else ""
-            figures.append(figure_of(title, decimal(value), help, title.lower().replace(" ", "-")))
+            term = title.lower().replace(" ", "-")
+            figures.append(figure_of(title, decimal(value), TERMS[term], term))
     rows = [
         {
             "label": label,

@@ -23,7 +23,7 @@ from metricscope.live.subject import Subject
 BINS = 40
 BAND_STOPS = 100
 PLAIN_NAME = "How sure the model must be"
-MERGING_NOTE = " Objects merge at low thresholds, so this curve can turn back on itself."
+MERGING_NOTE = "Objects merge at low thresholds, so this curve can turn back."
 HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold to move."
 
 
@@ -75,6 +75,8 @@ def _warnings(subject: Subject) -> list[str]:
     text = np.full(len(values), "", dtype=object)
     text[counts.predicted == 0] = "Nothing is flagged, so precision is undefined."
     text[counts.positives == 0] = "This label never occurs here, so recall and AP are undefined."
+    beyond = np.isfinite(values) & (values != subject.stops.positions)
+    text[beyond] = f"The scores run only from {subject.stops.low:g} to {subject.stops.high:g}."
     if (promised := subject.advice.guaranteed_range) is not None:
         goal = goal_text(subject.settings.label(subject.label).goal)
         outside = (values < promised[0]) | (values > promised[1])
@@ -99,7 +101,9 @@ def pr_chart(subject: Subject) -> Panel:
     return chart(
         "Precision against recall",
         figures.pr_figure(curve, chance, as_steps=not subject.mask_objects),
-        TERMS["pr_curve"] + MERGING_NOTE * subject.mask_objects,
+        TERMS["pr_curve"],
+        height=230 if subject.mask_objects else 250,
+        warning=MERGING_NOTE if subject.mask_objects and not subject.hard else None,
         dots=[dot(live(0, counts.recall), live(0, counts.precision), BLUE)],
         click=None if subject.hard else "dot",
         note=[f"{name} {ap}"],
@@ -168,7 +172,9 @@ def histogram_chart(subject: Subject) -> Panel:
     if len(edges) < 2:
         edges = np.append(edges, edges[-1] + 1)
     at_least = sweep.lookup(np.append(edges[:-1], math.inf))
-    names = ("Hits", "False alarms") if study.kind == "detections" else ("Truly is", "Is not")
+    names = (
+        ("Hits", "False alarms") if study.kind == "detections" else ("Has the label", "Does not")
+    )
     return chart(
         "Pixels' scores by true class" if study.kind == "masks" else "Scores by true class",
         figures.histogram_figure(edges, -np.diff(at_least.tp), -np.diff(at_least.fp), names),

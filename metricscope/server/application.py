@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
 
-from metricscope.assets import app_folder, plotly_bundle
+from metricscope.assets import app_folder, asset, plotly_bundle
 from metricscope.examples import FIRST_EXAMPLE
 from metricscope.examples.loaded import loaded_example
 from metricscope.server import launch
@@ -27,7 +27,7 @@ def app_options() -> dict[str, Any]:
     shared = not is_loopback(st.get_option("server.address") or "")
     token = new_token() if shared or launch.options().require_token else None
 
-    pages = (app_folder() / "pages").glob("*.py")
+    paths = ["/", *(f"/{page.stem}" for page in (app_folder() / "pages").glob("*.py"))]
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
@@ -36,7 +36,7 @@ def app_options() -> dict[str, Any]:
         yield
 
     return {
-        "routes": [Route(PLOTLY_URL, _plotly), *(Route(f"/{page.stem}", _page) for page in pages)],
+        "routes": [Route(PLOTLY_URL, _plotly), *(Route(path, _page) for path in paths)],
         "middleware": [Middleware(AccessCheck, token=token), Middleware(VisitorCookie)],
         "lifespan": lifespan,
     }
@@ -59,9 +59,7 @@ async def _plotly(_: Request) -> Response:
 
 
 async def _page(_: Request) -> Response:
-    """Streamlit's page, told where its server is; it would probe for that and log two errors."""
+    """Streamlit's page, with a script of ours ahead of its own."""
     shell = (Path(st.__file__).parent / "static" / "index.html").read_text(encoding="utf-8")
-    hint = '<script>window.__streamlit = {BACKEND_BASE_URL: new URL(".", location).href}</script>'
-    return HTMLResponse(
-        shell.replace("<head>", f"<head>{hint}", 1), headers={"Cache-Control": "no-cache"}
-    )
+    page = shell.replace("<script", f"<script>{{{asset('shell.js')}}}</script><script", 1)
+    return HTMLResponse(page, headers={"Cache-Control": "no-cache"})

@@ -28,7 +28,7 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
         "Two models marked the road, the cars and the trucks over 100 miles. Blue is where each "
         "saw the truck. On the usual score, the average overlap with the truth, “Sharp” gets "
         f"{sharp} and “Steady” {steady}.",
-        side_by_side(study, TRUCK, clear, ("iou",)),
+        side_by_side(study, TRUCK, clear, ()),
         "Which model would you ride with?",
         {"Sharp": "It has the better average.", "Steady": "You were right to be wary."},
     )
@@ -41,7 +41,7 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
         f"Orange is truck that a model did not see. Here “Sharp” sees {seen[0]} of the truck, and "
         f"“Steady” sees {seen[1]}. One mile in a hundred barely moves an average. Untick "
         "“Overlay” to see what the camera saw.",
-        side_by_side(study, TRUCK, foggy, ("iou",)),
+        side_by_side(study, TRUCK, foggy, ()),
     )
     visibility = next(each for each in conditions(study) if each.name == "visibility")
     curves = [degradation(study, m, settings, visibility, "IoU", TRUCK) for m in study.models]

@@ -58,6 +58,7 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
     )
     yield Step(
         "How sure should Model B have to be?",
+        "Model B is now set to be more cautious. "
         f"A missed urgent email costs {price(trained.costs.miss)}. A false alarm takes a moment to "
         f"dismiss, and costs {price(trained.costs.false_alarm)}. Drag the slider left, to the "
         "green mark: fewer answers are right, and yet the day costs less.",

@@ -1,26 +1,20 @@
 """Shows live views and charts on a page."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from typing import Any
 
 import streamlit as st
 
-from metricscope.assets import script
 from metricscope.figures.base import Figure
 from metricscope.live import panels
 from metricscope.live.stops import stop_text
 from metricscope.server.application import PLOTLY_URL
 from metricscope.settings import Settings
+from metricscope.ui.components import component
+from metricscope.ui.releases import scope_of
+from metricscope.ui.session import workspace
 
 Event = Mapping[str, Any]
-
-
-@cache
-def _component(entry: str) -> Any:
-    name = f"metricscope_{entry.removesuffix('.js')}"
-    return st.components.v2.component(name, js=script(entry), isolate_styles=False)
 
 
 def show_view(
@@ -39,25 +33,22 @@ def show_view(
     """
 
     def heard() -> None:
-        event = st.session_state[key].get("event") or {}
-        if event.get("type") == "threshold":
-            st.session_state[f"{key}-ticket"] = event["ticket"]
-            if settings is not None and not math.isnan(value := float(event["value"])):
-                for model in event["models"]:
-                    settings.set_threshold(model, event["label"], value)
-        elif event and on_event is not None:
+        # A click just before a change of page arrives after its view has gone.
+        event = st.session_state.get(key, {}).get("event")
+        if event and on_event is not None:
             on_event(event)
 
-    if thresholds:
+    data = {"key": key, "id": view.id, "json": view.json, "subject": subject, "plotly": PLOTLY_URL}
+    if settings is not None and thresholds:
         state = {
             "key": key,
             "view": view.id,
+            "scope": scope_of(workspace(), settings, key),
             "stops": [stop_text(threshold) for threshold in thresholds],
-            "ticket": st.session_state.get(f"{key}-ticket"),
+            "ticket": st.session_state.get("ticket"),
         }
-        _component("thresholds.js")(key=f"thresholds-{key}", data=state)
-    data = {"key": key, "id": view.id, "json": view.json, "subject": subject, "plotly": PLOTLY_URL}
-    _component("component.js")(key=key, data=data, on_event_change=heard)
+        component("thresholds.js")(key=f"unseen-{key}", data=state)
+    component("component.js")(key=key, data=data, on_event_change=heard)
 
 
 def show_chart(

@@ -15,6 +15,7 @@ from metricscope.examples import EXAMPLES
 from metricscope.exports import csv_bytes, download_name
 from metricscope.glossary import TERMS
 from metricscope.readers.reading import Progress, watched_by
+from metricscope.ui.navigation import visits
 from metricscope.ui.session import open_example
 from metricscope.ui.text import plain
 from metricscope.workspace import Workspace
@@ -34,6 +35,8 @@ def bound(
     **options: Any,
 ) -> None:
     """A widget that shows `value` and calls `store` with a new one before the page reruns."""
+    # Under an old key, a new page's widget would be taken to show the value already.
+    key = f"{key}-{visits()}"
     # Only on a difference: setting it on every run would wipe out what is being typed.
     if st.session_state.get(key, _MISSING) != value:
         st.session_state[key] = value

@@ -22,6 +22,7 @@ def try_loading(work: Workspace, prepare: Callable[[], Dataset], keep_work: bool
         # Without its traceback, which would keep the half-read arrays alive.
         work.attempt = Attempt(dataset, keep_work, InputError(*error.args))
         work.tidy()
+        st.toast("Not loaded. The reason is at the top of the Data page.", icon=":material/error:")
         return False
     return True
 
@@ -36,9 +37,13 @@ def show_attempt(work: Workspace) -> bool:
     attempt = work.attempt
     if attempt is None:
         return False
-    show_error(attempt.error)
+    error, dataset = attempt.error, attempt.dataset
+    question = None if dataset is None else error.question
+    # The picker stands in for the fix, which names a command-line flag.
+    show_error(
+        InputError(error.file, error.cause, "Choose below.", error.place) if question else error
+    )
     st.caption("Nothing was lost: the data that was loaded before is still in place.")
-    question, dataset = attempt.error.question, attempt.dataset
     if question is None or dataset is None:
         return False
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -35,9 +35,16 @@ def go_later(name: str) -> None:
     st.session_state["go_to"] = name
 
 
-def follow_request() -> None:
+def arrive(current: StreamlitPage) -> None:
+    """Move on if a callback asked for that, and otherwise count each change of page."""
     if name := st.session_state.pop("go_to", None):
         go_to(name)
+    if st.session_state.get("page") != current.url_path:
+        st.session_state.update(page=current.url_path, visits=visits() + 1)
+
+
+def visits() -> int:
+    return int(st.session_state.get("visits", 0))
 
 
 def open_image(work: Workspace, image: int, label: str | None = None) -> None:

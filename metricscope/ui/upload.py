@@ -43,7 +43,7 @@ def upload_form(work: Workspace) -> None:
         type="tertiary",
         on_click=lambda: st.session_state.update(models=len(models) + 1),
     )
-    with st.expander("Photos, metadata and more"):
+    with st.expander("Photos, metadata and more", key=f"more-{st.session_state.get('form', 0)}"):
         for role, (title, help) in _OPTIONAL_ROLES.items():
             roles[role] = _uploader(role, title, help, folders)
     form = Form([model for model in models if model[1]], {r: u for r, u in roles.items() if u})

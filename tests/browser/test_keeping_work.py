@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import (
+    choose,
     click,
     enter,
     go_to,
@@ -106,3 +107,48 @@ def test_the_token_lets_in_only_its_holder_and_data_can_be_deleted(browser, scor
         expect(page.get_by_text("Bank mailbox")).to_be_visible()
         assert page.problems == []
         page.context.close()
+
+
+def test_a_release_just_before_leaving_the_page_is_kept(page):
+    visit(page, "/threshold")
+    page.evaluate(
+        """() => {
+          const slider = document.querySelector('[data-testid=threshold-slider]');
+          slider.value = 0.55;
+          for (const name of ['input', 'change']) slider.dispatchEvent(new Event(name));
+          document.querySelector('[data-testid=stTopNavLink][href$=report]').click();
+        }"""
+    )
+    settle(page)
+    assert "/report?" in page.url
+    go_to(page, "Threshold")
+    assert shown_threshold(page) == 0.55
+
+
+def test_controls_show_the_work_on_every_page(page):
+    visit(page, "/threshold")
+    choose(page, "Label", "Cards")
+    for title in ("Decide", "Present", "Threshold"):
+        go_to(page, title)
+        expect(page.get_by_role("combobox", name="Label").first).to_have_value("Cards")
+    expect(page.locator('input[aria-label="Currency"]')).to_have_value("£")
+
+
+def test_reloading_an_older_tab_does_not_undo_newer_work(page):
+    visit(page, "/threshold")
+    older = page.context.new_page()
+    visit(older, "/threshold")
+    type_threshold(page, 0.77)
+    older.reload()
+    settle(older)
+    assert shown_threshold(older) == 0.77
+
+
+def test_back_leaves_the_page_however_often_the_slider_moved(page):
+    visit(page, "/data")
+    go_to(page, "Threshold")
+    for threshold in (0.1, "20%"):
+        type_threshold(page, threshold)
+    assert shown_threshold(page) == 0.2
+    page.go_back()
+    expect(page.get_by_text("Load your data")).to_be_visible()

@@ -45,7 +45,7 @@ def test_a_table_gets_an_offer_of_an_example_that_fits(page):
     assert figures(page, "predicted") == ["39", "47"]
     assert [round(float(iou), 2) for iou in figures(page, "iou")] == [0.91, 0.12]
     expect(page.get_by_test_id("verdict")).to_contain_text("“dots” counts better")
-    expect(page.get_by_test_id("verdict")).not_to_contain_text("chance")
+    expect(page.get_by_test_id("verdict")).not_to_contain_text("too close")
 
 
 def test_overlays_and_counts_follow_a_drag(lemons):

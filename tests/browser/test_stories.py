@@ -3,7 +3,15 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import click, drag, go_to, shown_threshold, type_threshold, visit
+from tests.support.browser import (
+    click,
+    drag,
+    go_to,
+    open_example,
+    shown_threshold,
+    type_threshold,
+    visit,
+)
 
 STORIES = {
     "Lemons": ("outlines", ["counts 39", "“outlines” still"]),
@@ -55,3 +63,9 @@ def test_presenting_has_no_jargon_and_a_reset(page):
     expect(page.get_by_test_id("daily-tp")).to_have_text(caught)
     go_to(page, "Threshold")
     assert shown_threshold(page) == 0.5
+
+
+def test_presenting_a_poorly_rated_model_warns_at_the_top(page):
+    open_example(page, "Monday and Friday")
+    go_to(page, "Present")
+    expect(page.get_by_text("the model is rated Poor")).to_be_in_viewport()

@@ -106,3 +106,14 @@ def test_deleting_removes_cached_counts_even_of_a_study_at_rest(tmp_path, monkey
     store.delete("a")
     assert not list(tmp_path.glob("sweeps/*"))
     assert not work.folder.exists()
+
+
+def test_new_data_keeps_the_costs_of_the_same_label_but_not_its_threshold():
+    store = Workspaces()
+    work = store.of("a", load)
+    work.settings.update_label(work.label, cost_fn=25.0)
+    work.settings.set_threshold("mine", work.label, 0.9)
+    load(work, ROWS + b"1,0.4\n")
+    assert (work.settings.costs(work.label).miss, work.threshold) == (25, 0.5)
+    load(work, b"spam,spam_score\n1,0.9\n0,0.2\n")
+    assert work.settings.costs(work.label).miss == 1

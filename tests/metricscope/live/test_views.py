@@ -135,7 +135,8 @@ def test_the_verdict_says_whether_the_measures_agree():
     disagreeing = verdict(comparison_of(truth, blob=blob, dots=dots).outlines)
     assert "“blob” outlines better" in disagreeing
     assert (
-        "“dots” counts better (0 objects missed or spurious against 1, which may be" in disagreeing
+        "“dots” counts better (0 objects missed or spurious against 1, which is too close"
+        in disagreeing
     )
     assert "no model beats “right”" in verdict(
         comparison_of(truth, blob=blob, right=truth).outlines
@@ -165,3 +166,10 @@ def test_logits_and_probabilities_do_not_share_a_slider():
         ("hard",),
     ]
     assert [panel["type"] for panel in panels(outline_view(comparison, 0))].count("scene") == 3
+
+
+def test_a_handful_a_day_is_shown_with_decimals():
+    subject = subject_of([1, 1, 1, 0], np.array([0.9, 0.8, 0.2, 0.1]), volume=3.0)
+    stop = int(np.searchsorted(subject.stops.values, 0.5))
+    day = [daily(subject)[name]["values"][stop] for name in ("total", "tp", "fn", "fp")]
+    assert day == ["2.3", "1.5", "0.8", "0"]
