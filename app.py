@@ -21,7 +21,7 @@ def home() -> None:
 def say_what_is_loaded(work: Workspace) -> None:
     study = work.study
     origin = "Synthetic example" if work.dataset.example else "Your data"
-    items = plural(len(study.ids), "row" if study.kind == "labels" else "image")
+    items = plural(len(study.ids), study.item_noun)
     notes = f" · {plural(len(study.notes), 'note')} on the Data page" if study.notes else ""
     st.caption(f"{origin}: **{plain(work.dataset.title)}** · {items}{notes}")
 

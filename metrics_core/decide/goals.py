@@ -75,11 +75,18 @@ def best_f1(evidence: Evidence, prevalence: float | None) -> Choice:
     return _tidied(evidence, scale, pick)
 
 
+def well_matched(matches: IntArray) -> BoolArray:
+    """Where a detector keeps half its matches; beyond that its IoU rests on a few sure boxes."""
+    return 2 * matches >= int(matches.max(initial=0))
+
+
 def best_iou(evidence: Evidence) -> Choice:
     sweep = evidence.training()
 
     def pick(fold: int | None) -> float:
         iou = np.nan_to_num(evidence.iou(fold))
+        if evidence.scored:
+            iou = np.where(well_matched(evidence.training(fold).tp), iou, 0)
         return pick_lowest(sweep, -iou) if len(iou) else NOTHING
 
     return _tidied(evidence, Scale.of(sweep), pick)

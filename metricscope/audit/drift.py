@@ -9,7 +9,7 @@ import pandas as pd
 from metrics_core.arrays import FloatArray, IntArray, flag, ratio
 from metrics_core.audit.drift import Gap, level_gap, score_gap
 from metricscope.audit.conditions import Condition, Slice, has_clock
-from metricscope.audit.findings import Finding, also, item_noun, share
+from metricscope.audit.findings import Finding, also, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import one_per_group
 from metricscope.formatting import joined
@@ -104,7 +104,7 @@ def metadata_drift(
 
 def _describe_mix(study: Study, counts: Mix, gap: Gap, p: float) -> Finding:
     """Name the levels that live data has more of: the model is least tested there."""
-    condition, noun = counts.condition, item_noun(study)
+    condition, noun = counts.condition, study.item_noun
     labelled, live = counts.shares
     lacking = live - labelled
     levels = np.flatnonzero(lacking >= lacking.max() / 3)

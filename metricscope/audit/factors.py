@@ -8,7 +8,7 @@ import numpy as np
 from metrics_core.arrays import flag, ratio
 from metrics_core.decide.advice import ENOUGH_EXAMPLES
 from metricscope.audit.drift import live_size
-from metricscope.audit.findings import Finding, also, item_noun, sentences, share
+from metricscope.audit.findings import Finding, also, sentences, share
 from metricscope.audit.incidents import units_of
 from metricscope.audit.rating import Factor, points
 from metricscope.audit.results import IOU, Results, is_class_map
@@ -83,7 +83,7 @@ def _quality_text(results: Results, value: float) -> str:
 
 def coverage(results: Results, live: LiveSample | None) -> list[Factor]:
     """Dropped for class maps, where every pixel gets a class, and where nothing is true."""
-    study, noun = results.study, item_noun(results.study)
+    study, noun = results.study, results.study.item_noun
     labels = [label for label in study.labels if live is not None and label in live.scores]
     if is_class_map(study):
         return []
@@ -124,7 +124,7 @@ def balance(results: Results, findings: Sequence[Finding], compared: bool) -> Fa
         return Factor("balance", "Balance", points(left), worst[0].headline)
     if compared:
         return Factor("balance", "Balance", 100, "No difference from live data was found.")
-    noun = item_noun(results.study)
+    noun = results.study.item_noun
     return Factor(
         "balance",
         "Balance",
@@ -179,7 +179,7 @@ def _more_examples(results: Results, few: dict[str, tuple[int, ...]], needed: st
         f"{opening} {joined([*map(subject, labels)])}, to have at least {needed}."
         for opening, labels in (
             ("Add the model's predictions for", unscored),
-            (f"Label more {item_noun(results.study)}s with", rare),
+            (f"Label more {results.study.item_noun}s with", rare),
             ("Label more rows without", common),
         )
         if labels

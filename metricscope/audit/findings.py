@@ -36,10 +36,6 @@ class Finding:
         return f"{self.headline} {self.detail}".strip()
 
 
-def item_noun(study: Study) -> str:
-    return "row" if study.kind == "labels" else "image"
-
-
 def item_name(study: Study, item: int) -> str:
     """Its id, cut in the middle if it is as long as a hash."""
     name = str(study.ids[item])

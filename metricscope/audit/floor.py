@@ -8,7 +8,7 @@ import numpy as np
 from metrics_core import Counts
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metricscope.audit.conditions import Condition, Slice
-from metricscope.audit.findings import Finding, also, capitalised, item_noun, sentences, share
+from metricscope.audit.findings import Finding, also, capitalised, sentences, share
 from metricscope.audit.results import ACCURACY, Results, floor_measure
 from metricscope.audit.weak_slices import weak_step
 from metricscope.audit.wording import performs
@@ -81,7 +81,7 @@ def _describe(
     breaches = sorted(breaches, key=lambda breach: -breach.weight)
     first = breaches[0]
     part = Slice(condition, (first.level,))
-    size = plural(condition.sizes[first.level], item_noun(results.study))
+    size = plural(condition.sizes[first.level], results.study.item_noun)
     measure = floor_measure(results.study) if first.has_examples else ACCURACY
     text = performs(measure, first.label, first.value)
     others = [condition.levels[at] for at in np.flatnonzero(failing) if at != first.level]
@@ -111,7 +111,7 @@ def _failing_overall(results: Results, overall: dict[str, float], floor: float) 
     finding = Finding(
         "floor",
         "flagged",
-        f"Over all {item_noun(results.study)}s, {text}: under your floor of {share(floor)}.",
+        f"Over all {results.study.item_noun}s, {text}: under your floor of {share(floor)}.",
         label=labels[0],
         labels=tuple(labels),
         severity=_SEVERITY,

@@ -8,7 +8,7 @@ from scipy.special import bdtrc
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metricscope.audit.conditions import Condition, Slice, value_text
-from metricscope.audit.findings import Finding, also, item_name, item_noun, sentences, share
+from metricscope.audit.findings import Finding, also, item_name, sentences, share
 from metricscope.audit.results import ACCURACY, Measure, Results
 from metricscope.audit.weak_slices import weak_step
 from metricscope.audit.wording import performs
@@ -46,7 +46,7 @@ def units_of(study: Study) -> IntArray:
 def unit_name(study: Study, item: int) -> str:
     """The item's group, as in "mile 100", or else the item."""
     if study.group_column is None:
-        return f"{item_noun(study)} {item_name(study, item)}"
+        return f"{study.item_noun} {item_name(study, item)}"
     return f"{study.group_column} {_unit_id(study, item)}"
 
 
@@ -157,7 +157,7 @@ def _describe(
     about = cause.where if cause else _metadata(items, conditions)
     place = f"{name}, {about}" if cause else f"{name} ({about})" if about else name
     failing, total = len(np.unique(np.concatenate([each.units for each in found]))), units.max() + 1
-    among = plural(total, "group" if study.group_column else item_noun(study))
+    among = plural(total, "group" if study.group_column else study.item_noun)
     count = f"In all, {failing:,} of {among} do less than half as well as usual."
     alike = [each.label for each in found if each.label and worst.units[position] in each.units]
     labels = tuple(dict.fromkeys(alike))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from metricscope.audit import factors
 from metricscope.audit.drift import metadata_drift, score_drift
-from metricscope.audit.findings import Finding, item_noun
+from metricscope.audit.findings import Finding
 from metricscope.audit.floor import under_floor
 from metricscope.audit.incidents import incidents
 from metricscope.audit.properties import conditions, group_condition, sampling_conditions
@@ -109,7 +109,7 @@ def _sampling(
     varying = [condition for condition in given if condition.varies]
     if live is None:
         message = (
-            f"Whether the labelled {item_noun(study)}s are like live data cannot be tested "
+            f"Whether the labelled {study.item_noun}s are like live data cannot be tested "
             "without a live file."
         )
         findings, compared = [Finding("drift", "untested", message)], 0

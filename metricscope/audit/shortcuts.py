@@ -9,7 +9,7 @@ from metrics_core.arrays import FloatArray, ratio
 from metrics_core.audit.search import mid_ranks
 from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.drift import ALPHA, flagged_share, live_codes
-from metricscope.audit.findings import Finding, also, item_noun, sentences, share
+from metricscope.audit.findings import Finding, also, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, search
 from metricscope.formatting import joined
@@ -128,7 +128,7 @@ def shortcuts(
 
 
 def _tie_text(results: Results, tie: _Tie) -> str:
-    noun, where = item_noun(results.study), tie.slice.where
+    noun, where = results.study.item_noun, tie.slice.where
     if tie.with_label == 1:
         return f"{tie.label} was labelled only {where} (all {tie.examples:,} examples)."
     return (
@@ -224,7 +224,7 @@ def _blind_spots(results: Results, ties: list[_Tie]) -> list[Finding]:
             "shortcut",
             "untested",
             f"Whether the model finds {tie.label} anywhere but {tie.slice.where} cannot be "
-            f"tested: no other {item_noun(results.study)} has that label.",
+            f"tested: no other {results.study.item_noun} has that label.",
             tie.label,
             tie.slice.condition.name,
         )

@@ -145,7 +145,9 @@ def degradation(
     if found is None:
         lowest, highest = (share(pick(curve.value[defined])) for pick in (min, max))
         verdict = "is mostly under the floor" if usual < limit else "shows no clear break"
-        summary = f"{model} {verdict}: its {name} stays between {lowest} and {highest}."
+        summary = f"{model} {verdict}: its {name} ranges from {lowest} to {highest}."
+        if ignored.any():
+            summary += " Its lowest levels hold too few rows to be sure of."
         return Degradation(model, curve, limit, None, summary)
     level, upwards = found
     edge = (

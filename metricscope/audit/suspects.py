@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import sorted_scores
-from metricscope.audit.findings import Finding, item_name, item_noun
+from metricscope.audit.findings import Finding, item_name
 from metricscope.audit.results import Results
 from metricscope.formatting import joined, plural
 from metricscope.study.images import ImageStudy
@@ -51,7 +51,7 @@ def suspects_finding(results: Results) -> list[Finding]:
     if not found:
         return []
     items = list(dict.fromkeys(suspect.item for suspect in found))
-    count = plural(len(items), item_noun(results.study))
+    count = plural(len(items), results.study.item_noun)
     names = joined([item_name(results.study, item) for item in items])
     return [
         Finding(

@@ -7,7 +7,7 @@ import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
 from metricscope.audit.conditions import Condition, Slice
-from metricscope.audit.findings import Finding, also, capitalised, item_noun, sentences, share
+from metricscope.audit.findings import Finding, also, capitalised, sentences, share
 from metricscope.audit.results import PRECISION, RECALL, Measure, Results
 from metricscope.audit.search import Hit, search
 from metricscope.audit.wording import performs, subject
@@ -140,10 +140,8 @@ def _describe(results: Results, cluster: _Cluster, losses: list[_Loss]) -> Findi
     hit = max(falls, key=lambda each: (falls[each].serious, each.excess.strength * severity(each)))
     fall = falls[hit]
     loss, where = losses[hit.excess.series], hit.slice.where
-    size = plural(
-        int(np.sum(hit.slice.items & results.known(loss.label))), item_noun(results.study)
-    )
-    condition, noun = hit.slice.condition, item_noun(results.study)
+    size = plural(int(np.sum(hit.slice.items & results.known(loss.label))), results.study.item_noun)
+    condition, noun = hit.slice.condition, results.study.item_noun
     alike = {each.slice.condition.name for each in cluster.hits} - {condition.name}
     others = [label for label in labels if label != loss.label]
     return Finding(
@@ -168,7 +166,7 @@ def weak_step(results: Results, label: str | None, where: str) -> str:
     about = "" if label in (None, "foreground") else f" on {subject(label)}"
     return (
         f"{capitalised(where)}, the model is weak{about}: train it on more such "
-        f"{item_noun(results.study)}s, and have a person check them until then."
+        f"{results.study.item_noun}s, and have a person check them until then."
     )
 
 

@@ -28,6 +28,7 @@ TITLES = {
     "mistakes": "Missed + spurious",
     "cost": "Cost",
 }
+FEWEST_UNITS = 3
 _LOWER_IS_BETTER = ("count_error", "mistakes", "cost")
 
 
@@ -83,11 +84,15 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`left_out` counts the items that only some of the models have, which no figure uses."""
+    """`left_out` counts the items that only some of the models have, which no figure uses.
+
+    `units` counts the independent rows, images or groups that the figures rest on.
+    """
 
     contenders: tuple[Contender, ...]
     rankings: tuple[Ranking, ...]
     left_out: int
+    units: int
 
     def moved(self, ranking: Ranking, contender: Contender) -> int:
         """The rivals that it overtakes under this measure, less those that overtake it.
@@ -107,6 +112,8 @@ class Comparison:
         ranked = [ranking for ranking in self.rankings if ranking.standings[0].rank]
         if not ranked:
             return ["There are no items that every model has scored."]
+        if self.units < FEWEST_UNITS:
+            return ["There are too few independent examples to tell the models from chance."]
         *others, by_cost = ranked
         sentences = [_cost_verdict(by_cost), *_upsets(others, by_cost.standings[0].contender)]
         sentences.extend(filter(None, map(_gamed, others)))
@@ -231,7 +238,7 @@ def _compare(
         _ranking(key, {who: figures[who][key] for who in contenders}, units)
         for key in figures[contenders[0]]
     ]
-    return Comparison(contenders, tuple(rankings), int(partial.sum()))
+    return Comparison(contenders, tuple(rankings), int(partial.sum()), int(units.max()) + 1)
 
 
 def compare(

@@ -60,7 +60,8 @@ def label_costs(study: Study, model: str, label: str, settings: Settings) -> lis
     advice = recommend(study, model, label, settings)
     if advice.applied is None:
         return [plain[0]] * 3 + plain
-    if thresholds[0] == advice.applied:
+    # The default of 0.5 was not chosen on the file, so the file does not flatter it.
+    if thresholds[0] == advice.applied != 0.5:
         plain[0] = advice.cost
     return [advice.cost, advice.cost_low, advice.cost_high, *plain]
 

@@ -18,7 +18,14 @@ TRIVIAL_NAMES = {"flag_nothing": "flagging nothing", "flag_everything": "flaggin
 
 
 def period(settings: Settings) -> str:
-    return "on this data" if settings.volume is None else "a day"
+    """A range is for new data of the same size, which may hold more cases than the file does."""
+    return "on this much data" if settings.volume is None else "a day"
+
+
+def cost_noun(settings: Settings, label: str) -> str:
+    """What an amount is of, where no prices are set."""
+    costs = settings.costs(label)
+    return " mistakes" if not settings.currency and costs.miss == costs.false_alarm == 1 else ""
 
 
 def _rough(amount: float, currency: str, size: float) -> str:
@@ -72,10 +79,11 @@ def _refusal(advice: Advice, goal: Goal, noun: str) -> str:
     }[advice.obstacle or "unmet"]
 
 
-def _benefit(advice: Advice, goal: Goal, settings: Settings) -> str:
+def _benefit(advice: Advice, label: str, settings: Settings) -> str:
+    goal, each = settings.label(label).goal, f"{cost_noun(settings, label)} {period(settings)}"
     currency, share = settings.currency, f"{100 * (goal.target or 0):.10g}%"
     if goal.kind == "cost":
-        saved = f"{_rough(advice.saving, currency, advice.saving_high)} {period(settings)}"
+        saved = f"{_rough(advice.saving, currency, advice.saving_high)}{each}"
         limits = money_range(advice.saving_low, advice.saving_high, currency)
         return f"to save about {saved} (likely {limits}) against {TRIVIAL_NAMES[advice.baseline]}"
     daily = " a day" if settings.volume else ""
@@ -87,7 +95,7 @@ def _benefit(advice: Advice, goal: Goal, settings: Settings) -> str:
         "iou": "for the closest overlap with the truth",
     }[goal.kind]
     cost = _rough(advice.cost, currency, advice.cost)
-    return f"{aim}, at a cost of about {cost} {period(settings)}"
+    return f"{aim}, at a cost of about {cost}{each}"
 
 
 def _against_automating(advice: Advice, goal: Goal, study: Study, settings: Settings) -> str:
@@ -117,4 +125,4 @@ def explain(advice: Advice, study: Study, model: str, label: str, settings: Sett
     if study.is_hard(model):
         rule = "Follow the model's yes/no answers"
     doubt = f"; this is provisional until you have {_more(advice, noun)}" if advice.needed else ""
-    return f"{rule} {_benefit(advice, goal, settings)}{doubt}."
+    return f"{rule} {_benefit(advice, label, settings)}{doubt}."

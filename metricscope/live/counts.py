@@ -83,9 +83,7 @@ def counts_panel(subject: Subject) -> Panel:
         figure_of(name, live(0, values, percent), TERMS[name.lower()], name.lower())
         for name, values in rates.items()
     ]
-    title = (
-        f"Counts on {plural(subject.items, 'row' if subject.study.kind == 'labels' else 'image')}"
-    )
+    title = f"Counts on {plural(subject.items, subject.study.item_noun)}"
     return {
         "type": "counts",
         "title": title,

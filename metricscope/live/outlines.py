@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metrics_core.arrays import FloatArray, IntArray, ratio
+from metrics_core.decide.goals import well_matched
 from metrics_core.decide.images import number_units
 from metrics_core.decide.paired import difference, measured_ratio
 from metrics_core.sweep import locate
@@ -108,6 +109,8 @@ class Outlines:
             thresholds, table = self._grid_thresholds(), self.on_grid
         mistakes = (table["missed"] + table["spurious"]).to_numpy()
         iou = table["iou"].to_numpy()
+        if self.study.kind == "detections":
+            iou = np.where(well_matched(table["found"].to_numpy()), iou, np.nan)
         counting = middle_least(mistakes)
         outlining = None if np.isnan(iou).all() else middle_least(-iou)
         return Best(
@@ -128,7 +131,7 @@ def verdict(models: Sequence[Outlines]) -> str:
     """Whether outlining and counting agree: across the models, or across one's thresholds."""
     if len(models) == 1:
         return _one_model(models[0])
-    iou = {each.model: _ranking_iou(each) for each in models}
+    iou = {each.model: each.best.iou for each in models}
     mistakes = {each.model: each.best.mistakes for each in models}
     flips = [
         (a, b) for a, b in permutations(iou, 2) if iou[a] > iou[b] and mistakes[a] > mistakes[b]
@@ -159,13 +162,6 @@ def _counts_clearly_better(first: Outlines, second: Outlines) -> bool:
     shared = study.known(first.model, first.label) & study.known(second.model, second.label)
     better, worse = (measured_ratio((each.fp + each.fn) * shared, shared) for each in counts)
     return difference(worse, better, number_units(shared, study.groups())).low > 0
-
-
-def _ranking_iou(outlines: Outlines) -> float:
-    """A detector's best IoU may rest on its one surest box, so it is taken where it counts best."""
-    if outlines.study.kind == "masks":
-        return outlines.best.iou
-    return float(outlines.pooled(np.array([outlines.best.count_threshold]))["iou"].iloc[0])
 
 
 def _one_model(outlines: Outlines) -> str:

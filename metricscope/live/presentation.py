@@ -3,7 +3,13 @@
 from typing import NamedTuple
 
 from metricscope.audit import Audit
-from metricscope.decide.wording import TRIVIAL_NAMES, money_range, period, short_threshold
+from metricscope.decide.wording import (
+    TRIVIAL_NAMES,
+    cost_noun,
+    money_range,
+    period,
+    short_threshold,
+)
 from metricscope.live.subject import Subject
 
 
@@ -23,19 +29,18 @@ def pitch(subject: Subject) -> Pitch:
     if not subject.hard:
         action += f" from a score of {short_threshold(advice.threshold)}"
     other, currency = TRIVIAL_NAMES[advice.baseline], settings.currency
+    each = f"{cost_noun(settings, subject.label)} {period(settings)}"
     if advice.saving_low >= 0:
         limits = money_range(advice.saving_low, advice.saving_high, currency)
-        benefit = f"That saves {limits} {period(settings)}, against {other}."
+        benefit = f"That saves {limits}{each}, against {other}."
     elif advice.saving_high <= 0:
         limits = money_range(-advice.saving_high, -advice.saving_low, currency)
-        benefit = f"That meets the goal, but costs {limits} more {period(settings)} than {other}."
+        benefit = f"That meets the goal, but costs {limits} more{each} than {other}."
     else:
         limits = money_range(advice.saving_low, advice.saving_high, currency)
-        benefit = f"The saving against {other} is {limits} {period(settings)}, so may be a loss."
+        benefit = f"The saving against {other} is {limits}{each}, so may be a loss."
     if advice.status == "provisional":
         benefit += " This rests on few examples, so it is provisional."
-    if not currency and subject.costs.miss == subject.costs.false_alarm == 1:
-        benefit += " No prices are set, so costs are numbers of mistakes."
     return Pitch(f"{action}.", benefit)
 
 

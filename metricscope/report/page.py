@@ -70,7 +70,7 @@ def build_report(
         contents=contents,
         study=study,
         choices=choices,
-        size=plural(len(study.ids), "row" if study.kind == "labels" else "image"),
+        size=plural(len(study.ids), study.item_noun),
         unit=settings.unit if study.kind == "masks" else "",
         volume=settings.volume,
         period=period(settings),

@@ -104,6 +104,10 @@ class Study(ABC):
         return None
 
     @property
+    def item_noun(self) -> str:
+        return "row" if self.kind == "labels" else "image"
+
+    @property
     def unit_noun(self) -> str:
         """What counts as one independent example."""
         if self.group_column is not None:

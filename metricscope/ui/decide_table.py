@@ -57,8 +57,6 @@ def show_totals(work: Workspace) -> None:
     (name, recommended), *others = total.named()
     first, *rest = st.columns([3, 2, 2, 2, 2])
     limits = money_range(total.low, total.high, settings.currency)
-    if total.unadvised:
-        limits += f", with {plural(len(total.unadvised), 'label')} unchanged"
     quiet: dict[str, Any] = {"delta_color": "off", "delta_arrow": "off", "border": True}
     first.metric(
         f"**{name}**: cost {period(settings)}",
@@ -83,6 +81,11 @@ def show_totals(work: Workspace) -> None:
             help=help if name == "Thresholds in use" else None,
             **quiet,
         )
+    if total.unadvised:
+        st.caption(
+            f"There is no advice for {plural(len(total.unadvised), 'label')}; see Status. The "
+            "recommended total counts their mistakes at the thresholds in use."
+        )
 
 
 def goal_kinds(work: Workspace) -> list[GoalKind]:
@@ -98,11 +101,13 @@ def _columns(work: Workspace, sheet: pd.DataFrame) -> dict[str, Any]:
     return {
         "Positives": number(format="%,d", help="How many true cases the loaded data holds."),
         "AP": number(format="%.3f", help=TERMS["ap"]),
-        "Miss": cost("Miss cost", help=f"The cost of one miss. {TERMS['miss']}"),
-        "False alarm": cost("False alarm cost", help=f"The cost of one. {TERMS['false_alarm']}"),
+        "Miss": cost("Miss cost", width=85, help=f"The cost of one miss. {TERMS['miss']}"),
+        "False alarm": cost(
+            "False alarm cost", width=125, help=f"The cost of one. {TERMS['false_alarm']}"
+        ),
         "Live %": number(help=live_help, format="plain") if sheet["Live %"].notna().any() else None,
-        "Goal": st.column_config.SelectboxColumn(options=goals, required=True),
-        "Target": number(help=target_help, format="plain"),
+        "Goal": st.column_config.SelectboxColumn(options=goals, required=True, width=125),
+        "Target": number(help=target_help, width=70, format="plain"),
         "Recommended": text(width=110),
         "In use": text(width=100, help="A number, flag nothing or flag everything."),
         "Expected cost": number(format="%,.2f", help=f"Cross-validated, {period(work.settings)}."),

@@ -25,7 +25,7 @@ _IN_HEADINGS = (
 
 def show_summary(work: Workspace) -> None:
     study = work.study
-    items = plural(len(study.ids), "row" if study.kind == "labels" else "image")
+    items = plural(len(study.ids), study.item_noun)
     lines = [
         f"**{_KINDS[study.kind]}** on {items}",
         f"**{plural(len(study.models), 'model')}:** {plain(listed(study.models))}",

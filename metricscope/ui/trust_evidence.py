@@ -9,7 +9,6 @@ import streamlit as st
 from metricscope.audit import Audit, Finding
 from metricscope.audit.conditions import Condition
 from metricscope.audit.drift import label_rates, mix
-from metricscope.audit.findings import item_noun
 from metricscope.audit.properties import conditions, group_condition, sampling_conditions
 from metricscope.audit.results import Results, floor_measure
 from metricscope.audit.slices import by_slice, degradation, is_share, measure_names
@@ -105,7 +104,7 @@ def _show_slices(work: Workspace, lead: Finding | None) -> None:
     )
     st.caption(
         f"Lines are 95% intervals; a slice too small to have one is a bare dot. In brackets: its "
-        f"number of {item_noun(study)}s."
+        f"number of {study.item_noun}s."
     )
     table = {"level": condition.levels, "items": condition.sizes, name: found.value}
     table |= {"low": found.low, "high": found.high}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
-from metricscope.audit.findings import also, item_noun, sentences, share
+from metricscope.audit.findings import also, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.suspects import Suspect, suspects
 from metricscope.audit.tail import LongTail, WorstItem, long_tail
@@ -35,7 +35,7 @@ class _Entry:
 
 
 def show_tail(work: Workspace, label: str | None) -> None:
-    tail, noun = long_tail(work.study, work.model, work.settings, label), item_noun(work.study)
+    tail, noun = long_tail(work.study, work.model, work.settings, label), work.study.item_noun
     spread, worst = st.columns(2)
     with spread:
         show_view(panels.view([[_tiles(tail, noun)]]), "tail-tiles")
@@ -113,7 +113,7 @@ def _show_entries(work: Workspace, title: str, entries: Sequence[_Entry], key: s
                     on_click=navigation.open_image,
                     args=(work, entry.item, entry.label),
                 )
-    controls.download_table(table, key, f"{plural(len(table), item_noun(study))} as CSV")
+    controls.download_table(table, key, f"{plural(len(table), study.item_noun)} as CSV")
 
 
 def _quote(name: str, detail: str, text: str | None) -> dict[str, str]:

@@ -57,7 +57,9 @@ def test_one_image_cannot_validate_a_threshold(tmp_path):
             recommend(study, "dots", "foreground", Settings(unit=unit)).status == "not_enough_data"
         )
     assert rate_bands(study, "blob", "foreground", [0.5], "pixels").recall_low[0] < 0.1
-    assert "too close to call" in compare(study, "foreground", Settings()).verdicts()[0]
+    assert compare(study, "foreground", Settings()).verdicts() == [
+        "There are too few independent examples to tell the models from chance."
+    ]
 
 
 def test_detections_are_compared_and_calibrated(data):

@@ -9,6 +9,7 @@ from metricscope.decide.record import decision_csv
 from metricscope.decide.sheet import edit, label_sheet
 from metricscope.decide.totals import totals
 from metricscope.errors import InputError
+from metricscope.examples.loaded import loaded_example
 from metricscope.readers.files import InputFile
 from metricscope.settings import Goal, LabelSettings, Settings
 from tests.support.decide_studies import mailbox
@@ -101,3 +102,11 @@ def test_a_bad_table_changes_nothing(text, message):
     with pytest.raises(InputError, match=message):
         imported(text, settings)
     assert not settings.labels
+
+
+def test_thresholds_left_at_a_half_cost_what_a_half_does():
+    loaded = loaded_example("mailbox")
+    study, settings = loaded.study, loaded.example.settings
+    assert recommend(study, "Trained model", "Cards", settings).threshold == 0.5
+    total = totals(study, "Trained model", settings)
+    assert total.current == total.half

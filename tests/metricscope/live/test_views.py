@@ -9,13 +9,14 @@ from metricscope.live.comparison import Comparison
 from metricscope.live.counts import daily
 from metricscope.live.mistakes import mistaken_rows
 from metricscope.live.outline_view import outline_view
-from metricscope.live.outlines import verdict
+from metricscope.live.outlines import Outlines, verdict
 from metricscope.live.presentation import pitch
 from metricscope.live.subject import Subject
 from metricscope.live.threshold_view import plain_view, threshold_view
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
 from metricscope.readers.reading import watched_by
+from metricscope.readers.sources import collect
 from metricscope.settings import Goal, LabelSettings, Settings
 from tests.support.mask_files import file
 
@@ -173,3 +174,13 @@ def test_a_handful_a_day_is_shown_with_decimals():
     stop = int(np.searchsorted(subject.stops.values, 0.5))
     day = [daily(subject)[name]["values"][stop] for name in ("total", "tp", "fn", "fp")]
     assert day == ["2.3", "1.5", "0.8", "0"]
+
+
+def test_a_detectors_best_iou_does_not_rest_on_its_surest_box(data):
+    files = [collect([data / f"voc100/{name}_coco.json"]) for name in ("detections", "truth")]
+    study = load_study(Inputs({"m": files[0]}, truth=files[1]))
+    most = study.counts("m", "person", -math.inf).tp
+    by_iou = Settings(LabelSettings(goal=Goal("iou")))
+    advised = Subject(study, "m", "person", by_iou).advice.threshold
+    for threshold in (Outlines(study, "m", "person").best.iou_threshold, advised):
+        assert study.counts("m", "person", threshold).tp >= 0.48 * most
