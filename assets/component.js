@@ -1,26 +1,16 @@
 // Mounts a view in Streamlit. The large view and its few thresholds arrive separately
 // (see thresholds.js), so that releasing the slider does not send the view again.
-import { el } from "./dom.js";
+import { loadPlotly } from "./plotly.js";
 import { View } from "./view.js";
-
-function loadPlotly(url) {
-  window.metricscopePlotly ??= new Promise((resolve, reject) => {
-    document.head.append(el("script", { src: url, onload: () => resolve(window.Plotly), onerror: reject }));
-  });
-  return window.metricscopePlotly;
-}
 
 class Mount {
   evaluates = true;
+  plotly = loadPlotly;
 
   constructor(parent) {
     this.parent = parent;
     this.listen = () => this.sync();
     window.addEventListener("metricscope-thresholds", this.listen);
-  }
-
-  plotly() {
-    return loadPlotly(this.component.data.plotly);
   }
 
   send(event) {

@@ -1,4 +1,8 @@
 // Runs before Streamlit does, on every page.
+import { loadPlotly } from "./plotly.js";
+
+// Early, so that it is ready when the first chart arrives.
+loadPlotly();
 
 // Streamlit would otherwise probe for its server under the page's path, and log two errors.
 window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href };

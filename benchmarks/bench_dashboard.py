@@ -2,32 +2,45 @@
 
 import time
 from collections.abc import Iterator
+from statistics import median
+
+from playwright.sync_api import Browser
 
 from benchmarks.harness import DATA, Result
 from benchmarks.screen import chromium, dragging, wait_until_live
-from tests.support.browser import go_to, new_page, open_example, settle, visit
+from tests.support.browser import go_to, new_page, open_example, visit
 from tests.support.server import dashboard
+
+LAUNCHES = 5
+
+
+def _launch(browser: Browser) -> float:
+    """From the command to four drawn charts, in a new tab with nothing cached."""
+    start = time.perf_counter()
+    with dashboard() as server:
+        page = new_page(browser, server.url)
+        page.goto("/")
+        wait_until_live(page)
+        seconds = time.perf_counter() - start
+        page.context.close()
+    return seconds
 
 
 def run() -> Iterator[Result]:
     with chromium() as browser:
-        for first_run in (True, False):
-            start = time.perf_counter()
-            with dashboard() as server:
-                page = new_page(browser, server.url)
-                page.goto("/")
-                wait_until_live(page)
-                seconds = time.perf_counter() - start
-                if not first_run:
-                    yield Result(
-                        "Launch to a live example", f"{seconds:.1f} s", "under 5 s", seconds < 5
-                    )
-                    settle(page)
-                    yield dragging(page, "Threshold, Bank mailbox", "count-fp")
-                    open_example(page, "Lemons")
-                    go_to(page, "Outline vs count")
-                    yield dragging(page, "Outline vs count, Lemons", "image-iou")
-                page.context.close()
+        _launch(browser)
+        seconds = [_launch(browser) for _ in range(LAUNCHES)]
+        measured = f"median {median(seconds):.1f} s, longest {max(seconds):.1f} s"
+        yield Result("Launch to a live example", measured, "under 5 s", median(seconds) < 5)
+
+        with dashboard() as server:
+            page = new_page(browser, server.url)
+            visit(page, "/threshold")
+            yield dragging(page, "Threshold, Bank mailbox", "count-fp")
+            open_example(page, "Lemons")
+            go_to(page, "Outline vs count")
+            yield dragging(page, "Outline vs count, Lemons", "image-iou")
+            page.context.close()
 
         nuclei = DATA / "nuclei"
         files = ["--truth", nuclei / "truth", "--images", nuclei / "images"]

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
-from playwright.sync_api import Browser
+from playwright.sync_api import Browser, Page
 
 from benchmarks.bench_masks import PAIRS, write_pairs
 from benchmarks.bench_tables import write_big_parquet
 from benchmarks.harness import Result
 from benchmarks.screen import chromium, dragging, link, switching, wait_until_live
-from tests.support.browser import new_page, settle, visit
+from tests.support.browser import go_to, new_page, settle, visit
 from tests.support.server import dashboard
 
 
@@ -30,6 +30,17 @@ def _peak_gb(pid: int) -> float:
     return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
 
 
+def _first_visits(page: Page, size: str) -> Result:
+    """These pages work through every label, behind a progress bar, before they are complete."""
+    seconds = {}
+    for title in ("Decide", "Trust"):
+        start = time.perf_counter()
+        go_to(page, title)
+        seconds[title] = time.perf_counter() - start
+    measured = ", ".join(f"{title} {each:.1f} s" for title, each in seconds.items())
+    return Result(f"First visit, {size}", measured, "under 0.5 s", max(seconds.values()) < 0.5)
+
+
 def _rows(browser: Browser, path: Path) -> Iterator[Result]:
     start = time.perf_counter()
     with dashboard("open", "--pred", path) as server:
@@ -43,6 +54,9 @@ def _rows(browser: Browser, path: Path) -> Iterator[Result]:
         unseen = [labels.nth(number) for number in range(1, 200, 20)]
         yield switching(page, "label, 1 million x 200", unseen)
         peak = _peak_gb(server.pid)
+        go_to(page, "Data")
+        yield switching(page, "page, Data to Threshold, 1 million x 200", [link(page, "Threshold")])
+        yield _first_visits(page, "1 million x 200")
         work, measured = (
             "1 million x 200 Parquet to a usable page",
             f"{seconds:.1f} s, {peak:.2f} GB",
@@ -65,5 +79,6 @@ def _masks(browser: Browser, folder: Path) -> Iterator[Result]:
         pages = [link(page, "Threshold"), link(page, "Outline vs count")]
         yield switching(page, f"page, {PAIRS:,} pairs", [*pages * 3, pages[0]])
         yield dragging(page, f"Threshold, {PAIRS:,} pairs", "count-fn")
+        yield _first_visits(page, f"{PAIRS:,} pairs")
         peak = _peak_gb(server.pid)
         yield Result(f"The dashboard on {PAIRS:,} pairs", f"{peak:.2f} GB", "under 2 GB", peak < 2)

@@ -5,20 +5,15 @@ import json
 import os
 import sys
 import tempfile
-import time
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
 from benchmarks.harness import Result, Run, run_measured
-from metricscope.readers.inputs import Inputs
-from metricscope.readers.load import load_study
-from metricscope.readers.sources import collect
 
 PAIRS = int(os.environ.get("METRICSCOPE_BENCH_PAIRS", 10_000))
 SIDE = 1000
@@ -82,29 +77,12 @@ def _evaluate(folder: Path, expected: dict[str, int]) -> Run:
     return done
 
 
-def _page_switch(folder: Path) -> float:
-    """The seconds that the study takes to answer a page's first questions."""
-    inputs = Inputs({"model": collect([folder / "model"])}, collect([folder / "truth"]))
-    with mock.patch.dict(os.environ, METRICSCOPE_CACHE=str(folder / "cache")):
-        study = load_study(inputs)
-    grid = study.sweep("model", "foreground").thresholds
-    study.scene("model", "foreground", 0, grid)  # Loads the compiled sweep, once a process.
-    start = time.perf_counter()
-    sweeps = study.image_sweeps("model", "foreground")
-    curves = sweeps.pooled_iou, sweeps.mean_image_iou, sweeps.count_mae, sweeps.count_bias
-    study.image_sweeps_at("model", "foreground", [0.5])
-    study.scene("model", "foreground", len(study.ids) - 1, grid)
-    assert all(len(curve) == len(grid) for curve in curves)
-    return time.perf_counter() - start
-
-
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         tenth, whole = Path(scratch, "tenth"), Path(scratch, "whole")
         small = _evaluate(tenth, write_pairs(tenth, PAIRS // 10))
         expected = write_pairs(whole, PAIRS)
         first, again = _evaluate(whole, expected), _evaluate(whole, expected)
-        switch = _page_switch(whole)
     work = f"{PAIRS:,} one-megapixel mask pairs"
     cores, growth = first.cpu_seconds / first.seconds, first.seconds / small.seconds
     yield Result(f"{work}: time", f"{first.seconds:.0f} s")
@@ -112,6 +90,3 @@ def run() -> Iterator[Result]:
     yield Result(f"{work}: peak memory", f"{first.peak_gb:.2f} GB", "under 2 GB", first.peak_gb < 2)
     yield Result(f"{work}: reopening", f"{again.seconds:.1f} s", "under 20 s", again.seconds < 20)
     yield Result(f"{work}: against a tenth as many", f"{growth:.1f}x", "at most 12x", growth <= 12)
-    yield Result(
-        f"{work}: a page's sweeps and scene", f"{switch:.2f} s", "under 0.5 s", switch < 0.5
-    )

@@ -72,4 +72,5 @@ def link(page: Page, title: str) -> Locator:
 
 
 def wait_until_live(page: Page) -> None:
-    page.locator(".ms:has(.ms-controls) .ms-stage[data-drawn]").nth(1).wait_for()
+    """Until all four charts of the Threshold page are drawn. A locator would poll too seldom."""
+    page.wait_for_function("document.querySelectorAll('.ms-stage[data-drawn]').length >= 4")

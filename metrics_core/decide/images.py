@@ -26,6 +26,8 @@ def sum_by(values: NDArray[Any], owners: IntArray, length: int) -> NDArray[Any]:
     totals = np.zeros((length + 1, *values.shape[1:]), dtype=np.result_type(values, np.int64))
     if values.ndim == 1:
         np.add.at(totals, owners, values)
+    elif np.bincount(owners[owners >= 0]).max(initial=0) <= 1:
+        totals[owners] = values
     else:
         for owner, row in zip(owners.tolist(), values, strict=True):
             totals[owner] += row

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
 
-from metricscope.assets import app_folder, asset, plotly_bundle
+from metricscope.assets import app_folder, plotly_bundle, script
 from metricscope.examples import FIRST_EXAMPLE
 from metricscope.examples.loaded import loaded_example
 from metricscope.server import launch
@@ -61,5 +61,5 @@ async def _plotly(_: Request) -> Response:
 async def _page(_: Request) -> Response:
     """Streamlit's page, with a script of ours ahead of its own."""
     shell = (Path(st.__file__).parent / "static" / "index.html").read_text(encoding="utf-8")
-    page = shell.replace("<script", f"<script>{{{asset('shell.js')}}}</script><script", 1)
+    page = shell.replace("<script", f"<script>{{{script('shell.js')}}}</script><script", 1)
     return HTMLResponse(page, headers={"Cache-Control": "no-cache"})

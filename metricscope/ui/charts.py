@@ -8,7 +8,6 @@ import streamlit as st
 from metricscope.figures.base import Figure
 from metricscope.live import panels
 from metricscope.live.stops import stop_text
-from metricscope.server.application import PLOTLY_URL
 from metricscope.settings import Settings
 from metricscope.ui.components import component
 from metricscope.ui.releases import scope_of
@@ -38,7 +37,7 @@ def show_view(
         if event and on_event is not None:
             on_event(event)
 
-    data = {"key": key, "id": view.id, "json": view.json, "subject": subject, "plotly": PLOTLY_URL}
+    data = {"key": key, "id": view.id, "json": view.json, "subject": subject}
     if settings is not None and thresholds:
         state = {
             "key": key,

@@ -9,8 +9,10 @@ from metricscope.live.outline_view import MOST_SIDE_BY_SIDE
 from metricscope.live.outlines import worst_first
 from metricscope.study.images import ImageStudy
 from metricscope.ui.controls import bound, download_table
+from metricscope.ui.text import plain
 from metricscope.workspace import Workspace
 
+LISTED_IMAGES = 400
 ORDERS = ("Worst count first", "Worst IoU first", "By name")
 _COLUMNS = {
     "model": ("Model", None, None),
@@ -73,14 +75,25 @@ def choose_image(work: Workspace, comparison: Comparison) -> int:
     if work.image is None or not 0 <= work.image < len(ids):
         work.image = int(order[0])
     place = int(np.flatnonzero(order == work.image)[0])
-    names = ids[order].tolist()
+    first = max(0, place - LISTED_IMAGES // 2)
+
+    def show_named(name: str) -> None:
+        if len(found := np.flatnonzero(ids == name)):
+            show(int(found[0]))
+        else:
+            st.toast(f"There is no image called {plain(name)}.")
+
     bound(
         st.selectbox,
         f"Image {place + 1:,} of {len(ids):,}",
-        names,
+        ids[order[first : first + LISTED_IMAGES]].tolist(),
         key=f"image-{work.revision}",
-        value=names[place],
-        store=lambda name: show(int(order[names.index(name)])),
+        value=ids[work.image],
+        store=show_named,
+        accept_new_options=len(ids) > LISTED_IMAGES,
+        help="Type a name to open an image that is not listed."
+        if len(ids) > LISTED_IMAGES
+        else None,
         width=300,
     )
     for text, step in (("Previous", -1), ("Next", 1)):
