@@ -74,14 +74,11 @@ class RowEvidence(Evidence):
         return np.bincount(self._groups[chosen], minlength=len(self.sizes))
 
     def _count_folds(self) -> Counts:
-        def reaching(rows: BoolArray) -> IntArray:
-            scores = _ascending(self._scores[np.flatnonzero(rows)])
-            return np.asarray(len(scores) - np.searchsorted(scores, self.grid), dtype=np.int64)
-
-        tp, fp = (
-            np.stack([reaching(side & (self._folds == fold)) for fold in range(FOLDS)])
-            for side in (self._actual, ~self._actual)
-        )
+        levels = len(self.grid) + 1
+        cells = np.searchsorted(self.grid, self._scores, side="right")
+        cells += levels * (self._folds + np.uint8(FOLDS) * self._actual).astype(np.int64)
+        at_level = np.bincount(cells, minlength=2 * FOLDS * levels).reshape(2, FOLDS, levels)
+        fp, tp = np.cumsum(at_level[..., :0:-1], axis=-1)[..., ::-1]
         return Counts(tp, fp, tp[:, :1] - tp)
 
     @cached_property

@@ -28,6 +28,11 @@ from metricscope.figures.base import (
 Span = tuple[float, float]
 
 
+def plotted(shares: FloatArray) -> FloatArray:
+    """Shares that are only drawn: their other digits would be most of a view's bytes."""
+    return np.round(shares, 4)
+
+
 def advice_shapes(threshold: float | None, good: Span | None, span: Span) -> list[dict[str, Any]]:
     """The recommended threshold and the range that is about as good, over a threshold axis."""
     upright = {"yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
@@ -45,7 +50,7 @@ def advice_shapes(threshold: float | None, good: Span | None, span: Span) -> lis
 def pr_figure(counts: Counts, chance: float | None, as_steps: bool) -> Figure:
     """`counts` are at ascending thresholds. Mask objects merge and split, so make no steps."""
     defined = counts.take(counts.predicted > 0)
-    recall, precision = defined.recall, defined.precision
+    recall, precision = plotted(defined.recall), plotted(defined.precision)
     if as_steps and len(recall):
         recall, precision = np.append(recall, 0), np.append(precision, precision[-1])
     traces = [
@@ -82,11 +87,11 @@ def rates_figure(
 ) -> Figure:
     traces = [
         *bands,
-        line(thresholds, counts.precision, "Precision", BLUE),
-        line(thresholds, counts.recall, "Recall", AMBER, "dash"),
+        line(thresholds, plotted(counts.precision), "Precision", BLUE),
+        line(thresholds, plotted(counts.recall), "Recall", AMBER, "dash"),
     ]
     if counts.tn is not None:
-        traces.append(line(thresholds, counts.accuracy, "Accuracy", GREY, "dot"))
+        traces.append(line(thresholds, plotted(counts.accuracy), "Accuracy", GREY, "dot"))
     return figure(traces, axis("Threshold", span), share_axis(""), shapes=shapes)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from metrics_core.arrays import ratio
+from metrics_core.arrays import FloatArray, ratio
 from metricscope.decide import rate_bands
 from metricscope.decide.wording import goal_text
 from metricscope.figures import threshold as figures
@@ -89,6 +89,10 @@ def _advice_shapes(subject: Subject) -> list[dict[str, Any]]:
     return figures.advice_shapes(subject.advice.threshold, subject.advice.good_range, span)
 
 
+def _share(values: FloatArray) -> panels.Live:
+    return live(0, figures.plotted(values))
+
+
 def pr_chart(subject: Subject) -> Panel:
     study, counts = subject.study, subject.counts
     everything = subject.sweep.at(-math.inf)
@@ -104,7 +108,7 @@ def pr_chart(subject: Subject) -> Panel:
         TERMS["pr_curve"],
         height=230 if subject.mask_objects else 250,
         warning=MERGING_NOTE if subject.mask_objects and not subject.hard else None,
-        dots=[dot(live(0, counts.recall), live(0, counts.precision), BLUE)],
+        dots=[dot(_share(counts.recall), _share(counts.precision), BLUE)],
         click=None if subject.hard else "dot",
         note=[f"{name} {ap}"],
     )
@@ -157,7 +161,7 @@ def rates_chart(subject: Subject) -> Panel:
         figures.rates_figure(stops.positions, counts, span, traces, _advice_shapes(subject)),
         f"The pale bands show the uncertainty. {TERMS['interval']}",
         height=215,
-        dots=[dot(x, live(0, counts.precision), BLUE), dot(x, live(0, counts.recall), AMBER)],
+        dots=[dot(x, _share(counts.precision), BLUE), dot(x, _share(counts.recall), AMBER)],
         rules=[0],
         click="x",
         warning=_accuracy_warning(subject),
