@@ -3,11 +3,12 @@
 import streamlit as st
 
 from metricscope.assets import app_folder, asset
+from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.server import app_options
 from metricscope.ui import navigation
 from metricscope.ui.address import sync_address
-from metricscope.ui.controls import progress_bar
+from metricscope.ui.controls import progress_bar, show_error
 from metricscope.ui.releases import store_releases
 from metricscope.ui.session import workspace
 from metricscope.ui.text import plain
@@ -37,11 +38,14 @@ def main() -> None:
     work = workspace()
     store_releases(work)
     navigation.arrive(current)
-    sync_address(work)
-    if current.url_path != "stories":
-        say_what_is_loaded(work)
-    with progress_bar():
-        current.run()
+    try:
+        with progress_bar():
+            sync_address(work)
+            if current.url_path != "stories":
+                say_what_is_loaded(work)
+            current.run()
+    except InputError as error:  # Pixels are read on demand, and a file may have changed since.
+        show_error(error)
 
 
 app = st.App(main, **app_options())

@@ -13,7 +13,7 @@ from metricscope.errors import InputError
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
-from metricscope.readers.reading import Progress, no_progress
+from metricscope.readers.reading import Progress, no_progress, watcher
 from metricscope.readers.sources import expand
 from metricscope.settings import Settings
 from metricscope.study.base import Memo, Study
@@ -25,12 +25,23 @@ SHARED_ROLES = ("truth", "images", "meta", "valid", "names")
 
 @dataclass(frozen=True)
 class Dataset:
-    """The files behind a study. `example` is its name if it is one of the synthetic examples."""
+    """The files behind a study. `example` is its name if it is one of the synthetic examples.
+
+    `shared` is the study where the server holds one for every visitor, so none needs a copy.
+    """
 
     title: str
     inputs: Inputs
     example: str | None = None
     scheduler: str | None = None
+    shared: Study | None = None
+
+    def read(self, progress: Progress) -> Study:
+        return self.shared or load_study(self.inputs, progress, self.scheduler)
+
+    def choosing(self, choices: Mapping[str, str]) -> "Dataset":
+        """The same files, to be read with these choices in place of the present ones."""
+        return replace(self, inputs=replace(self.inputs, choices=dict(choices)), shared=None)
 
 
 @dataclass(frozen=True)
@@ -79,7 +90,7 @@ class Workspace:
     def study(self) -> Study:
         study = self._study
         if study is None:
-            study = self._study = load_study(self.dataset.inputs, scheduler=self.dataset.scheduler)
+            study = self._study = self.dataset.read(watcher())
         return study
 
     @property
@@ -104,7 +115,7 @@ class Workspace:
 
     def load(self, dataset: Dataset, keep_work: bool, progress: Progress = no_progress) -> None:
         """Read a dataset. If that raises InputError, everything stays as it was."""
-        study = load_study(dataset.inputs, progress, dataset.scheduler)
+        study = dataset.read(progress)
         if keep_work:
             self.show(dataset, study, self.settings, self.live)
         else:
@@ -127,12 +138,7 @@ class Workspace:
 
     def return_to_own_data(self, progress: Progress = no_progress) -> None:
         if own := self.set_aside:
-            study = load_study(own.dataset.inputs, progress, own.dataset.scheduler)
-            self.show(own.dataset, study, own.settings, own.live)
-
-    def with_choices(self, choices: Mapping[str, str]) -> Dataset:
-        """The current dataset, to be read with these choices in place of the present ones."""
-        return replace(self.dataset, inputs=replace(self.dataset.inputs, choices=dict(choices)))
+            self.show(own.dataset, own.dataset.read(progress), own.settings, own.live)
 
     def keep(self, uploads: Iterable[tuple[str, BinaryIO]]) -> Files:
         """Store uploads under names of our own, and open the ZIPs among them."""
@@ -141,9 +147,14 @@ class Workspace:
         files = []
         for number, (name, stream) in enumerate(uploads):
             stream.seek(0)
-            with (batch / f"upload-{number}").open("wb") as copy:
-                shutil.copyfileobj(stream, copy)
-            files.append(InputFile(name, batch / f"upload-{number}"))
+            path = batch / f"upload-{number}"
+            try:
+                with path.open("wb") as copy:
+                    shutil.copyfileobj(stream, copy)
+            except OSError as error:
+                fix = "Free some space in the server's temporary folder, or use `metricscope open`."
+                raise InputError(name, f"could not be stored ({error.strerror})", fix) from error
+            files.append(InputFile(name, path))
         return expand(tuple(files), batch)
 
     def tidy(self) -> None:

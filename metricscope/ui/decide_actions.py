@@ -150,7 +150,7 @@ def import_table(work: Workspace) -> None:
 
 
 def _read_again(work: Workspace, choices: dict[str, str]) -> tuple[Dataset, Study]:
-    dataset = work.with_choices(choices)
+    dataset = work.dataset.choosing(choices)
     if choices == dict(work.dataset.inputs.choices):
         return dataset, work.study
     with progress_bar() as progress:

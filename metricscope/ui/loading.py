@@ -1,7 +1,6 @@
 """Reading files from a page: progress, and a way forward when it fails."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -27,11 +26,6 @@ def try_loading(work: Workspace, prepare: Callable[[], Dataset], keep_work: bool
     return True
 
 
-def _answered(dataset: Dataset, answers: Mapping[str, str]) -> Dataset:
-    choices = {**dataset.inputs.choices, **answers}
-    return replace(dataset, inputs=replace(dataset.inputs, choices=choices))
-
-
 def show_attempt(work: Workspace) -> bool:
     """Show why the last load failed, and ask its question. True if an answer loaded the data."""
     attempt = work.attempt
@@ -51,7 +45,7 @@ def show_attempt(work: Workspace) -> bool:
         confirmed = st.button("Read it this way", type="primary", disabled=not answer)
     if not (confirmed and answer):
         return False
-    answered = _answered(dataset, {question.key: answer})
+    answered = dataset.choosing({**dataset.inputs.choices, question.key: answer})
     if not try_loading(work, lambda: answered, attempt.keeps_work):
         st.rerun()
     return True

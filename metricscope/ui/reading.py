@@ -74,7 +74,7 @@ def _show_group(work: Workspace, guesses: list[Guess]) -> None:
 
 
 def _reread(work: Workspace, choices: dict[str, str]) -> None:
-    try_loading(work, lambda: work.with_choices(choices), keep_work=True)
+    try_loading(work, lambda: work.dataset.choosing(choices), keep_work=True)
     st.rerun()
 
 

@@ -33,7 +33,7 @@ def delete_workspace() -> None:
 
 def open_example(work: Workspace, name: str) -> None:
     loaded = loaded_example(name)
-    dataset = Dataset(EXAMPLES[name].title, loaded.example.inputs, example=name)
+    dataset = Dataset(EXAMPLES[name].title, loaded.example.inputs, name, shared=loaded.study)
     work.model, work.label = "", loaded.example.label
     work.show(dataset, loaded.study, copy.deepcopy(loaded.example.settings), loaded.live)
     work.image = loaded.example.image
@@ -41,7 +41,8 @@ def open_example(work: Workspace, name: str) -> None:
 
 def _start(work: Workspace) -> None:
     if given := opened():
-        dataset = Dataset(", ".join(given.study.models), given.inputs, scheduler=given.scheduler)
+        title = ", ".join(given.study.models)
+        dataset = Dataset(title, given.inputs, scheduler=given.scheduler, shared=given.study)
         work.show(dataset, given.study, given.settings, given.live)
     else:
         open_example(work, FIRST_EXAMPLE)

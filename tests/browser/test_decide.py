@@ -100,6 +100,7 @@ def test_loading_a_decision_restores_the_work_and_its_reading_options(page, data
     path = export(page, "Decision file (JSON)", tmp_path)
     assert json.loads(path.read_bytes())["reading"] == {"group": "age"}
 
+    page.context.clear_cookies()
     load_ecg()
     expect(cell(page, "Miss")).to_have_text("1")
     give_file(page, "Load a decision", data / "ecg/truth.csv")

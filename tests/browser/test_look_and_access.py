@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from metricscope.ui.navigation import PAGES
 from tests.support.browser import click, go_to, new_page, open_example, shown_threshold, visit
 
+OUR_MARKUP = ".ms, .trust"
 SIDEWAYS = "main => main.scrollWidth - main.clientWidth"
 
 
@@ -27,8 +28,8 @@ def test_every_page_fits_and_passes_axe(browser, server, tmp_path, scheme, width
     for title, _ in PAGES.values():
         go_to(page, title)
         assert page.get_by_test_id("stMain").evaluate(SIDEWAYS) == 0, title
-        if page.locator(".ms").count():
-            assert serious_findings(page, ".ms") == [], title
+        if page.locator(OUR_MARKUP).count():
+            assert serious_findings(page, OUR_MARKUP) == [], title
     go_to(page, "Report")
     click(page, "Make the report")
     with page.expect_download() as download:

@@ -9,6 +9,7 @@ from tests.support.browser import (
     click,
     drag,
     go_to,
+    new_page,
     open_example,
     settle,
     shown_threshold,
@@ -16,6 +17,7 @@ from tests.support.browser import (
     upload,
     visit,
 )
+from tests.support.server import dashboard
 
 
 def figures(page, name):
@@ -116,3 +118,20 @@ def test_hard_masks_need_no_slider_and_the_overlay_is_right(page, tmp_path):
     assert colour(-1, 1)[:3] == pytest.approx([240, 100, 0], abs=3)
     assert colour(1, -1)[:3] == pytest.approx([235, 110, 200], abs=3)
     assert colour(1, 1)[3] == 0
+
+
+def test_a_file_that_changes_after_open_is_named(browser, tmp_path):
+    for folder in ("truth", "model"):
+        (tmp_path / folder).mkdir()
+        for name in "ab":
+            Image.fromarray(255 * np.tri(20, dtype=np.uint8)).save(
+                tmp_path / folder / f"{name}.png"
+            )
+    with dashboard("open", "--truth", tmp_path / "truth", "--pred", tmp_path / "model") as server:
+        page = new_page(browser, server.url)
+        visit(page, "/")
+        assert figures(page, "iou") == ["1.000"]
+        (tmp_path / "model/b.png").unlink()
+        click(page, "Next")
+        expect(page.get_by_test_id("stAlertContentError")).to_contain_text("b.png")
+        page.context.close()

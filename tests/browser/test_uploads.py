@@ -129,6 +129,7 @@ def test_an_unclear_column_is_asked_for_and_a_guess_can_be_changed(page, tmp_pat
     go_to(page, "Threshold")
     assert shown_counts(page) == (2, 1, 0, 1)
     go_to(page, "Data")
+    page.get_by_text("truth column: first").click()
     choose(page, "holds the truth", "second")
     go_to(page, "Threshold")
     assert shown_counts(page) == (1, 2, 0, 1)

@@ -1,6 +1,7 @@
 import gc
 import io
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -117,3 +118,14 @@ def test_new_data_keeps_the_costs_of_the_same_label_but_not_its_threshold():
     assert (work.settings.costs(work.label).miss, work.threshold) == (25, 0.5)
     load(work, b"spam,spam_score\n1,0.9\n0,0.2\n")
     assert work.settings.costs(work.label).miss == 1
+
+
+def test_a_study_that_visitors_share_is_never_copied_unless_it_is_read_another_way():
+    store = Workspaces()
+    owner = store.of("a", load)
+    shared = replace(owner.dataset, shared=owner.study)
+    guest = store.of("b", lambda work: work.load(shared, keep_work=False))
+    guest.rest()
+    assert guest.study is owner.study
+    guest.load(shared.choosing({"separator": "comma"}), keep_work=True)
+    assert guest.study is not owner.study
