@@ -36,4 +36,4 @@ show_chart(
     on_click=lambda chosen: setattr(work, "image", int(chosen)),
 )
 outline.show_table(comparison)
-show_classes(work)
+show_classes(work, with_picker=True)

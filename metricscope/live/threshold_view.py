@@ -23,7 +23,7 @@ from metricscope.live.subject import Subject
 BINS = 40
 BAND_STOPS = 50
 PLAIN_NAME = "How sure the model must be"
-MERGING_NOTE = "Objects merge at low thresholds, so this curve can turn back."
+MERGING_NOTE = "Objects merge, so this curve can turn back."
 HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold to move."
 
 

@@ -9,11 +9,12 @@ from metricscope.formatting import decimal
 from metricscope.glossary import TERMS
 from metricscope.study.masks import MaskStudy
 from metricscope.ui.charts import show_chart
-from metricscope.ui.controls import download_table
+from metricscope.ui.controls import download_table, model_picker
+from metricscope.ui.text import plain
 from metricscope.workspace import Workspace
 
 
-def show_classes(work: Workspace) -> None:
+def show_classes(work: Workspace, with_picker: bool = False) -> None:
     confusion = work.study.class_confusion(work.model)
     if confusion is None:
         return
@@ -22,7 +23,9 @@ def show_classes(work: Workspace) -> None:
     table = pd.DataFrame(
         {"Class": confusion.classes, "True": true, "Chosen": chosen, "Right": right}
     )
-    st.subheader("All classes, by top score", anchor=False)
+    st.subheader(f"All classes of {plain(work.model)}, by top score", anchor=False)
+    if with_picker:
+        model_picker(work)
     matrix, by_class = st.columns([3, 2])
     with matrix:
         figure = class_confusion_figure(confusion.classes, counts)

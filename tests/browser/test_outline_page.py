@@ -6,6 +6,7 @@ from skimage.measure import label
 
 from metricscope.examples.loaded import loaded_example
 from tests.support.browser import (
+    choose,
     click,
     drag,
     go_to,
@@ -135,3 +136,20 @@ def test_a_file_that_changes_after_open_is_named(browser, tmp_path):
         click(page, "Next")
         expect(page.get_by_test_id("stAlertContentError")).to_contain_text("b.png")
         page.context.close()
+
+
+def test_class_maps_show_each_models_miou_and_confusion(page, tmp_path):
+    truth = np.repeat([[0, 1, 2, 255]], 4, axis=0).astype(np.uint8)
+    masks = {"truth": truth, "right": truth % 255, "wrong": np.minimum(truth, 1)}
+    for name, mask in masks.items():
+        Image.fromarray(mask).save(tmp_path / f"{name}.png")
+    models = {name: tmp_path / f"{name}.png" for name in ("right", "wrong")}
+    upload(page, models, truth=tmp_path / "truth.png")
+    go_to(page, "Outline vs count")
+    expect(page.get_by_test_id("stMetricValue")).to_have_text("1.000")
+    page.get_by_role("combobox", name="Model").scroll_into_view_if_needed()
+    settle(page)
+    choose(page, "Model", "wrong")
+    expect(page.get_by_test_id("stMetricValue")).to_have_text("0.500")
+    cells = page.locator('[data-chart="Class confusion"] .heatmap-label').all_text_contents()
+    assert sorted(cells) == ["0"] * 6 + ["4"] * 3

@@ -10,6 +10,7 @@ from tests.support.browser import (
     attach,
     choose,
     click,
+    finish_opening,
     go_to,
     new_page,
     settle,
@@ -130,6 +131,7 @@ def test_an_unclear_column_is_asked_for_and_a_guess_can_be_changed(page, tmp_pat
     assert shown_counts(page) == (2, 1, 0, 1)
     go_to(page, "Data")
     page.get_by_text("truth column: first").click()
+    finish_opening(page)
     choose(page, "holds the truth", "second")
     go_to(page, "Threshold")
     assert shown_counts(page) == (1, 2, 0, 1)

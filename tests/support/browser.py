@@ -59,6 +59,12 @@ def settle(page):
     assert page.get_by_test_id("stException").all_inner_texts() == []
 
 
+def finish_opening(page):
+    """A list that is opened while its section still unfolds closes again."""
+    settle(page)
+    page.wait_for_function("document.getAnimations().every((each) => each.playState !== 'running')")
+
+
 def visit(page, path):
     page.goto(path)
     settle(page)
