@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
+from unicodedata import normalize
 
 import pyarrow.compute as pc
 
@@ -106,6 +107,13 @@ def _costs(column: Column) -> list[float]:
     return costs
 
 
+def _label_names(column: Column, known: set[str]) -> list[str]:
+    """An accent may be saved as one character or as two, and looks the same either way."""
+    composed = {normalize("NFC", name): name for name in known}
+    typed = (cell if cell in known else from_text(cell or "") for cell in column.text.to_pylist())
+    return [name if name in known else composed.get(normalize("NFC", name), name) for name in typed]
+
+
 def import_costs(file: InputFile, labels: Iterable[str], settings: Settings) -> list[str]:
     """Set the costs that a table gives, and say what was done. A fault changes nothing."""
     table, known = open_table(file, Reading(), "costs"), set(labels)
@@ -115,7 +123,7 @@ def import_costs(file: InputFile, labels: Iterable[str], settings: Settings) -> 
     }
     if named is None or not columns:
         raise InputError(file.name, f"has the columns {listed(table.columns)}", _LAYOUT)
-    names = [cell if cell in known else from_text(cell or "") for cell in named.text.to_pylist()]
+    names = _label_names(named, known)
     changes: dict[str, dict[str, float]] = {name: {} for name in names if name in known}
     if not changes:
         fix = f"Use these: {listed(sorted(known), 20)}."
@@ -134,6 +142,8 @@ def import_costs(file: InputFile, labels: Iterable[str], settings: Settings) -> 
     notes = [f"Costs were set for {plural(len(changes), 'label')}."]
     if unknown := dict.fromkeys(name for name in names if name and name not in known):
         notes.append(f"Not among the loaded labels: {listed(unknown)}.")
+    if partial := [name for name, costs in changes.items() if len(costs) < len(columns)]:
+        notes.append(f"One cost was blank, and was left as it was, for: {listed(partial)}.")
     if untouched := sorted(known - changes.keys()):
         notes.append(f"Left as they were: {listed(untouched)}.")
     return notes

@@ -77,7 +77,11 @@ def test_costs_are_imported_from_a_table_as_people_save_it():
     settings = Settings()
     notes = imported("Label;Miss;False alarm\nUrgent;£5;£0,20\nSpam;;10\nHam;1;1\n", settings)
     assert [(s.cost_fn, s.cost_fp) for s in settings.labels.values()] == [(5, 0.2), (1, 10)]
-    assert notes == ["Costs were set for 2 labels.", "Not among the loaded labels: Ham."]
+    assert notes == [
+        "Costs were set for 2 labels.",
+        "Not among the loaded labels: Ham.",
+        "One cost was blank, and was left as it was, for: Spam.",
+    ]
 
 
 def test_an_exported_csv_can_be_imported():
@@ -110,3 +114,10 @@ def test_thresholds_left_at_a_half_cost_what_a_half_does():
     assert recommend(study, "Trained model", "Cards", settings).threshold == 0.5
     total = totals(study, "Trained model", settings)
     assert total.current == total.half
+
+
+def test_imported_costs_match_either_spelling_of_an_accent_and_name_a_blank():
+    settings, table = Settings(), "label,cost_fp,cost_fn\nCafe\u0301,#N/A,5\n".encode()
+    notes = import_costs(InputFile("costs.csv", table), ["Caf\u00e9"], settings)
+    assert (settings.costs("Caf\u00e9").false_alarm, settings.costs("Caf\u00e9").miss) == (1, 5)
+    assert "One cost was blank" in notes[1]
