@@ -21,6 +21,10 @@ def percent(value: float, digits: int = 1) -> str:
     return f"{100 * value:.{digits}f}%"
 
 
+def whole(count: int) -> str:
+    return f"{count:,}"
+
+
 def decimal(value: float, digits: int = 3) -> str:
     return UNDEFINED if math.isnan(value) else f"{value:,.{digits}f}"
 

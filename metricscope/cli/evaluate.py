@@ -11,16 +11,15 @@ from metricscope.cli import output
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.decide.bounds import check_bounds, parse_bound
 from metricscope.evaluate import Document, evaluation
-from metricscope.formatting import UNDEFINED, decimal, money, percent, plural, threshold_text
+from metricscope.formatting import UNDEFINED, decimal, money, percent, plural, threshold_text, whole
 
 BOUND_FAILED = 1
 
 # A heading, the figure's key and how to write it.
 Column = tuple[str, str, Callable[[Any], str]]
 
-_whole = "{:,}".format
 _THRESHOLD: Column = ("Threshold", "threshold", threshold_text)
-_COUNTS: list[Column] = [(key.upper(), key, _whole) for key in ("tp", "fp", "fn", "tn")]
+_COUNTS: list[Column] = [(key.upper(), key, whole) for key in ("tp", "fp", "fn", "tn")]
 _RATES: list[Column] = [
     ("Precision", "precision", percent),
     ("Recall", "recall", percent),
@@ -29,7 +28,7 @@ _RATES: list[Column] = [
 _AP: list[Column] = [("AP", "ap", decimal), ("Positive", "positive_rate", percent)]
 _IOU: list[Column] = [("Pooled IoU", "iou", decimal), ("Mean image IoU", "mean_image_iou", decimal)]
 _OBJECTS: list[Column] = [
-    (key.title(), key, _whole) for key in ("true", "predicted", "found", "missed", "spurious")
+    (key.title(), key, whole) for key in ("true", "predicted", "found", "missed", "spurious")
 ]
 _COUNT_ERROR: list[Column] = [("Count MAE", "count_mae", decimal), ("Bias", "count_bias", decimal)]
 
@@ -91,7 +90,7 @@ def _tables(document: Document) -> dict[str, list[Column]]:
         return {"Class": [_THRESHOLD, *_OBJECTS, *_RATES[:2], _AP[0], matched, *_COUNT_ERROR, cost]}
     tables = {
         "Pixels": [_THRESHOLD, *_COUNTS[:3], *_RATES[:2], *_IOU, *_AP],
-        "Objects": [*_OBJECTS, ("Outlined", "outlined", _whole), *_COUNT_ERROR],
+        "Objects": [*_OBJECTS, ("Outlined", "outlined", whole), *_COUNT_ERROR],
     }
     tables[document["unit"].title()].append(cost)
     return tables

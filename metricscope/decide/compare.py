@@ -18,7 +18,7 @@ from metricscope.decide.measures import Trial
 from metricscope.formatting import decimal, joined, money, percent, plural, threshold_text
 from metricscope.readers.reading import Progress, no_progress
 from metricscope.settings import Settings
-from metricscope.study.base import Study
+from metricscope.study.base import HARD_THRESHOLD, Study
 
 TITLES = {
     "accuracy": "Accuracy",
@@ -163,7 +163,9 @@ def _gamed(ranking: Ranking) -> str | None:
 
 
 def _contenders(study: Study) -> tuple[Contender, ...]:
-    models = [Contender(model, 0.5 if study.is_hard(model) else None) for model in study.models]
+    models = [
+        Contender(model, HARD_THRESHOLD if study.is_hard(model) else None) for model in study.models
+    ]
     trivial = (NOTHING,) if study.kind == "detections" else (NOTHING, EVERYTHING)
     return (*models, *(Contender(threshold_text(cut).capitalize(), cut) for cut in trivial))
 

@@ -13,7 +13,7 @@ Trace = dict[str, Any]
 # Okabe and Ito's colour-blind-safe hues, at a lightness that reads on both themes.
 BLUE, VERMILION, GREEN, PURPLE, AMBER = "#2a7fc1", "#d55e00", "#009e73", "#c265a0", "#b98200"
 GREY = "#7d8794"
-HIT, MISS, FALSE_ALARM = BLUE, VERMILION, PURPLE
+MISS = VERMILION
 
 _COLOURS = (BLUE, AMBER, GREEN, PURPLE, VERMILION, GREY)
 _DASHES = ("solid", "dash", "dashdot", "longdash", "dot")

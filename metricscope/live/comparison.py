@@ -10,9 +10,10 @@ import pandas as pd
 from metrics_core.sweep import locate
 from metricscope.figures.base import Figure
 from metricscope.figures.outlines import scatter_figure
-from metricscope.live.outlines import HARD_THRESHOLD, Outlines
+from metricscope.live.outlines import Outlines
 from metricscope.live.stops import COARSE, Stops, round_stops
 from metricscope.settings import Settings
+from metricscope.study.base import HARD_THRESHOLD
 from metricscope.study.images import ImageStudy
 
 

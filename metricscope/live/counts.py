@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray
-from metricscope.formatting import decimal, money, percent, plural
+from metricscope.formatting import decimal, money, percent, plural, whole
 from metricscope.glossary import TERMS
 from metricscope.live.panels import Live, Panel, Text, figure_of, live, sentence
 from metricscope.live.subject import Subject
@@ -62,7 +62,7 @@ def tiles(figures: list[dict[str, Any]]) -> Panel:
 
 
 def _count(values: IntArray | None) -> str | Live:
-    return "n/a" if values is None else live(0, values, "{:,}".format)
+    return "n/a" if values is None else live(0, values, whole)
 
 
 def counts_panel(subject: Subject) -> Panel:

@@ -6,7 +6,7 @@ from typing import Any
 
 from metricscope.figures.base import series_colour
 from metricscope.figures.outlines import Curve, count_figure, iou_figure
-from metricscope.formatting import decimal
+from metricscope.formatting import decimal, whole
 from metricscope.glossary import TERMS
 from metricscope.live import panels
 from metricscope.live.comparison import Comparison, Control
@@ -22,7 +22,6 @@ from metricscope.live.scenes import (
 from metricscope.live.stops import slider
 
 MOST_SIDE_BY_SIDE = 4
-_whole = "{:,}".format
 
 
 def outline_view(
@@ -67,9 +66,9 @@ def _scene(
     masks = study.kind == "masks"
     described: dict[str, tuple[str, Callable[[Any], str], str]] = {
         "iou": ("IoU" if masks else "IoU of matches", decimal, "iou" if masks else "matched_iou"),
-        "predicted": (f"Counted, of {table['true'].iloc[0]:,}", _whole, "count"),
-        "missed": ("Missed", _whole, "found"),
-        "spurious": ("Spurious", _whole, "false_alarm"),
+        "predicted": (f"Counted, of {table['true'].iloc[0]:,}", whole, "count"),
+        "missed": ("Missed", whole, "found"),
+        "spurious": ("Spurious", whole, "false_alarm"),
         "count_mae": ("Mean count error", partial(decimal, digits=2), "count_mae"),
     }
     figures = [
@@ -108,7 +107,7 @@ def _charts(comparison: Comparison) -> list[Panel]:
         return curves, {"dots": dots, "rules": rules, "click": click, "note": note, "height": 200}
 
     iou_curves, iou_options = plotted("iou", decimal)
-    count_curves, count_options = plotted("predicted", _whole)
+    count_curves, count_options = plotted("predicted", whole)
     truths = {int(table["true"].iloc[0]) for table in tables.values()}
     masks = comparison.study.kind == "masks"
     counting = f"{TERMS['count']} So the star is where the fewest are missed or spurious."

@@ -14,9 +14,8 @@ from metrics_core.decide.paired import difference, measured_ratio
 from metrics_core.sweep import locate
 from metricscope.formatting import decimal, threshold_text
 from metricscope.live.stops import middle_least, shortest
+from metricscope.study.base import HARD_THRESHOLD
 from metricscope.study.images import ImageStudy, ImageSweeps
-
-HARD_THRESHOLD = 0.5
 
 
 def _pooled(sweeps: ImageSweeps) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import numpy as np
 
 from metrics_core import Sweep
 from metrics_core.arrays import FloatArray, IntArray, in_precision
+from metrics_core.decide.picker import middle_of
 from metrics_core.grid import grid_for
 from metrics_core.sweep import locate
 from metricscope.formatting import threshold_text
@@ -95,8 +96,7 @@ def shortest(scores: FloatArray, complete: bool, entries: IntArray) -> FloatArra
 
 def middle_least(loss: FloatArray | IntArray) -> int:
     """Where the loss is least: the middle one of a tie, which is furthest from a worse one."""
-    tied = np.flatnonzero(loss == np.nanmin(loss))
-    return int(tied[len(tied) // 2])
+    return middle_of(loss == np.nanmin(loss))
 
 
 def slider(

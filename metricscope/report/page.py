@@ -16,7 +16,7 @@ from metricscope.decide.record import decision_json
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
 from metricscope.exports import csv_bytes
-from metricscope.formatting import money, plural, threshold_text
+from metricscope.formatting import money, plural, threshold_text, whole
 from metricscope.glossary import TERMS
 from metricscope.readers.reading import Progress, no_progress
 from metricscope.report.decision import decision_table
@@ -61,7 +61,7 @@ def build_report(
     environment.filters |= {
         "money": lambda value: money(value, settings.currency),
         "threshold": threshold_text,
-        "whole": "{:,}".format,
+        "whole": whole,
         "base64": lambda content: base64.b64encode(content).decode(),
     }
     views = label_views(study, contents.models, settings, contents.examples, progress)

@@ -18,6 +18,8 @@ Kind = Literal["labels", "masks", "detections"]
 # Only masks have both units; the other kinds ignore it.
 Unit = Literal["objects", "pixels"]
 T = TypeVar("T")
+# Where a yes/no model's answers, scored 0 and 1, are taken as they are.
+HARD_THRESHOLD = 0.5
 
 
 class Memo:

@@ -23,7 +23,7 @@ from metricscope.errors import InputError
 from metricscope.exports import download_name
 from metricscope.formatting import money, plural
 from metricscope.readers.files import InputFile
-from metricscope.readers.load import NO_GROUP, load_study
+from metricscope.readers.load import NO_GROUP
 from metricscope.readers.reading import listed
 from metricscope.settings import Settings
 from metricscope.study.base import Study
@@ -150,11 +150,11 @@ def import_table(work: Workspace) -> None:
 
 
 def _read_again(work: Workspace, choices: dict[str, str]) -> tuple[Dataset, Study]:
-    dataset = work.dataset.choosing(choices)
     if choices == dict(work.dataset.inputs.choices):
-        return dataset, work.study
+        return work.dataset, work.study
+    dataset = work.dataset.choosing(choices)
     with progress_bar() as progress:
-        return dataset, load_study(dataset.inputs, progress, dataset.scheduler)
+        return dataset, dataset.read(progress)
 
 
 def _restore(work: Workspace, file: InputFile) -> list[str]:
