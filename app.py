@@ -6,13 +6,13 @@ from metricscope.assets import app_folder, asset
 from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.server import app_options
+from metricscope.server.workspace import Workspace
 from metricscope.ui import navigation
 from metricscope.ui.address import sync_address
 from metricscope.ui.controls import progress_bar, show_error
 from metricscope.ui.releases import store_releases
 from metricscope.ui.session import workspace
 from metricscope.ui.text import plain
-from metricscope.workspace import Workspace
 
 
 def home() -> None:

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from benchmarks.audit_populations import MODEL, label_study, metadata
 from benchmarks.harness import DATA, Result, best_time, run_measured
 from metricscope.audit import audit
-from metricscope.settings import Settings
-from metricscope.study.labels import LiveSample
+from metricscope.project.settings import Settings
+from metricscope.study.live import LiveSample
+from tests.support.audit_populations import MODEL, label_study, metadata
 
 LABELS, ROWS = 200, 100_000
 REAL = {

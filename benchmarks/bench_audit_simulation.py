@@ -7,10 +7,10 @@ from collections.abc import Iterable
 
 from scipy.stats import binom
 
-from benchmarks.audit_populations import MODEL, Miles, Rows
 from benchmarks.harness import Result
 from metricscope.audit import audit
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
+from tests.support.audit_populations import MODEL, Miles, Rows
 
 SAMPLING = ("shortcut", "drift")
 FLOOR = 0.5

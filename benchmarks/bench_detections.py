@@ -19,7 +19,7 @@ from metricscope.readers.detections import read_detection_study
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading
 from metricscope.readers.sources import collect
-from metricscope.study.detections import DetectionStudy
+from metricscope.study.detections.study import DetectionStudy
 
 IMAGES, CLASSES = 5000, 80
 TRUE_PER_IMAGE, DETECTIONS_PER_IMAGE = 7, 100

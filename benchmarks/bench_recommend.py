@@ -15,10 +15,10 @@ from metrics_core import Costs
 from metrics_core.decide.advice import advise
 from metrics_core.decide.rows import RowEvidence
 from metricscope.decide import recommend
+from metricscope.project.settings import Settings
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
 from metricscope.readers.sources import collect
-from metricscope.settings import Settings
 
 
 def synthetic(rows: int, labels: int) -> tuple[np.ndarray, np.ndarray]:

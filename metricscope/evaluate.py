@@ -8,15 +8,15 @@ import numpy as np
 from metrics_core import Confusion
 from metrics_core.arrays import defined_mean, ratio
 from metrics_core.decide.apply import action_of
-from metricscope.formatting import jsonable, plural
-from metricscope.readers.reading import Progress, listed, no_progress
-from metricscope.settings import Settings
+from metricscope.formatting import jsonable, listed, plural
+from metricscope.project.settings import Settings
+from metricscope.readers.reading import Progress, no_progress
 from metricscope.study.base import ClassConfusion, Study
 from metricscope.study.images import ImageStudy, ImageSweeps
-from metricscope.study.masks import MaskStudy
+from metricscope.study.masks.study import MaskStudy
 
 if TYPE_CHECKING:
-    from metricscope.study.detections import DetectionStudy
+    from metricscope.study.detections.study import DetectionStudy
 
 FORMAT = 1
 Document = dict[str, Any]

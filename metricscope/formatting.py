@@ -1,7 +1,7 @@
 """Numbers as people read them, and as JSON can hold them."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,6 +49,13 @@ def threshold_text(threshold: float) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """The first few names, and how many more there are."""
+    every = list(names)
+    shown = ", ".join(str(name) for name in every[:most])
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
 
 
 def joined(names: Sequence[str], most: int = 3, last: str = "and") -> str:

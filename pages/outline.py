@@ -3,12 +3,12 @@
 import streamlit as st
 
 from metricscope.glossary import TERMS
-from metricscope.live.outline_view import outline_view
 from metricscope.study.images import ImageStudy
 from metricscope.ui import controls, outline
 from metricscope.ui.charts import show_chart, show_view
 from metricscope.ui.classes import show_classes
 from metricscope.ui.session import workspace
+from metricscope.views.outline_view import outline_view
 
 work = workspace()
 if not isinstance(work.study, ImageStudy):
@@ -17,23 +17,23 @@ if not isinstance(work.study, ImageStudy):
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.label_picker(work)
-    comparison = outline.choose_models(work, work.study)
-    image = outline.choose_image(work, comparison)
+    lineup = outline.choose_models(work, work.study)
+    image = outline.choose_image(work, lineup)
 
 show_view(
-    work.views(("outline", image, comparison.view_key), lambda: outline_view(comparison, image)),
+    work.views(("outline", image, lineup.view_key), lambda: outline_view(lineup, image)),
     "outline",
-    comparison.positions,
+    lineup.positions,
     settings=work.settings,
     subject=f"{work.revision} {work.label} {image}",
 )
 
 show_chart(
-    comparison.scatter(),
+    lineup.scatter(),
     "Each image: outline against count. Click one to open it above",
     "scatter",
     f"{TERMS['count_error']} Where many images overlap, one stands for them all.",
     on_click=lambda chosen: setattr(work, "image", int(chosen)),
 )
-outline.show_table(comparison)
+outline.show_table(lineup)
 show_classes(work, with_picker=True)

@@ -5,14 +5,14 @@ from dataclasses import replace
 import streamlit as st
 
 from metricscope.audit import audit
-from metricscope.live.mistakes import mistakes_view
-from metricscope.live.presentation import pitch, warning, worst_for
-from metricscope.live.subject import Subject
-from metricscope.live.threshold_view import plain_view
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import show_view
 from metricscope.ui.session import workspace
 from metricscope.ui.text import plain
+from metricscope.views.mistakes import mistakes_view
+from metricscope.views.presentation import pitch, warning, worst_for
+from metricscope.views.subject import Subject
+from metricscope.views.threshold_view import plain_view
 
 work = workspace()
 study, model, label = work.study, work.model, work.label

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from metricscope.live.mistakes import mistakes_view
-from metricscope.live.presentation import pitch
-from metricscope.live.subject import Subject
-from metricscope.live.threshold_view import threshold_view
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import Event, show_view
 from metricscope.ui.classes import show_classes
 from metricscope.ui.session import workspace
 from metricscope.ui.text import plain
+from metricscope.views.mistakes import mistakes_view
+from metricscope.views.presentation import pitch
+from metricscope.views.subject import Subject
+from metricscope.views.threshold_view import threshold_view
 
 work = workspace()
 

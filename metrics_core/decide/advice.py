@@ -12,10 +12,10 @@ from metrics_core.cost import Costs
 from metrics_core.decide import goals
 from metrics_core.decide.evidence import FOLDS, NOTHING, Evidence
 from metrics_core.decide.goals import Choice, Obstacle, Refusal
-from metrics_core.decide.intervals import Estimate
 from metrics_core.decide.picker import Prices, good_range
 from metrics_core.decide.pricing import Pricing
 from metrics_core.decide.targets import fewest_examples
+from metrics_core.stats.intervals import Estimate
 
 Status = Literal["not_enough_data", "target_not_met", "do_not_automate", "provisional", "ok"]
 Trivial = Literal["flag_nothing", "flag_everything"]

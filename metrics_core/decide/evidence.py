@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.confusion import Confusion, Counts
-from metrics_core.decide.intervals import Rates
+from metrics_core.stats.intervals import Rates
 from metrics_core.sweep import Sweep
 
 FOLDS = 10

@@ -10,7 +10,6 @@ import numpy as np
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metrics_core.decide import targets
 from metrics_core.decide.evidence import EVERYTHING, NOTHING, Evidence
-from metrics_core.decide.intervals import Share
 from metrics_core.decide.picker import (
     Prices,
     Scale,
@@ -19,6 +18,7 @@ from metrics_core.decide.picker import (
     position,
 )
 from metrics_core.decide.pricing import class_weights
+from metrics_core.stats.intervals import Share
 from metrics_core.sweep import Sweep
 
 Obstacle = Literal["no_positives", "no_negatives", "one_unit", "too_few", "unmet", "rarer_live"]

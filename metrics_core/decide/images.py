@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metrics_core.confusion import Counts
 from metrics_core.decide.evidence import FOLDS, NOTHING, Evidence, deal, roundings
-from metrics_core.decide.intervals import Rates, Share
+from metrics_core.stats.intervals import Rates, Share
 from metrics_core.sweep import locate
 
 

@@ -6,13 +6,13 @@ from metrics_core.arrays import FloatArray
 from metrics_core.confusion import Confusion, Counts
 from metrics_core.cost import Costs
 from metrics_core.decide.evidence import NOTHING, Evidence
-from metrics_core.decide.intervals import (
+from metrics_core.decide.picker import Prices
+from metrics_core.stats.intervals import (
     Estimate,
     cluster_cost,
     cluster_difference,
     weighted_counts,
 )
-from metrics_core.decide.picker import Prices
 
 
 def class_weights(counts: Confusion, prevalence: float | None) -> tuple[float, float]:

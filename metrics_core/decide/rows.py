@@ -18,7 +18,7 @@ from metrics_core.arrays import (
 )
 from metrics_core.confusion import Counts
 from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
-from metrics_core.decide.intervals import Rates, Share, independent_rates
+from metrics_core.stats.intervals import Rates, Share, independent_rates
 from metrics_core.sweep import Sweep, score_sweep
 
 WHOLE_GRID_ROWS = 2500

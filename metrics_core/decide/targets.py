@@ -6,8 +6,8 @@ from bisect import bisect_left
 import numpy as np
 
 from metrics_core.arrays import ratio
-from metrics_core.decide.intervals import RISK, Share
 from metrics_core.decide.picker import run_around
+from metrics_core.stats.intervals import RISK, Share
 
 # With clusters the walk starts where the evidence is strongest, a choice that has to be paid for.
 START_RISK = RISK / 5

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
-from metrics_core.audit.bins import bin_starts
+from metrics_core.stats.bins import bin_starts
 from metricscope.formatting import joined
 
 BLANK = "blank"

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from metrics_core.arrays import FloatArray, IntArray, flag, ratio
-from metrics_core.audit.drift import Gap, level_gap, score_gap
+from metrics_core.stats.drift import Gap, level_gap, score_gap
 from metricscope.audit.conditions import Condition, Slice, has_clock
 from metricscope.audit.findings import Finding, also, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import one_per_group
 from metricscope.formatting import joined
 from metricscope.study.base import Study
-from metricscope.study.labels import LabelStudy, LiveSample
+from metricscope.study.labels.study import LabelStudy
+from metricscope.study.live import LiveSample
 
 # Four checks of the sample share 5%: two here, and two for shortcuts.
 ALPHA = 0.05 / 4

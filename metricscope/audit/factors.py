@@ -14,7 +14,7 @@ from metricscope.audit.rating import Factor, points
 from metricscope.audit.results import IOU, Results, is_class_map
 from metricscope.audit.wording import subject
 from metricscope.formatting import joined, plural
-from metricscope.study.labels import LiveSample
+from metricscope.study.live import LiveSample
 
 WEAK_SPOTS = ("slice", "floor", "incident")
 

@@ -13,7 +13,7 @@ from metricscope.errors import InputError
 from metricscope.readers.reading import Progress, no_progress
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 _PHOTO_PROPERTIES = ("brightness", "contrast", "sharpness")
 _UNITS = dict.fromkeys(_PHOTO_PROPERTIES, "%") | {

@@ -8,9 +8,9 @@ import numpy as np
 
 from metrics_core import Counts
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit
-from metricscope.study.labels import UNKNOWN, LabelStudy
+from metricscope.study.labels.study import UNKNOWN, LabelStudy
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from metricscope.audit.results import Results
 from metricscope.audit.shortcuts import find_links, shortcuts
 from metricscope.audit.suspects import suspects_finding
 from metricscope.audit.weak_slices import weak_slices
+from metricscope.project.settings import Settings
 from metricscope.readers.reading import Progress, no_progress
-from metricscope.settings import Settings
 from metricscope.study.base import Study
-from metricscope.study.labels import LiveSample
+from metricscope.study.live import LiveSample
 
 _STATUSES = ("flagged", "info", "untested")
 _MOST_STEPS = 6

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray, ratio
-from metrics_core.audit.search import Excess, search_slices
+from metrics_core.stats.search import Excess, search_slices
 from metricscope.audit.conditions import Condition, Slice
 from metricscope.study.base import Study
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics_core.arrays import FloatArray, ratio
-from metrics_core.audit.search import mid_ranks
+from metrics_core.stats.search import mid_ranks
 from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.drift import ALPHA, flagged_share, live_codes
 from metricscope.audit.findings import Finding, also, sentences, share
@@ -14,7 +14,8 @@ from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, search
 from metricscope.formatting import joined
 from metricscope.readers.reading import Progress
-from metricscope.study.labels import LabelStudy, LiveSample
+from metricscope.study.labels.study import LabelStudy
+from metricscope.study.live import LiveSample
 
 # A column all but separates a label if its levels hold nearly all the examples and few other items.
 _NEARLY_ALL = 0.95

@@ -7,16 +7,16 @@ import numpy as np
 
 from metrics_core import Sweep, average_precision
 from metrics_core.arrays import FloatArray, IntArray, defined_mean
-from metrics_core.audit.intervals import Estimates, ratio_by_level, wilson
-from metrics_core.audit.tail import breaking_level
+from metrics_core.stats.levels import Estimates, ratio_by_level, wilson
+from metrics_core.stats.tail import breaking_level
 from metricscope.audit.conditions import Condition
 from metricscope.audit.findings import share
 from metricscope.audit.incidents import units_of
 from metricscope.audit.results import ACCURACY, F1, IOU, PRECISION, RECALL, Results, floor_measure
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 AP, COST, COUNT_ERROR = "AP", "Cost per item", "Count error"
 _SHARES = {measure.name: measure for measure in (IOU, F1, RECALL, PRECISION, ACCURACY)}

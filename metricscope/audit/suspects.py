@@ -9,7 +9,7 @@ from metricscope.audit.findings import Finding, item_name
 from metricscope.audit.results import Results
 from metricscope.formatting import joined, plural
 from metricscope.study.images import ImageStudy
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 _LEAST_EXAMPLES = 10
 _CREDIBLE = 0.8  # the precision of the model's surer half

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray, defined_mean
-from metrics_core.audit.tail import worst_mean
+from metrics_core.stats.tail import worst_mean
 from metricscope.audit.incidents import group_results, unit_name, units_of
 from metricscope.audit.results import Results
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 _BARS = 20
 _MOST_LISTED = 50

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from metricscope.cli.output import terminal_progress
 from metricscope.cli.settings import add_settings_arguments, apply_flags
 from metricscope.errors import InputError
+from metricscope.formatting import listed
+from metricscope.project.settings import Settings
 from metricscope.readers.files import Files
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
 from metricscope.readers.load import load_study
-from metricscope.readers.reading import listed
 from metricscope.readers.sources import collect
-from metricscope.settings import Settings
 from metricscope.study.base import Study
-from metricscope.study.labels import LiveSample
+from metricscope.study.live import LiveSample
 
 if TYPE_CHECKING:
     from metricscope.decide.record import Decision

@@ -17,9 +17,8 @@ from metricscope.decide.totals import totals
 from metricscope.decide.wording import STATUS_NAMES, money_range, period, short_threshold
 from metricscope.errors import InputError
 from metricscope.evaluate import evaluation
-from metricscope.formatting import UNDEFINED, money, threshold_text
-from metricscope.readers.reading import listed
-from metricscope.settings import Goal, GoalKind, Settings
+from metricscope.formatting import UNDEFINED, listed, money, threshold_text
+from metricscope.project.settings import Goal, GoalKind, Settings
 from metricscope.study.base import Study
 
 _share = for_label(number("a share between 0 and 1, such as 0.95", lambda value: 0 < value < 1))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import get_args
 
 from metricscope.cli.values import by_label, for_label, number
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit
 
 _cost = number("a cost of 0 or more, without a currency sign", lambda value: 0 <= value < math.inf)

@@ -5,7 +5,7 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable, Sequence
 
 from metricscope.errors import InputError
-from metricscope.readers.reading import listed
+from metricscope.formatting import listed
 
 # A label, or None for every label, and its number.
 ForLabel = tuple[str | None, float]

@@ -7,12 +7,12 @@ from numpy.typing import ArrayLike
 
 from metrics_core.arrays import FloatArray
 from metrics_core.decide.images import image_rates, number_units
-from metrics_core.decide.intervals import Rates, independent_rates
 from metrics_core.decide.rows import grouped_rates
+from metrics_core.stats.intervals import Rates, independent_rates
 from metricscope.decide.evidence import known_groups
 from metricscope.study.base import Study, Unit
 from metricscope.study.images import ImageStudy
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 
 @dataclass(frozen=True, eq=False)

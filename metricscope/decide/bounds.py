@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from metricscope.errors import InputError
-from metricscope.readers.reading import listed
+from metricscope.formatting import listed
 
 _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _FORM = re.compile(r"(?:(.+):)?\s*(\w+)\s*(>=|<=|>|<)\s*([^\s<>=%]+)\s*(%?)\s*", re.S)

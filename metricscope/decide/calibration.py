@@ -6,11 +6,11 @@ import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray, in_precision
 from metrics_core.decide.images import number_units, sum_by
-from metrics_core.decide.intervals import Share
+from metrics_core.stats.intervals import Share
 from metricscope.decide.evidence import groups_of, known_groups
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 BINS = 10
 _EDGES = np.arange(BINS) / BINS

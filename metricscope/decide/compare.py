@@ -12,12 +12,12 @@ import pandas as pd
 from metrics_core.arrays import BoolArray, IntArray
 from metrics_core.decide.evidence import EVERYTHING, NOTHING
 from metrics_core.decide.images import number_units
-from metrics_core.decide.paired import Measured, added, difference
+from metrics_core.stats.paired import Measured, added, difference
 from metricscope.decide.evidence import groups_of
 from metricscope.decide.measures import Trial
 from metricscope.formatting import decimal, joined, money, percent, plural, threshold_text
+from metricscope.project.settings import Settings
 from metricscope.readers.reading import Progress, no_progress
-from metricscope.settings import Settings
 from metricscope.study.base import HARD_THRESHOLD, Study
 
 TITLES = {

@@ -9,8 +9,8 @@ from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.refusals import top_negatives
 from metricscope.decide.totals import totals
 from metricscope.formatting import jsonable
+from metricscope.project.settings import Settings
 from metricscope.readers.reading import Progress, no_progress
-from metricscope.settings import Settings
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 

@@ -11,13 +11,13 @@ from metrics_core.decide.advice import check_goal
 from metrics_core.decide.evidence import EVERYTHING, NOTHING
 from metricscope.errors import InputError
 from metricscope.exports import from_text
-from metricscope.formatting import plural, threshold_text
+from metricscope.formatting import listed, plural, threshold_text
+from metricscope.project.settings import Goal, GoalKind, Settings
 from metricscope.readers.files import InputFile
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.opening import open_table
 from metricscope.readers.tables.table import Table
-from metricscope.settings import Goal, GoalKind, Settings
 
 GOAL_NAMES: dict[GoalKind, str] = {
     "cost": "Lowest cost",

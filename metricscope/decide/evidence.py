@@ -10,10 +10,10 @@ from metrics_core.decide.images import ImageEvidence, number_units
 from metrics_core.decide.rows import RowEvidence
 from metricscope.study.base import Study, Unit
 from metricscope.study.images import ImageStudy, ImageSweeps
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 if TYPE_CHECKING:
-    from metricscope.study.detections import DetectionStudy
+    from metricscope.study.detections.study import DetectionStudy
 
 
 def groups_of(study: Study) -> IntArray | None:

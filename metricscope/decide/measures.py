@@ -11,15 +11,15 @@ from metrics_core.arrays import BoolArray, FloatArray
 from metrics_core.decide import goals
 from metrics_core.decide.advice import settle
 from metrics_core.decide.evidence import FOLDS, Evidence
-from metrics_core.decide.paired import Measured, image_ap, measured_ratio, row_ap
 from metrics_core.decide.pricing import Pricing
 from metrics_core.decide.rows import RowEvidence
+from metrics_core.stats.paired import Measured, image_ap, measured_ratio, row_ap
 from metricscope.decide.evidence import candidate_sweeps, groups_of, image_evidence
 from metricscope.decide.recommendation import live_prevalence
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 # A measure's key, the threshold that it was taken at (None for AP) and the figure.
 Score = tuple[str, float | None, Measured]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from metricscope.decide.recommendation import recommend
-from metricscope.settings import Goal, Settings
+from metricscope.project.settings import Goal, Settings
 from metricscope.study.images import ImageStudy
 
 

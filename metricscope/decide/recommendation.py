@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from metrics_core.decide.advice import Advice, advise
 from metricscope.decide.evidence import evidence_for
 from metricscope.decide.wording import explain
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
 # The figures of a recommendation that every export has.

@@ -15,10 +15,9 @@ from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.schema import RULE, SCHEMA
 from metricscope.errors import InputError
 from metricscope.exports import csv_bytes
-from metricscope.formatting import jsonable
+from metricscope.formatting import jsonable, listed
+from metricscope.project.settings import Goal, LabelSettings, Settings
 from metricscope.readers.files import InputFile
-from metricscope.readers.reading import listed
-from metricscope.settings import Goal, LabelSettings, Settings
 from metricscope.study.base import Study
 
 MAX_DECISION_BYTES = 100 * 1024**2

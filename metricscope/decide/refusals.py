@@ -3,9 +3,9 @@
 import numpy as np
 
 from metricscope.decide.recommendation import recommend
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 
 def top_negatives(

@@ -3,7 +3,7 @@
 from typing import Any, get_args
 
 from metrics_core.decide.apply import TRIVIAL_THRESHOLDS
-from metricscope.settings import GoalKind
+from metricscope.project.settings import GoalKind
 from metricscope.study.base import Kind, Unit
 
 RULE = "score >= threshold"

@@ -20,7 +20,7 @@ from metricscope.decide.recommendation import recommend
 from metricscope.decide.totals import counted, label_costs
 from metricscope.decide.wording import STATUS_NAMES, money_range
 from metricscope.formatting import threshold_text
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
 _MARKS = {"ok": "✓", "provisional": "◐", "not_enough_data": "?"}

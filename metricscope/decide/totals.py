@@ -7,7 +7,7 @@ from metrics_core import Confusion
 from metrics_core.decide.evidence import EVERYTHING, NOTHING
 from metrics_core.decide.pricing import class_weights
 from metricscope.decide.recommendation import live_prevalence, recommend
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit
 
 

@@ -4,7 +4,7 @@ import math
 
 from metrics_core.decide.advice import Advice
 from metricscope.formatting import money, plural, threshold_text
-from metricscope.settings import Goal, Settings
+from metricscope.project.settings import Goal, Settings
 from metricscope.study.base import Study
 
 STATUS_NAMES = {

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from metricscope.project.settings import Settings
 from metricscope.readers.files import Files
 from metricscope.readers.inputs import Inputs
-from metricscope.settings import Settings
 
 
 @dataclass(frozen=True)

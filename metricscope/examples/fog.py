@@ -23,9 +23,9 @@ from metricscope.examples.road_scene import (
     random_scene,
 )
 from metricscope.examples.saving import image_file
+from metricscope.project.settings import Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import Inputs
-from metricscope.settings import Settings
 
 _SEED = 100
 _MILES, _FRAMES_A_MILE = 100, 2

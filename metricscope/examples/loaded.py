@@ -10,7 +10,7 @@ from metricscope.examples.example import Example
 from metricscope.readers.load import load_study
 from metricscope.readers.tables import read_live
 from metricscope.study.base import Study
-from metricscope.study.labels import LiveSample
+from metricscope.study.live import LiveSample
 
 
 @dataclass(frozen=True)

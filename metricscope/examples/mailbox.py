@@ -8,8 +8,8 @@ from metrics_core.arrays import BoolArray, FloatArray
 from metricscope.examples.example import Example
 from metricscope.examples.mailbox_subjects import subjects
 from metricscope.examples.saving import mail_table
+from metricscope.project.settings import LabelSettings, Settings
 from metricscope.readers.inputs import Inputs
-from metricscope.settings import LabelSettings, Settings
 
 _SEED = 25
 _EMAILS, _URGENT, _COMPLAINTS = 5000, 200, 450

@@ -12,8 +12,8 @@ from metrics_core.arrays import IntArray
 from metricscope.examples.example import Example
 from metricscope.examples.mailbox_subjects import subjects
 from metricscope.examples.saving import mail_table
+from metricscope.project.settings import Settings
 from metricscope.readers.inputs import Inputs
-from metricscope.settings import Settings
 
 MODEL = "Email model"
 _SEED = 15

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from metricscope.errors import InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.files import Files
 from metricscope.readers.images.pairing import pair_names
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import read_meta
 
 _NAME_WORDS = ("file", "image", "name", "path", "id")

@@ -5,10 +5,11 @@ from dataclasses import replace
 import pandas as pd
 
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers.digests import source_digests
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
 from metricscope.readers.kinds import choose_kind
-from metricscope.readers.reading import Progress, Reading, listed, no_progress
+from metricscope.readers.reading import Progress, Reading, no_progress
 from metricscope.study.base import Kind, Study
 
 NO_GROUP = "none"

@@ -1,6 +1,6 @@
 """The record of one load: the user's choices, the readers' guesses and their notes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from metrics_core import ObjectRules
 from metricscope.errors import Guess, InputError
+from metricscope.formatting import listed
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import usual_spelling
 
@@ -34,13 +35,6 @@ def watched_by(progress: Progress) -> Iterator[Progress]:
 
 def watcher() -> Progress:
     return _watching.get()
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    """The first few names, and how many more there are."""
-    every = list(names)
-    shown = ", ".join(str(name) for name in every[:most])
-    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
 
 
 def _as_spelt(typed: str, among: Sequence[str]) -> str:

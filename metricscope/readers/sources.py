@@ -13,10 +13,10 @@ from functools import cache
 from pathlib import Path
 
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers import limits
 from metricscope.readers.archives import Unpacker
 from metricscope.readers.files import Files, InputFile
-from metricscope.readers.reading import listed
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"}
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")

@@ -4,8 +4,8 @@ import pandas as pd
 
 from metricscope.decide import recommend
 from metricscope.decide.wording import STATUS_NAMES, goal_text
+from metricscope.project.settings import Settings
 from metricscope.readers.reading import Progress
-from metricscope.settings import Settings
 from metricscope.study.base import Study
 
 

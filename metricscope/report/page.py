@@ -18,12 +18,12 @@ from metricscope.decide.wording import money_range, period
 from metricscope.exports import csv_bytes
 from metricscope.formatting import money, plural, threshold_text, whole
 from metricscope.glossary import TERMS
+from metricscope.project.settings import Settings
 from metricscope.readers.reading import Progress, no_progress
 from metricscope.report.decision import decision_table
 from metricscope.report.views import label_views
-from metricscope.settings import Settings
 from metricscope.study.base import Study
-from metricscope.study.labels import LiveSample
+from metricscope.study.live import LiveSample
 
 _EXPLAINED = {
     "Threshold": "threshold",

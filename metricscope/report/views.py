@@ -1,22 +1,22 @@
-"""The live views that a report carries: one set for each model and label."""
+"""The views that a report carries: one set for each model and label."""
 
 import base64
 import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from metricscope.live.comparison import Comparison
-from metricscope.live.mistakes import mistakes_view
-from metricscope.live.outline_view import MOST_SIDE_BY_SIDE, outline_view
-from metricscope.live.outlines import worst_first
-from metricscope.live.panels import View
-from metricscope.live.stops import stop_text
-from metricscope.live.subject import Subject
-from metricscope.live.threshold_view import threshold_view
+from metricscope.project.settings import Settings
 from metricscope.readers.reading import Progress
-from metricscope.settings import Settings
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
+from metricscope.views.lineup import Lineup
+from metricscope.views.mistakes import mistakes_view
+from metricscope.views.outline_view import MOST_SIDE_BY_SIDE, outline_view
+from metricscope.views.outlines import worst_first
+from metricscope.views.panels import View
+from metricscope.views.stops import stop_text
+from metricscope.views.subject import Subject
+from metricscope.views.threshold_view import threshold_view
 
 
 def packed(view: View, thresholds: Sequence[float] = ()) -> dict[str, Any]:
@@ -36,10 +36,10 @@ def label_views(
             "mistakes": [packed(mistakes_view(each)) for each in subjects if examples],
         }
         if isinstance(study, ImageStudy):
-            side_by_side = Comparison(study, models[:MOST_SIDE_BY_SIDE], label, settings, False)
-            worst = worst_first(side_by_side.outlines, side_by_side.thresholds, by_iou=False)[0]
-            view = outline_view(side_by_side, int(worst) if examples else None)
-            views["outline"] = packed(view, side_by_side.positions)
+            lineup = Lineup(study, models[:MOST_SIDE_BY_SIDE], label, settings, False)
+            worst = worst_first(lineup.outlines, lineup.thresholds, by_iou=False)[0]
+            view = outline_view(lineup, int(worst) if examples else None)
+            views["outline"] = packed(view, lineup.positions)
         every.append(views)
         progress("Drawing the labels", len(every), len(study.labels))
     return every

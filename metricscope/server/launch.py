@@ -15,10 +15,10 @@ from metricscope.errors import InputError
 from metricscope.server.access import is_loopback
 
 if TYPE_CHECKING:
+    from metricscope.project.settings import Settings
     from metricscope.readers.inputs import Inputs
-    from metricscope.settings import Settings
     from metricscope.study.base import Study
-    from metricscope.study.labels import LiveSample
+    from metricscope.study.live import LiveSample
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 

@@ -1,4 +1,4 @@
-"""Guided stories: the examples, told in a few steps on the real live views.
+"""Guided stories: the examples, told in a few steps on the real views.
 
 Each module is named after its example, and its `steps` computes every figure that it quotes.
 """

@@ -1,16 +1,16 @@
-"""The live views, as the stories show them."""
+"""The views, as the stories show them."""
 
 from collections.abc import Sequence
 
-from metricscope.live.comparison import Comparison
-from metricscope.live.outline_view import outline_view
-from metricscope.live.panels import View
-from metricscope.live.subject import Subject
-from metricscope.live.threshold_view import plain_view
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.stories.step import Exhibit
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
+from metricscope.views.lineup import Lineup
+from metricscope.views.outline_view import outline_view
+from metricscope.views.panels import View
+from metricscope.views.subject import Subject
+from metricscope.views.threshold_view import plain_view
 
 
 def side_by_side(
@@ -20,12 +20,12 @@ def side_by_side(
     assert isinstance(study, ImageStudy)
 
     def exhibit(settings: Settings) -> tuple[View, Sequence[float]]:
-        comparison = Comparison(study, study.models, label, settings, share=not with_charts)
-        key = ("story", comparison.view_key, image, shown, with_charts)
+        lineup = Lineup(study, study.models, label, settings, share=not with_charts)
+        key = ("story", lineup.view_key, image, shown, with_charts)
         view = study.remember_large(
-            key, lambda: outline_view(comparison, image, shown=shown, with_charts=with_charts)
+            key, lambda: outline_view(lineup, image, shown=shown, with_charts=with_charts)
         )
-        return view, comparison.positions
+        return view, lineup.positions
 
     return exhibit
 

@@ -6,13 +6,13 @@ from metricscope.audit import audit
 from metricscope.audit.properties import conditions
 from metricscope.audit.slices import degradation
 from metricscope.examples.loaded import LoadedExample
-from metricscope.figures.trust import degradation_figure
 from metricscope.formatting import percent
-from metricscope.live.counts import tile, tiles
-from metricscope.live.panels import chart
 from metricscope.stories.exhibits import side_by_side
 from metricscope.stories.step import Step, still
-from metricscope.study.masks import MaskStudy
+from metricscope.study.masks.study import MaskStudy
+from metricscope.views.counts import tile, tiles
+from metricscope.views.figures.trust import degradation_figure
+from metricscope.views.panels import chart
 
 TRUCK = "truck"
 

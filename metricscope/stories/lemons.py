@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from metricscope.examples.loaded import LoadedExample
-from metricscope.live.outlines import Outlines
 from metricscope.stories.exhibits import side_by_side
 from metricscope.stories.step import Step
 from metricscope.study.images import ImageStudy
+from metricscope.views.outlines import Outlines
 
 TREE = 0
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from metricscope.examples.loaded import LoadedExample
 from metricscope.formatting import money, percent
-from metricscope.live.counts import tile, tiles
-from metricscope.live.panels import Panel, sentence
-from metricscope.live.subject import Subject
 from metricscope.stories.exhibits import priced
 from metricscope.stories.step import Step, still
+from metricscope.views.counts import tile, tiles
+from metricscope.views.panels import Panel, sentence
+from metricscope.views.subject import Subject
 
 
 def _record(name: str, subject: Subject, threshold: float, revealed: bool) -> list[Panel]:

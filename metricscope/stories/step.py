@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from metricscope.live.panels import Panel, View, view
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
+from metricscope.views.panels import Panel, View, view
 
 # A view and its sliders' thresholds, for the viewer's own copy of the example's settings.
 Exhibit = Callable[[Settings], tuple[View, Sequence[float]]]

@@ -9,13 +9,13 @@ from metricscope.audit import audit
 from metricscope.audit.drift import live_codes
 from metricscope.audit.properties import conditions
 from metricscope.examples.loaded import LoadedExample
-from metricscope.figures.trust import rates_figure
 from metricscope.formatting import percent
-from metricscope.live.counts import tile, tiles
-from metricscope.live.panels import chart, sentence
 from metricscope.stories.exhibits import priced
 from metricscope.stories.step import Step, still
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
+from metricscope.views.counts import tile, tiles
+from metricscope.views.figures.trust import rates_figure
+from metricscope.views.panels import chart, sentence
 
 URGENT = "Urgent"
 

@@ -24,7 +24,7 @@ class MaskScene:
 
 
 @dataclass(frozen=True)
-class Shape:
+class DrawnObject:
     """A true or detected object, as closed outlines of x, y, x, y, ... in pixels.
 
     A detection shows at the stops below its `level`. A true object is found at those stops and
@@ -41,4 +41,4 @@ class Shape:
 class DetectionScene:
     width: int
     height: int
-    shapes: tuple[Shape, ...]
+    shapes: tuple[DrawnObject, ...]

@@ -4,7 +4,7 @@ import math
 
 import streamlit as st
 
-from metricscope.workspace import Workspace
+from metricscope.server.workspace import Workspace
 
 
 def sync_address(work: Workspace) -> None:

@@ -1,17 +1,17 @@
-"""Shows live views and charts on a page."""
+"""Shows views and charts on a page."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
-from metricscope.figures.base import Figure
-from metricscope.live import panels
-from metricscope.live.stops import stop_text
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from metricscope.ui.components import component
 from metricscope.ui.releases import scope_of
 from metricscope.ui.session import workspace
+from metricscope.views import panels
+from metricscope.views.figures.base import Figure
+from metricscope.views.stops import stop_text
 
 Event = Mapping[str, Any]
 

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from metricscope.figures.threshold import class_confusion_figure
 from metricscope.formatting import decimal
 from metricscope.glossary import TERMS
-from metricscope.study.masks import MaskStudy
+from metricscope.server.workspace import Workspace
+from metricscope.study.masks.study import MaskStudy
 from metricscope.ui.charts import show_chart
 from metricscope.ui.controls import download_table, model_picker
 from metricscope.ui.text import plain
-from metricscope.workspace import Workspace
+from metricscope.views.figures.threshold import class_confusion_figure
 
 
 def show_classes(work: Workspace, with_picker: bool = False) -> None:

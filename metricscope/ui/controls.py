@@ -15,10 +15,10 @@ from metricscope.examples import EXAMPLES
 from metricscope.exports import csv_bytes, download_name
 from metricscope.glossary import TERMS
 from metricscope.readers.reading import Progress, watched_by
+from metricscope.server.workspace import Workspace
 from metricscope.ui.navigation import visits
 from metricscope.ui.session import open_example
 from metricscope.ui.text import plain
-from metricscope.workspace import Workspace
 
 PROGRESS_SECONDS = 0.2
 _MISSING = object()

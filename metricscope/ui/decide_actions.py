@@ -21,16 +21,15 @@ from metricscope.decide.editing import (
 from metricscope.decide.record import decision_csv, decision_json, read_decision
 from metricscope.errors import InputError
 from metricscope.exports import download_name
-from metricscope.formatting import money, plural
+from metricscope.formatting import listed, money, plural
+from metricscope.project.settings import Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.load import NO_GROUP
-from metricscope.readers.reading import listed
-from metricscope.settings import Settings
+from metricscope.server.workspace import Dataset, Workspace
 from metricscope.study.base import Study
 from metricscope.ui.controls import download_table, progress_bar, show_error
 from metricscope.ui.decide_table import goal_kinds, tell
 from metricscope.ui.text import plain
-from metricscope.workspace import Dataset, Workspace
 
 # Changes to `LabelSettings`.
 Changes = dict[str, Any]

@@ -8,13 +8,13 @@ from metricscope.decide.outline_price import outline_price
 from metricscope.decide.refusals import top_negatives
 from metricscope.decide.wording import period, short_threshold
 from metricscope.formatting import decimal, money, percent
+from metricscope.server.workspace import Workspace
 from metricscope.study.images import ImageStudy
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 from metricscope.ui import navigation
 from metricscope.ui.controls import download_table
 from metricscope.ui.decide_actions import apply_all
 from metricscope.ui.text import plain
-from metricscope.workspace import Workspace
 
 
 def _span(ends: tuple[float, float]) -> str:

@@ -6,13 +6,13 @@ import streamlit as st
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import Comparison, Contender, Ranking, compare
 from metricscope.decide.wording import short_threshold
-from metricscope.figures.decide import calibration_figure, gaps_figure, ranks_figure
 from metricscope.formatting import UNDEFINED, percent
 from metricscope.glossary import TERMS
+from metricscope.server.workspace import Workspace
 from metricscope.ui.charts import show_chart
 from metricscope.ui.controls import download_table, progress_bar
 from metricscope.ui.text import plain
-from metricscope.workspace import Workspace
+from metricscope.views.figures.decide import calibration_figure, gaps_figure, ranks_figure
 
 
 def _cell(comparison: Comparison, ranking: Ranking, who: Contender, currency: str) -> str:

@@ -13,10 +13,10 @@ from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
 from metricscope.formatting import money, plural
 from metricscope.glossary import TERMS
+from metricscope.project.settings import GoalKind
 from metricscope.readers.reading import Progress
-from metricscope.settings import GoalKind
+from metricscope.server.workspace import Workspace
 from metricscope.ui.text import plain
-from metricscope.workspace import Workspace
 
 FIRST_LOOK_SECONDS = 0.25
 ROW_HEIGHT, MOST_ROWS = 32, 10

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import streamlit as st
 
 from metricscope.errors import Guess, InputError
+from metricscope.server.workspace import Attempt, Dataset, Workspace
 from metricscope.ui.controls import progress_bar, show_error
 from metricscope.ui.text import plain
-from metricscope.workspace import Attempt, Dataset, Workspace
 
 
 def try_loading(work: Workspace, prepare: Callable[[], Dataset], keep_work: bool) -> bool:

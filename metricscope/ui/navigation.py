@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from metricscope.assets import app_folder
-from metricscope.workspace import Workspace
+from metricscope.server.workspace import Workspace
 
 PAGES = {
     "data": ("Data", "upload_file"),

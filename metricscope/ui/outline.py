@@ -4,13 +4,13 @@ import numpy as np
 import streamlit as st
 
 from metricscope.glossary import TERMS
-from metricscope.live.comparison import Comparison
-from metricscope.live.outline_view import MOST_SIDE_BY_SIDE
-from metricscope.live.outlines import worst_first
+from metricscope.server.workspace import Workspace
 from metricscope.study.images import ImageStudy
 from metricscope.ui.controls import bound, download_table
 from metricscope.ui.text import plain
-from metricscope.workspace import Workspace
+from metricscope.views.lineup import Lineup
+from metricscope.views.outline_view import MOST_SIDE_BY_SIDE
+from metricscope.views.outlines import worst_first
 
 LISTED_IMAGES = 400
 ORDERS = ("Worst count first", "Worst IoU first", "By name")
@@ -30,7 +30,7 @@ _COLUMNS = {
 }
 
 
-def choose_models(work: Workspace, study: ImageStudy) -> Comparison:
+def choose_models(work: Workspace, study: ImageStudy) -> Lineup:
     models = list(study.models)
     if len(models) > 2:
         chosen = st.multiselect(
@@ -42,7 +42,7 @@ def choose_models(work: Workspace, study: ImageStudy) -> Comparison:
             width=380,
         )
         models = chosen or [work.model]
-    apart = Comparison(study, models, work.label, work.settings, share=False)
+    apart = Lineup(study, models, work.label, work.settings, share=False)
     if not apart.can_share:
         return apart
     scored = [model for model in models if not study.is_hard(model)]
@@ -57,11 +57,11 @@ def choose_models(work: Workspace, study: ImageStudy) -> Comparison:
 
     shared = work.share_slider and same
     bound(st.toggle, "One slider for all models", key="share", value=shared, store=share)
-    return Comparison(study, models, work.label, work.settings, shared)
+    return Lineup(study, models, work.label, work.settings, shared)
 
 
-def choose_image(work: Workspace, comparison: Comparison) -> int:
-    ids = comparison.study.ids
+def choose_image(work: Workspace, lineup: Lineup) -> int:
+    ids = lineup.study.ids
     if len(ids) == 1:
         return 0
 
@@ -71,7 +71,7 @@ def choose_image(work: Workspace, comparison: Comparison) -> int:
     by = st.selectbox("Order", ORDERS, key="order", on_change=show, args=(None,), width=190)
     order = np.arange(len(ids))
     if by != "By name":
-        order = worst_first(comparison.outlines, comparison.thresholds, by == "Worst IoU first")
+        order = worst_first(lineup.outlines, lineup.thresholds, by == "Worst IoU first")
     if work.image is None or not 0 <= work.image < len(ids):
         work.image = int(order[0])
     place = int(np.flatnonzero(order == work.image)[0])
@@ -102,8 +102,8 @@ def choose_image(work: Workspace, comparison: Comparison) -> int:
     return work.image
 
 
-def show_table(comparison: Comparison) -> None:
-    table = comparison.table()
+def show_table(lineup: Lineup) -> None:
+    table = lineup.table()
     formats = {
         column: st.column_config.NumberColumn(name, help=term and TERMS[term], format=style)
         if style

@@ -6,14 +6,13 @@ from textwrap import shorten
 import streamlit as st
 
 from metricscope.errors import Guess
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.glossary import TERMS
-from metricscope.readers.reading import listed
+from metricscope.server.workspace import Workspace
 from metricscope.study.images import ImageStudy
 from metricscope.ui.controls import bound
 from metricscope.ui.loading import try_loading
 from metricscope.ui.text import plain
-from metricscope.workspace import Workspace
 
 _KINDS = {"labels": "Labels and scores", "masks": "Masks", "detections": "Detections"}
 # The guesses that decide what the figures mean, and so are shown without a click.

@@ -4,9 +4,9 @@ import math
 
 import streamlit as st
 
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
+from metricscope.server.workspace import Workspace
 from metricscope.ui.components import component
-from metricscope.workspace import Workspace
 
 
 def scope_of(work: Workspace, settings: Settings, key: str) -> str:

@@ -10,8 +10,8 @@ from metricscope.examples import EXAMPLES, FIRST_EXAMPLE
 from metricscope.examples.loaded import loaded_example
 from metricscope.server.launch import opened
 from metricscope.server.visitor import visitor_id
-from metricscope.workspace import Dataset, Workspace
-from metricscope.workspaces import Workspaces
+from metricscope.server.workspace import Dataset, Workspace
+from metricscope.server.workspaces import Workspaces
 
 
 @cache

@@ -12,14 +12,14 @@ from metricscope.audit.drift import label_rates, mix
 from metricscope.audit.properties import conditions, group_condition, sampling_conditions
 from metricscope.audit.results import Results, floor_measure
 from metricscope.audit.slices import by_slice, degradation, is_share, measure_names
-from metricscope.figures import trust as figures
 from metricscope.glossary import TERMS
-from metricscope.live import panels
+from metricscope.server.workspace import Workspace
 from metricscope.ui import controls
 from metricscope.ui.charts import show_chart, show_view
 from metricscope.ui.text import plain
 from metricscope.ui.trust_items import show_suspects, show_tail
-from metricscope.workspace import Workspace
+from metricscope.views import panels
+from metricscope.views.figures import trust as figures
 
 _TAIL, _SLICES, _DEGRADATION = "Long tail", "Slices", "Degradation"
 _SHORTCUTS, _SUSPECTS = "Shortcuts and drift", "Labelling mistakes"

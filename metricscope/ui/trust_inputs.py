@@ -11,10 +11,10 @@ from metricscope.audit.results import floor_measure
 from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.tables import read_live
+from metricscope.server.workspace import Workspace
 from metricscope.ui.controls import bound, show_error
 from metricscope.ui.text import plain
 from metricscope.ui.upload import release_uploads
-from metricscope.workspace import Workspace
 
 
 def floor_input(work: Workspace) -> None:

@@ -10,15 +10,15 @@ from metricscope.audit.findings import also, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.suspects import Suspect, suspects
 from metricscope.audit.tail import LongTail, WorstItem, long_tail
-from metricscope.figures.trust import tail_figure
 from metricscope.formatting import percent, plural
-from metricscope.live import panels
-from metricscope.live.mistakes import excerpt
-from metricscope.study.labels import LabelStudy
+from metricscope.server.workspace import Workspace
+from metricscope.study.labels.study import LabelStudy
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import show_chart, show_view
 from metricscope.ui.text import plain
-from metricscope.workspace import Workspace
+from metricscope.views import panels
+from metricscope.views.figures.trust import tail_figure
+from metricscope.views.mistakes import excerpt
 
 _SHOWN = 10
 _RESULT_OF = {

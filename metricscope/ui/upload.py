@@ -11,8 +11,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from metricscope.errors import InputError
 from metricscope.readers.files import Files
 from metricscope.readers.inputs import Inputs
+from metricscope.server.workspace import Dataset, Workspace
 from metricscope.ui.loading import try_loading
-from metricscope.workspace import Dataset, Workspace
 
 Uploads = Sequence[UploadedFile]
 _TRUTH = (

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 
 def scored_rows(rows=1000, rate=0.2, gap=2.5, seed=0):

@@ -9,11 +9,11 @@ import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.detections.geometry import MAX_COORDINATE, Runs
 from metricscope.readers.files import InputFile
-from metricscope.readers.reading import Reading, listed
-from metricscope.study.detections_outlines import Outline, Size
+from metricscope.readers.reading import Reading
+from metricscope.study.detections.outlines import Outline, Size
 
 FOREGROUND = "foreground"
 MAX_CLASSES = 50_000

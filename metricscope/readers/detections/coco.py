@@ -9,6 +9,7 @@ import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers.detections.annotations import Annotations, numbered_in_order
 from metricscope.readers.detections.geometry import (
     checked_polygons,
@@ -19,8 +20,7 @@ from metricscope.readers.detections.geometry import (
 )
 from metricscope.readers.detections.text import as_name, read_json
 from metricscope.readers.files import InputFile
-from metricscope.readers.reading import listed
-from metricscope.study.detections_outlines import Outline, Size, bounding_box
+from metricscope.study.detections.outlines import Outline, Size, bounding_box
 
 COCO = "COCO"
 _FIX = "Correct that entry, or export the file again."

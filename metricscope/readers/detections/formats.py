@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from metricscope.errors import Guess, InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.decoding import decoded
 from metricscope.readers.detections.annotations import Annotations, origin_of
 from metricscope.readers.detections.choosing import choose_for_source
@@ -17,7 +17,7 @@ from metricscope.readers.detections.text import content_of, head
 from metricscope.readers.detections.voc import VOC, read_voc
 from metricscope.readers.detections.yolo import YOLO, Fit, looks_like_yolo, read_yolo
 from metricscope.readers.files import Files, InputFile
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 
 _OPTIONS = {"coco": COCO, "yolo": YOLO, "voc": VOC, "labelme": LABELME, "kaggle": KAGGLE}
 _NOT_LABELS = re.compile(r"(readme|licen[cs]e)\b.*|(train|val|valid|trainval|test)(_?\d{4})?")

@@ -13,7 +13,7 @@ from hotcoco import mask as rle_tools
 
 from metrics_core.arrays import FloatArray, IntArray
 from metricscope.readers.limits import MAX_PIXELS, check_pixels
-from metricscope.study.detections_outlines import (
+from metricscope.study.detections.outlines import (
     Outline,
     Polygons,
     Rle,

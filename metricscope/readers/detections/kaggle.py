@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers.detections.annotations import (
     FOREGROUND,
     Annotations,
@@ -18,8 +19,8 @@ from metricscope.readers.detections.annotations import (
 from metricscope.readers.detections.geometry import Runs, confidence, parse_runs, stated_size
 from metricscope.readers.detections.text import as_name, head
 from metricscope.readers.files import InputFile
-from metricscope.readers.reading import Reading, listed
-from metricscope.study.detections_outlines import bounding_box
+from metricscope.readers.reading import Reading
+from metricscope.study.detections.outlines import bounding_box
 
 KAGGLE = "Kaggle RLE"
 _ID_AND_CLASS = ("imageidclassid", "imagelabel")

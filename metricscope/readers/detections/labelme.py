@@ -10,7 +10,7 @@ import numpy as np
 
 from metrics_core.arrays import FloatArray
 from metricscope.errors import InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.detections.annotations import (
     Annotations,
     Entry,
@@ -28,8 +28,8 @@ from metricscope.readers.detections.geometry import (
 from metricscope.readers.detections.text import as_name, read_json
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.decode import read_photo
-from metricscope.readers.reading import Reading, listed
-from metricscope.study.detections_outlines import (
+from metricscope.readers.reading import Reading
+from metricscope.study.detections.outlines import (
     Outline,
     Rle,
     Size,

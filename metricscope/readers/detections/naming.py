@@ -12,6 +12,7 @@ from itertools import chain
 import numpy as np
 
 from metricscope.errors import Guess, InputError
+from metricscope.formatting import listed
 from metricscope.readers.detections.annotations import Annotations, numbered_in_order
 from metricscope.readers.detections.choosing import choose_for_source
 from metricscope.readers.detections.coco import COCO
@@ -21,7 +22,7 @@ from metricscope.readers.detections.overlaps import class_overlaps, misnamed
 from metricscope.readers.detections.yolo import YOLO
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.pairing import pair_names
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 
 OPTION, TITLE = "class-names", "Names of the class numbers"
 _TRUTH_IDS = "truth-ids"

@@ -8,7 +8,7 @@ from hotcoco import mask as rle_tools
 from metrics_core.arrays import FloatArray, IntArray
 from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.images.pairing import pair_names
-from metricscope.study.detections_outlines import Size
+from metricscope.study.detections.outlines import Size
 
 _SAMPLE_IMAGES = 1000
 _SAMPLE_OBJECTS = 500

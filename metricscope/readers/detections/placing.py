@@ -6,13 +6,13 @@ import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.detections.geometry import Runs, stretched
 from metricscope.readers.detections.joining import LEFT_OUT, Join, Joined
 from metricscope.readers.images.decode import image_size
-from metricscope.readers.reading import Reading, listed
-from metricscope.study.detections_objects import Objects
-from metricscope.study.detections_outlines import Outline, Size, bounding_box
+from metricscope.readers.reading import Reading
+from metricscope.study.detections.objects import Objects
+from metricscope.study.detections.outlines import Outline, Size, bounding_box
 
 # Stretching both boxes alike leaves their IoU as it was, so fractions need no true size.
 _NOMINAL_SIZE = (1000, 1000)

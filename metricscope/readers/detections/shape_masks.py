@@ -19,7 +19,7 @@ from metricscope.readers.detections.naming import Named, read_named
 from metricscope.readers.files import Files
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.reading import Reading
-from metricscope.study.detections_outlines import Outline, Rle, Size, box_polygons, to_pixels
+from metricscope.study.detections.outlines import Outline, Rle, Size, box_polygons, to_pixels
 
 Shapes = dict[str, list[Outline | Runs]]
 

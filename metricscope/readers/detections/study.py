@@ -9,7 +9,7 @@ from PIL import Image
 
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.joining import Join, Joined, join
 from metricscope.readers.detections.naming import read_named
@@ -19,11 +19,11 @@ from metricscope.readers.images.decode import IMAGE_SUFFIXES, read_photo
 from metricscope.readers.images.pairing import image_ids
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.limits import check_pixels
-from metricscope.readers.reading import Reading, listed
-from metricscope.study.detections import DetectionStudy
-from metricscope.study.detections_coco import COCO_CAP
-from metricscope.study.detections_objects import Detector, Objects, match_objects
-from metricscope.study.detections_outlines import Size
+from metricscope.readers.reading import Reading
+from metricscope.study.detections.coco import COCO_CAP
+from metricscope.study.detections.objects import Detector, Objects, match_to_truth
+from metricscope.study.detections.outlines import Size
+from metricscope.study.detections.study import DetectionStudy
 
 MAX_PAIRS = 400_000_000
 
@@ -39,7 +39,7 @@ def read_detection_study(inputs: Inputs, reading: Reading) -> DetectionStudy:
         found = _detections(side, canvases, reading)
         _check_crowding(joined, side, truth, found, reading)
         by_outline = _matches_outlines(joined, side, truth, found, reading)
-        matches = match_objects(truth, found, by_outline, rules.iou)
+        matches = match_to_truth(truth, found, by_outline, rules.iou)
         detectors[side.source] = Detector(found, canvases.known[side.source], by_outline, matches)
         _note_if_misplaced(side.source, found, canvases, reading)
     reading.progress("Matching detections", len(detectors), len(detectors))

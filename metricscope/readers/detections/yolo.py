@@ -22,7 +22,7 @@ from metricscope.readers.detections.geometry import number
 from metricscope.readers.detections.text import content_of, head
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.reading import Reading
-from metricscope.study.detections_outlines import bounding_box
+from metricscope.study.detections.outlines import bounding_box
 
 YOLO = "YOLO"
 LAST, SECOND = "last", "second"

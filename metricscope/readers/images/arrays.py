@@ -9,9 +9,9 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers import limits
 from metricscope.readers.decoding import npy_header
-from metricscope.readers.reading import listed
 
 NPY_MAGIC = b"\x93NUMPY"
 NPZ_MAGIC = b"PK"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from metricscope.errors import InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.files import InputFile
 from metricscope.readers.images.decode import image_size
 from metricscope.readers.images.pairing import image_ids
@@ -16,10 +16,10 @@ from metricscope.readers.masks.loader import Loader
 from metricscope.readers.masks.passes import ModelPass, Pass, Runner
 from metricscope.readers.masks.plan import Plan
 from metricscope.readers.masks.survey import spread
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 from metricscope.study.base import ClassConfusion
-from metricscope.study.masks import MaskModel, MaskStudy
-from metricscope.study.masks_tally import Tally
+from metricscope.study.masks.study import MaskModel, MaskStudy
+from metricscope.study.masks.tally import Tally
 
 _ERRORS_EXPLAINED = 5
 _PHOTOS_CHECKED = 100

@@ -21,7 +21,7 @@ from metricscope.errors import InputError
 from metricscope.readers.masks.measure import Measurement
 from metricscope.readers.masks.pair import Recipe
 from metricscope.readers.masks.profile import Profile
-from metricscope.study import masks_tally
+from metricscope.study.masks import tally
 
 FORMAT = 1
 DEFAULT_MEGABYTES = 1024
@@ -32,7 +32,7 @@ _STORED_ROW = np.dtype("<i4")
 @cache
 def _version() -> str:
     """Changes with the code that reads and counts, so an upgrade never meets a stale entry."""
-    digest = hashlib.sha256(f"{FORMAT}".encode() + Path(masks_tally.__file__).read_bytes())
+    digest = hashlib.sha256(f"{FORMAT}".encode() + Path(tally.__file__).read_bytes())
     for package in (metrics_core, readers):
         for source in sorted(Path(package.__path__[0]).rglob("*.py")):
             digest.update(source.read_bytes())

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers.masks.legend import Legend, is_background
 from metricscope.readers.masks.stored import GREY_TO_COLOUR
 from metricscope.readers.masks.survey import Survey, value_text
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 
 BACKGROUND = "background"
 _ADD_LEGEND = "Add a legend that gives each class's name, id and colour (--names)."

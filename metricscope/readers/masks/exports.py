@@ -1,9 +1,9 @@
 """Exported data sets, which keep other pictures among their masks."""
 
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.pairing import pair_names
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 
 _JPEG = (".jpg", ".jpeg")
 _VOC_CLASSES, _VOC_OBJECTS = "SegmentationClass", "SegmentationObject"

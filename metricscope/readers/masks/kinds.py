@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from metricscope.formatting import listed
 from metricscope.readers.masks.survey import FEW_VALUES, Survey
-from metricscope.readers.reading import listed
 
 TRUTH_KINDS = ("binary", "instances", "classes", "soft")
 VOID = 255

@@ -16,7 +16,7 @@ from metricscope.readers.masks.pair import Opened, Pair, Recipe
 from metricscope.readers.masks.passes import Pass, Runner
 from metricscope.readers.masks.workers import ClusterError, workers_at
 from metricscope.readers.reading import watcher
-from metricscope.study.masks_tally import Tally
+from metricscope.study.masks.tally import Tally
 from metricscope.study.scenes import MaskScene
 
 

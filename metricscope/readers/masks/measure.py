@@ -9,7 +9,7 @@ from metricscope.readers.masks.layers import Shape
 from metricscope.readers.masks.pair import Mask, Opened, Pair, Recipe
 from metricscope.readers.masks.profile import Profile
 from metricscope.readers.masks.stored import MaskFile
-from metricscope.study.masks_tally import ABSENT, Row
+from metricscope.study.masks.tally import ABSENT, Row
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from metricscope.readers.masks.layers import (
 )
 from metricscope.readers.masks.profile import Profile, profile_of
 from metricscope.readers.masks.stored import MaskFile, Stored
-from metricscope.study.masks_tally import Row, row_of
+from metricscope.study.masks.tally import Row, row_of
 from metricscope.study.scenes import MaskScene
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from metricscope.readers.masks.pair import Recipe
 from metricscope.readers.masks.profile import Profile
 from metricscope.readers.masks.workers import ClusterError, Workers
 from metricscope.readers.reading import Progress, no_progress
-from metricscope.study.masks_tally import TallyBuilder
+from metricscope.study.masks.tally import TallyBuilder
 
 Recipes = dict[str, Recipe | None]
 

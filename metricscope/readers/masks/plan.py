@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from metrics_core.grid import Grid
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers.masks import classes, kinds, stacks
 from metricscope.readers.masks.classes import Classes
 from metricscope.readers.masks.grids import grid_of
@@ -15,7 +16,7 @@ from metricscope.readers.masks.pair import RESIZE, Recipe
 from metricscope.readers.masks.sources import Source
 from metricscope.readers.masks.stored import GREY_TO_COLOUR
 from metricscope.readers.masks.survey import Survey
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from metricscope.readers.masks.stored import MaskFile
 from metricscope.readers.masks.survey import Survey, spread
 from metricscope.readers.masks.workers import workers_at
 from metricscope.readers.reading import Reading
-from metricscope.study.masks import MaskStudy
+from metricscope.study.masks.study import MaskStudy
 
 _FIRST_LOOK = 12
 

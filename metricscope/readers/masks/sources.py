@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from metricscope.errors import InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.detections import ShapeMasks, is_annotation, read_shape_masks
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.decode import IMAGE_SUFFIXES, array_names, image_size
@@ -16,7 +16,7 @@ from metricscope.readers.masks.legend import Legend, could_be_legend, read_legen
 from metricscope.readers.masks.measure import Case
 from metricscope.readers.masks.pair import Mask
 from metricscope.readers.masks.stored import MaskFile
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 
 TRUTH = "truth"
 _USUAL_ARRAYS = ("prob", "score", "logit", "pred", "mask", "label", "seg")

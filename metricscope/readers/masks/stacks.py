@@ -3,12 +3,13 @@
 from collections import Counter
 
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers.images.arrays import volume_error
 from metricscope.readers.masks.classes import Classes
 from metricscope.readers.masks.grids import score_range
 from metricscope.readers.masks.layers import Meaning
 from metricscope.readers.masks.survey import Survey
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 
 _AXES = {"first": 0, "last": 2}
 

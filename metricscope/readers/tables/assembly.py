@@ -3,8 +3,9 @@
 import pandas as pd
 
 from metricscope.errors import Guess, InputError
+from metricscope.formatting import listed
 from metricscope.readers.inputs import Inputs
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables.copied_truth import drop_copied_truth, without_one_hot_truth
 from metricscope.readers.tables.encoding import read_utf8
 from metricscope.readers.tables.gaps import Scores, settle_gaps
@@ -19,7 +20,7 @@ from metricscope.readers.tables.predictions import take_outputs
 from metricscope.readers.tables.reconciling import reconcile
 from metricscope.readers.tables.table import Table
 from metricscope.readers.tables.truth import read_truth
-from metricscope.study.labels import LabelStudy
+from metricscope.study.labels.study import LabelStudy
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
 

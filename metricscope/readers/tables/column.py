@@ -13,7 +13,7 @@ from metrics_core.arrays import FloatArray, IntArray
 from metricscope.errors import InputError
 from metricscope.readers.tables import words
 from metricscope.readers.tables.numerals import DecimalMark, is_number, parse_numbers
-from metricscope.study.labels import UNKNOWN
+from metricscope.study.labels.study import UNKNOWN
 
 Marks = NDArray[np.int8]
 TEXT = pa.large_string()

@@ -5,8 +5,8 @@ import pyarrow.compute as pc
 
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
-from metricscope.formatting import plural
-from metricscope.readers.reading import Reading, listed
+from metricscope.formatting import listed, plural
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.joining import item_names, list_ids
@@ -14,7 +14,7 @@ from metricscope.readers.tables.outputs import Output
 from metricscope.readers.tables.table import Table
 from metricscope.readers.tables.truth import Truth
 from metricscope.readers.tables.truth_columns import is_generic
-from metricscope.study.labels import UNKNOWN
+from metricscope.study.labels.study import UNKNOWN
 
 
 def _disagreeing(ours: Column, theirs: Column) -> BoolArray:

@@ -13,10 +13,10 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from metricscope.errors import InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_cells
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import TEXT
 from metricscope.readers.tables.encoding import read_utf8
 from metricscope.readers.tables.header import HEAD_ROWS, Header, find_header, has_heading, is_remark

@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from metricscope.errors import InputError
-from metricscope.formatting import plural
-from metricscope.readers.reading import Reading, listed
+from metricscope.formatting import listed, plural
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.offers import could_score, holds_values

@@ -5,8 +5,8 @@ import pyarrow as pa
 
 from metrics_core.arrays import FloatArray
 from metricscope.errors import InputError
-from metricscope.formatting import plural
-from metricscope.readers.reading import Reading, listed
+from metricscope.formatting import listed, plural
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables.joining import list_ids
 from metricscope.readers.tables.table import Table
 

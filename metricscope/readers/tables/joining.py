@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from metrics_core.arrays import BoolArray, IntArray
 from metricscope.errors import InputError
-from metricscope.formatting import plural
-from metricscope.readers.reading import Reading, listed
+from metricscope.formatting import listed, plural
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import TEXT, Column
 from metricscope.readers.tables.header import NO_HEADER
 from metricscope.readers.tables.ids import is_counter, is_plain_id

@@ -10,8 +10,9 @@ import orjson
 
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers.limits import check_cells
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 

@@ -4,8 +4,9 @@ from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from types import MappingProxyType
 
+from metricscope.formatting import listed
 from metricscope.readers.files import Files
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.gaps import Scores, settle_gaps
 from metricscope.readers.tables.ids import choose_ids
@@ -17,7 +18,7 @@ from metricscope.readers.tables.outputs import Output, Wanted
 from metricscope.readers.tables.predictions import find_outputs, long_outputs
 from metricscope.readers.tables.table import Table
 from metricscope.study.base import Study
-from metricscope.study.labels import LiveSample
+from metricscope.study.live import LiveSample
 
 _SOURCE = "live"
 # These describe the labelled files, so they apply here only when set for the live source.

@@ -4,7 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from metricscope.readers.reading import Reading, listed
+from metricscope.formatting import listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.offers import could_score, holds_values, looks_like_probability

@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.limits import check_cells, check_file_size
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.delimited import read_delimited
 from metricscope.readers.tables.spreadsheets import read_spreadsheet

@@ -9,7 +9,7 @@ from metrics_core.arrays import FloatArray
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.label_cells import Spellings
-from metricscope.study.labels import UNKNOWN
+from metricscope.study.labels.study import UNKNOWN
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,8 @@
 """Every model that a table holds."""
 
 from metricscope.errors import InputError
-from metricscope.readers.reading import Reading, listed
+from metricscope.formatting import listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.decisions import (

@@ -3,8 +3,8 @@
 import numpy as np
 
 from metricscope.errors import InputError
-from metricscope.formatting import plural
-from metricscope.readers.reading import Reading, listed
+from metricscope.formatting import listed, plural
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import Marks
 from metricscope.readers.tables.gaps import Scores
 from metricscope.readers.tables.label_cells import Spellings

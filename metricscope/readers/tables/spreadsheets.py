@@ -9,9 +9,10 @@ import pyarrow as pa
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_file_size
-from metricscope.readers.reading import Reading, listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import TEXT
 from metricscope.readers.tables.header import HEAD_ROWS, find_header

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from metricscope.errors import InputError
-from metricscope.formatting import plural
-from metricscope.readers.reading import Reading, listed
+from metricscope.formatting import listed, plural
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column, Marks
 from metricscope.readers.tables.label_cells import (
@@ -19,7 +19,7 @@ from metricscope.readers.tables.label_cells import (
 from metricscope.readers.tables.offers import Offers, looks_like_probability
 from metricscope.readers.tables.table import Table
 from metricscope.readers.tables.truth_columns import choose_truth_columns, is_generic, label_name
-from metricscope.study.labels import UNKNOWN
+from metricscope.study.labels.study import UNKNOWN
 
 UNNAMED_LABEL = "positive"
 TRUTH_KINDS = ("binary", "classes", "lists", "long")

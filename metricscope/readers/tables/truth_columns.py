@@ -1,6 +1,7 @@
 """Which columns hold the truth."""
 
-from metricscope.readers.reading import Reading, listed
+from metricscope.formatting import listed
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.label_cells import labels_in, separator_in

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.audit_populations import MODEL, Miles, Rows, label_study
 from metricscope.audit import audit
 from metricscope.audit.results import Results
 from metricscope.audit.suspects import suspects
-from metricscope.settings import Settings
-from metricscope.study.labels import LiveSample
+from metricscope.project.settings import Settings
+from metricscope.study.live import LiveSample
+from tests.support.audit_populations import MODEL, Miles, Rows, label_study
 
 
 def found(study, live=None, status="flagged", **settings):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from benchmarks.audit_populations import MODEL, Miles, Rows
 from metricscope.audit.properties import conditions
 from metricscope.audit.slices import by_slice, degradation
 from metricscope.audit.tail import long_tail
-from metricscope.settings import LabelSettings, Settings
+from metricscope.project.settings import LabelSettings, Settings
+from tests.support.audit_populations import MODEL, Miles, Rows
 
 ORACLES = {
     "F1": lambda truth, scores: metrics.f1_score(truth, scores >= 0.5),

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.audit_populations import MODEL, label_study
-from metrics_core.audit.drift import score_gap
+from metrics_core.stats.drift import score_gap
 from metricscope.audit import audit
 from metricscope.audit.conditions import conditions_of
 from metricscope.audit.results import Results
 from metricscope.audit.suspects import suspects
 from metricscope.examples.loaded import loaded_example
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
+from tests.support.audit_populations import MODEL, label_study
 from tests.support.command import run_command
 from tests.support.decide_studies import scored_rows
 

@@ -6,8 +6,8 @@ from sklearn.metrics import average_precision_score
 from metricscope.decide import recommend
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import compare
-from metricscope.figures.decide import calibration_figure, gaps_figure, ranks_figure
-from metricscope.settings import LabelSettings, Settings
+from metricscope.project.settings import LabelSettings, Settings
+from metricscope.views.figures.decide import calibration_figure, gaps_figure, ranks_figure
 from tests.support.decide_studies import label_study, mailbox, scored_rows
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -4,10 +4,10 @@ import pytest
 from metricscope.decide import rate_bands, recommend
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import compare
+from metricscope.project.settings import Settings
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
 from metricscope.readers.sources import collect
-from metricscope.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -7,7 +7,7 @@ import pytest
 
 from metrics_core.decide.rows import RowEvidence
 from metricscope.decide import recommend
-from metricscope.settings import Goal, Settings
+from metricscope.project.settings import Goal, Settings
 from tests.support.decide_studies import label_study, scored_rows
 
 

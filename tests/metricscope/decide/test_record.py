@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from metrics_core import apply_decision
 from metricscope.decide.record import decision_csv, decision_json, read_decision
 from metricscope.errors import InputError
+from metricscope.project.settings import Goal, LabelSettings, Settings
 from metricscope.readers.files import InputFile
-from metricscope.settings import Goal, LabelSettings, Settings
 from tests.support.decide_studies import mailbox
 
 # Every later release must open this file: never edit it.

@@ -10,8 +10,8 @@ from metricscope.decide.sheet import edit, label_sheet
 from metricscope.decide.totals import totals
 from metricscope.errors import InputError
 from metricscope.examples.loaded import loaded_example
+from metricscope.project.settings import Goal, LabelSettings, Settings
 from metricscope.readers.files import InputFile
-from metricscope.settings import Goal, LabelSettings, Settings
 from tests.support.decide_studies import mailbox
 
 STUDY = mailbox()

@@ -1,7 +1,7 @@
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
-from metricscope.study.labels import NO_CLASS
+from metricscope.study.labels.study import NO_CLASS
 from tests.support.tables import read
 
 

@@ -12,8 +12,8 @@ from sklearn.metrics import confusion_matrix, jaccard_score
 
 from metricscope.errors import InputError
 from metricscope.evaluate import evaluation
+from metricscope.project.settings import Settings
 from metricscope.readers.masks.legend import read_legend
-from metricscope.settings import Settings
 from tests.support.mask_files import (
     VOC_PALETTE,
     file,

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from metricscope.errors import InputError
 from metricscope.evaluate import evaluation
-from metricscope.settings import Settings
+from metricscope.project.settings import Settings
 from tests.support.mask_files import (
     VOC_PALETTE,
     disc,

@@ -1,1 +1,0 @@
-"""The statistics of an audit: bins, slice searches, intervals, tails and drift."""

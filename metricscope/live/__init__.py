@@ -1,1 +1,0 @@
-"""Live views: tables of exact values at a slider's stops, which the browser looks up and draws."""

@@ -1,0 +1,1 @@
+"""What a user keeps: sources, policies, costs and goals."""

@@ -1,0 +1,1 @@
+"""Boxes or outlines, each with a class and a confidence."""

@@ -1,0 +1,65 @@
+"""Average precision by COCO's protocol, from the hotcoco library."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from hotcoco import COCO, COCOeval
+
+from metrics_core.arrays import FloatArray, IntArray
+from metricscope.study.detections.objects import Detector, Objects
+
+# COCO scores only this many detections of each class in each image.
+COCO_CAP = 100
+# COCO ignores an object whose area is out of range, which is how difficult ones are passed in.
+_LARGEST_AREA = 1e20
+
+
+@dataclass(frozen=True)
+class CocoScores:
+    """AP over IoU 0.5 to 0.95, at 0.5 and at 0.75; NaN with no true objects."""
+
+    ap: float
+    ap50: float
+    ap75: float
+
+
+def coco_scores(truth: Objects, detector: Detector) -> CocoScores:
+    labels = np.unique(truth.label[detector.known[truth.image] & ~truth.ignored])
+    if not len(labels):
+        return CocoScores(math.nan, math.nan, math.nan)
+    found = detector.objects
+    true_rows, found_rows = (
+        np.flatnonzero(detector.known[side.image] & np.isin(side.label, labels))
+        for side in (truth, found)
+    )
+    true_set = COCO.from_arrays(
+        [{"id": i, "width": w, "height": h} for i, (w, h) in enumerate(truth.canvases)],
+        [{"id": label, "name": str(label)} for label in labels.tolist()],
+        truth.image[true_rows],
+        truth.label[true_rows],
+        truth.boxes[true_rows],
+        area=np.where(truth.ignored & ~truth.crowd, 2 * _LARGEST_AREA, 1)[true_rows],
+        iscrowd=truth.crowd[true_rows],
+        segmentation=_masks(truth, true_rows, detector),
+    )
+    table = np.column_stack([found.image, found.boxes, found.scores, found.label])[found_rows]
+    found_set = true_set.load_res(table, segmentation=_masks(found, found_rows, detector))
+    precision = _precision(COCOeval(true_set, found_set, "segm" if detector.by_outline else "bbox"))
+    return CocoScores(*(float(part.mean()) for part in (precision, precision[0], precision[5])))
+
+
+def _masks(side: Objects, rows: IntArray, detector: Detector) -> list[Any] | None:
+    return [side.masks[row] for row in rows.tolist()] if detector.by_outline else None
+
+
+def _precision(evaluation: COCOeval) -> FloatArray:
+    """Precision by IoU (0.5, 0.55, ...), recall and class, for objects of every size."""
+    evaluation.params.area_rng = [[0, _LARGEST_AREA]]
+    evaluation.params.area_rng_lbl = ["all"]
+    evaluation.params.max_dets = [COCO_CAP]
+    evaluation.evaluate()
+    evaluation.accumulate()
+    assert evaluation.eval is not None
+    return np.asarray(evaluation.eval["precision"])

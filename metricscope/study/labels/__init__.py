@@ -1,0 +1,1 @@
+"""Rows that have labels and confidence scores."""

@@ -1,0 +1,1 @@
+"""Masks, and the engine that sweeps them image by image."""

@@ -1,0 +1,144 @@
+"""A study of masks: every image's sweep in memory, and its pixels on demand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from metrics_core import Sweep
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, in_precision, ratio
+from metrics_core.sweep import locate
+from metricscope.study.base import ClassConfusion, Kind, Memo, Unit
+from metricscope.study.images import ImageStudy, ImageSweeps
+from metricscope.study.masks.tally import Tally
+from metricscope.study.scenes import MaskScene
+
+# Fewer columns than this are quicker to pick again than to keep.
+_WORTH_KEEPING = 16
+
+
+class Pixels(Protocol):
+    """The study's way back to the files."""
+
+    def photo(self, image: int) -> NDArray[np.uint8] | None: ...
+
+    def scene(self, model: str, label: str, image: int, thresholds: FloatArray) -> MaskScene: ...
+
+    def tally(self, model: str, label: str, thresholds: FloatArray) -> Tally: ...
+
+    def forget(self) -> None:
+        """Remove every entry of the disk cache that came from these files."""
+
+
+@dataclass(frozen=True, eq=False)
+class MaskModel:
+    known: BoolArray
+    hard: bool
+    tallies: Mapping[str, Tally]
+    confusion: ClassConfusion | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MaskStudy(ImageStudy):
+    """`sizes` holds each image's width and height."""
+
+    kind: ClassVar[Kind] = "masks"
+
+    results: Mapping[str, MaskModel] = field(repr=False)
+    sizes: IntArray = field(repr=False)
+    pixels: Pixels = field(repr=False)
+    _off_grid: Memo = field(default_factory=lambda: Memo(256), init=False, repr=False)
+    _pictures: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
+
+    def known(self, model: str, label: str) -> BoolArray:
+        return self.results[model].known
+
+    def is_hard(self, model: str) -> bool:
+        return self.results[model].hard
+
+    def sweep(self, model: str, label: str, unit: Unit = "objects") -> Sweep:
+        def pooled() -> Sweep:
+            sums = self.results[model].tallies[label].pooled()
+            total = sums.counts(unit).take(0)
+            return Sweep(**vars(total), thresholds=sums.thresholds, complete=sums.complete)
+
+        return self.remember(("sweep", model, label, unit), pooled)
+
+    def image_sweeps(self, model: str, label: str) -> ImageSweeps:
+        result = self.results[model]
+        return self.remember_large(
+            ("image sweeps", model, label), lambda: result.tallies[label].sweeps(result.known)
+        )
+
+    def image_sweeps_at(self, model: str, label: str, thresholds: ArrayLike) -> ImageSweeps:
+        wanted = np.asarray(thresholds, dtype=np.float64)
+
+        def picked() -> ImageSweeps:
+            tally, index = self._columns(model, label, wanted)
+            return tally.sweeps_at(index, wanted, self.results[model].known)
+
+        if len(wanted) < _WORTH_KEEPING:
+            return picked()
+        if np.array_equal(wanted, self.results[model].tallies[label].thresholds):
+            return self.image_sweeps(model, label)
+        return self.remember_large(("image sweeps", model, label, wanted.tobytes()), picked)
+
+    def photo(self, image: int) -> NDArray[np.uint8] | None:
+        return self._pictures(("photo", image), lambda: self.pixels.photo(image))
+
+    def scene(self, model: str, label: str, image: int, thresholds: FloatArray) -> MaskScene:
+        """For an image that the model lacks, the truth alone."""
+        stops = np.asarray(thresholds, dtype=np.float64)
+        return self._pictures(
+            (model, label, image, stops.tobytes()),
+            lambda: self.pixels.scene(model, label, image, stops),
+        )
+
+    def class_confusion(self, model: str) -> ClassConfusion | None:
+        return self.results[model].confusion
+
+    def class_iou(self, model: str) -> dict[str, float] | None:
+        """Each label's pooled IoU with every pixel given its top-scored class; None if no classes.
+
+        For class maps this is the IoU at any threshold between 0 and 1.
+        """
+        confusion = self.class_confusion(model)
+        if confusion is None:
+            return None
+        if self.is_hard(model):
+            return {label: self.sweep(model, label, "pixels").at(1).iou for label in self.labels}
+        hits = confusion.counts.diagonal()
+        ious = ratio(hits, confusion.counts.sum(axis=0) + confusion.counts.sum(axis=1) - hits)
+        return {label: float(ious[confusion.classes.index(label)]) for label in self.labels}
+
+    def miou(self, model: str) -> float | None:
+        """The mean of `class_iou` over the classes that are in the truth or the prediction."""
+        ious = self.class_iou(model)
+        return None if ious is None else float(defined_mean(list(ious.values())))
+
+    def mean_object_area(self, label: str) -> FloatArray:
+        """For each image, the mean pixels in a true object; NaN where there is none."""
+        areas = [result.tallies[label].mean_object_area for result in self.results.values()]
+        return np.asarray(np.fmax.reduce(areas))
+
+    def image_size(self, image: int) -> tuple[int, int]:
+        width, height = self.sizes[image].tolist()
+        return width, height
+
+    def _columns(self, model: str, label: str, wanted: FloatArray) -> tuple[Tally, IntArray]:
+        """A tally that is exact at these thresholds, and their positions in it."""
+        tally = self.results[model].tallies[label]
+        grid = tally.thresholds
+        index, exact = locate(grid, tally.complete, wanted)
+        rounded = in_precision(wanted, grid.dtype)
+        if (exact | (rounded < grid[0]) | (rounded > grid[-1])).all():
+            return tally, index
+        steps = np.unique(rounded)
+        memo = self._off_grid if len(steps) < _WORTH_KEEPING else self.remember_large
+        again = memo(
+            ("off grid", model, label, steps.tobytes()),
+            lambda: self.pixels.tally(model, label, steps),
+        )
+        return again, np.searchsorted(steps, rounded)

@@ -1,0 +1,108 @@
+"""The counts at a threshold, as a sentence and as tiles."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from metrics_core.arrays import FloatArray, IntArray
+from metricscope.formatting import decimal, money, percent, plural, whole
+from metricscope.glossary import TERMS
+from metricscope.views.panels import ByStop, Panel, Text, by_stop, figure_of, sentence
+from metricscope.views.subject import Subject
+
+_MANY_A_DAY = 20
+
+
+def _rounded(values: FloatArray) -> FloatArray:
+    """Whole numbers, except that something never rounds to nothing."""
+    return np.where(values < 0.5, np.sign(values) / 2, np.floor(values + 0.5))
+
+
+def daily(subject: Subject) -> dict[str, ByStop]:
+    """The counts a day, rounded so that caught and missed add up to the total."""
+    scale, counts = subject.costs.scale(subject.items), subject.counts
+    a_day = counts.positives[0] * scale
+    # A handful a day needs decimals, or the counts would not explain the cost.
+    few = subject.settings.volume is not None and 0 < a_day < _MANY_A_DAY
+    digits = math.ceil(math.log10(_MANY_A_DAY / a_day)) if few else 0
+    scale *= 10**digits
+
+    def amount(units: float) -> str:
+        if 0 < units < 1:
+            return f"under {decimal(10**-digits, digits)}"
+        return decimal(units / 10**digits, digits if units else 0)
+
+    total = _rounded(counts.positives * scale)
+    fewer = _rounded(np.minimum(counts.tp, counts.fn) * scale)
+    more = np.maximum(total - np.floor(fewer), np.sign(fewer) / 2)
+    caught, missed = np.where(counts.tp < counts.fn, (fewer, more), (more, fewer))
+    amounts = {"total": total, "tp": caught, "fn": missed, "fp": _rounded(counts.fp * scale)}
+    return {name: by_stop(0, values, amount) for name, values in amounts.items()}
+
+
+def cost_text(subject: Subject) -> ByStop:
+    return by_stop(0, subject.cost, lambda cost: money(cost, subject.settings.currency))
+
+
+def plain_sentence(subject: Subject) -> Panel:
+    day = daily(subject)
+    start: Text = ["Of ", day["total"], f" {subject.noun} {subject.period} you catch ", day["tp"]]
+    return sentence([*start, ", miss ", day["fn"], " and wrongly flag ", day["fp"], "."])
+
+
+def tile(
+    name: str, value: str | ByStop, kind: str, help: str = "", test_id: str = ""
+) -> dict[str, Any]:
+    return {**figure_of(name, value, help, test_id), "kind": kind}
+
+
+def tiles(figures: list[dict[str, Any]]) -> Panel:
+    return {"type": "tiles", "tiles": figures}
+
+
+def _count(values: IntArray | None) -> str | ByStop:
+    return "n/a" if values is None else by_stop(0, values, whole)
+
+
+def counts_panel(subject: Subject) -> Panel:
+    counts = subject.counts
+    left_alone = "Rightly left alone" if counts.tn is not None else "Left alone: not for objects"
+    shown = [
+        tile("Caught (TP)", _count(counts.tp), "hit", test_id="count-tp"),
+        tile("Missed (FN)", _count(counts.fn), "miss", test_id="count-fn"),
+        tile("False alarms (FP)", _count(counts.fp), "false-alarm", test_id="count-fp"),
+        tile(f"{left_alone} (TN)", _count(counts.tn), "plain", test_id="count-tn"),
+    ]
+    rates = {"Precision": counts.precision, "Recall": counts.recall, "F1": counts.f1}
+    if subject.study.kind == "labels":
+        rates["Accuracy"] = counts.accuracy
+    elif counts.tn is not None:
+        rates["IoU"] = counts.iou
+    figures = [
+        figure_of(name, by_stop(0, values, percent), TERMS[name.lower()], name.lower())
+        for name, values in rates.items()
+    ]
+    title = f"Counts on {plural(subject.items, subject.study.item_noun)}"
+    return {
+        "type": "counts",
+        "title": title,
+        "help": TERMS["confusion"],
+        "tiles": shown,
+        "figures": figures,
+    }
+
+
+def daily_tiles(subject: Subject, with_accuracy: bool = False) -> Panel:
+    """The same in large type and without jargon."""
+    day, period = daily(subject), subject.period
+    shown = [
+        tile(f"caught {period}", day["tp"], "hit", test_id="daily-tp"),
+        tile(f"missed {period}", day["fn"], "miss", test_id="daily-fn"),
+        tile(f"false alarms {period}", day["fp"], "false-alarm", test_id="daily-fp"),
+        tile(f"cost of mistakes {period}", cost_text(subject), "plain", test_id="daily-cost"),
+    ]
+    if with_accuracy:
+        right = by_stop(0, subject.counts.accuracy, percent)
+        shown.append(tile("of all answers are right", right, "plain", test_id="accuracy"))
+    return tiles(shown)

@@ -1,0 +1,117 @@
+"""Several models on one label of an image study, and the sliders that drive them."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from metrics_core.sweep import locate
+from metricscope.project.settings import Settings
+from metricscope.study.base import HARD_THRESHOLD
+from metricscope.study.images import ImageStudy
+from metricscope.views.figures.base import Figure
+from metricscope.views.figures.outlines import scatter_figure
+from metricscope.views.outlines import Outlines
+from metricscope.views.stops import COARSE, Stops, round_stops
+
+
+@dataclass(frozen=True, eq=False)
+class Control:
+    """One slider, the models that it drives and where it stands."""
+
+    models: tuple[str, ...]
+    usual: Stops
+    threshold: float
+
+    @cached_property
+    def stops(self) -> Stops:
+        return self.usual.including([self.threshold])
+
+
+@dataclass(frozen=True, eq=False)
+class Lineup:
+    """With `share`, the models that have scores all follow the first one's threshold."""
+
+    study: ImageStudy
+    models: Sequence[str]
+    label: str
+    settings: Settings
+    share: bool
+
+    @cached_property
+    def outlines(self) -> list[Outlines]:
+        return [Outlines(self.study, model, self.label) for model in self.models]
+
+    @cached_property
+    def _round(self) -> dict[str, Stops]:
+        scored = [model for model in self.models if not self.study.is_hard(model)]
+        return {m: round_stops(self.study.sweep(m, self.label), COARSE) for m in scored}
+
+    @property
+    def can_share(self) -> bool:
+        """Scores on different scales, such as logits and probabilities, cannot."""
+        grids = {stops.values.tobytes() for stops in self._round.values()}
+        return len(self._round) > 1 and len(grids) == 1
+
+    @cached_property
+    def controls(self) -> list[Control]:
+        shared = self.share and self.can_share
+        groups = [tuple(self._round)] if shared else [(model,) for model in self._round]
+        controls = [
+            Control(models, self._usual(models), self.settings.threshold(models[0], self.label))
+            for models in groups
+        ]
+        fixed = Stops(np.array([HARD_THRESHOLD]), 0, 1)
+        hard = [model for model in self.models if model not in self._round]
+        return controls + [Control((model,), fixed, HARD_THRESHOLD) for model in hard]
+
+    def _usual(self, models: Sequence[str]) -> Stops:
+        """Each model's best thresholds are stops too, if every model is known exactly there."""
+        stops = self._round[models[0]]
+        bests = [Outlines(self.study, model, self.label).best for model in models]
+        wanted = [t for best in bests for t in (best.iou_threshold, best.count_threshold)]
+        sweeps = [self.study.sweep(model, self.label) for model in models]
+        return stops.including(
+            threshold
+            for threshold in wanted
+            if threshold is not None
+            and all(locate(each.thresholds, each.complete, threshold)[1] for each in sweeps)
+        )
+
+    def slider_of(self, model: str) -> int:
+        return next(index for index, each in enumerate(self.controls) if model in each.models)
+
+    def control_of(self, model: str) -> Control:
+        return self.controls[self.slider_of(model)]
+
+    @property
+    def thresholds(self) -> list[float]:
+        """By model."""
+        return [self.control_of(model).threshold for model in self.models]
+
+    @property
+    def positions(self) -> list[float]:
+        """By slider."""
+        return [control.threshold for control in self.controls]
+
+    @property
+    def view_key(self) -> Hashable:
+        extras = tuple(each.usual.lacking([each.threshold]) for each in self.controls)
+        return (tuple(self.models), self.label, self.share, extras)
+
+    def table(self) -> pd.DataFrame:
+        """Each model's figures over all the images, at its threshold."""
+        pairs = zip(self.outlines, self.thresholds, strict=True)
+        table = pd.concat([each.pooled(np.array([at])) for each, at in pairs], ignore_index=True)
+        table.insert(0, "threshold", self.thresholds)
+        table.insert(0, "model", list(self.models))
+        return table
+
+    def scatter(self) -> Figure:
+        by_model = {}
+        for model, threshold in zip(self.models, self.thresholds, strict=True):
+            swept = self.study.image_sweeps_at(model, self.label, [threshold])
+            by_model[model] = (swept.image_iou[:, 0], swept.count_error[:, 0])
+        return scatter_figure(self.study.ids, by_model)

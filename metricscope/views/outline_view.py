@@ -1,0 +1,127 @@
+"""The view in which models stand side by side on one image."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from metricscope.formatting import decimal, whole
+from metricscope.glossary import TERMS
+from metricscope.views import panels
+from metricscope.views.figures.base import series_colour
+from metricscope.views.figures.outlines import Curve, count_figure, iou_figure
+from metricscope.views.lineup import Control, Lineup
+from metricscope.views.outlines import Outlines, verdict
+from metricscope.views.panels import ByStop, Panel, View, by_stop, chart, dot, figure_of
+from metricscope.views.scenes import (
+    LARGEST_SIDE,
+    legend_panel,
+    photo_url,
+    scene_panel,
+    without_markers,
+)
+from metricscope.views.stops import slider
+
+MOST_SIDE_BY_SIDE = 4
+
+
+def outline_view(
+    lineup: Lineup,
+    image: int | None,
+    *,
+    shown: Sequence[str] = ("iou", "predicted", "missed", "spurious", "count_mae"),
+    with_charts: bool = True,
+) -> View:
+    """`shown` are the image's figures. With no `image`, none of the user's pixels go in."""
+    rows: list[list[Panel]] = []
+    if with_charts:
+        rows.append([panels.sentence([verdict(lineup.outlines)], "verdict")])
+    if image is not None:
+        photo = photo_url(lineup.study, image, LARGEST_SIDE)
+        scenes = [_scene(lineup, each, image, photo, shown) for each in lineup.outlines]
+        rows += [scenes, [legend_panel(lineup.study, zoom=True)]]
+    if with_charts:
+        rows.append(_charts(lineup))
+    sliders = [_slider(lineup, control) for control in lineup.controls]
+    return panels.view(rows, sliders, "ms-outline")
+
+
+def _slider(lineup: Lineup, control: Control) -> dict[str, Any]:
+    if len(control.models) > 1:
+        return slider(control.stops, control.models, lineup.label, "Shared threshold")
+    best = Outlines(lineup.study, control.models[0], lineup.label).best
+    bests = (("Best IoU", best.iou_threshold), ("Best count", best.count_threshold))
+    jumps = [(name, at) for name, at in bests if at is not None and at in control.usual.values]
+    name = "Threshold" if len(lineup.models) == 1 else f"Threshold of {control.models[0]}"
+    return slider(control.stops, control.models, lineup.label, name, jumps=jumps)
+
+
+def _scene(
+    lineup: Lineup, outlines: Outlines, image: int, photo: str | None, shown: Sequence[str]
+) -> Panel:
+    study, model, label = lineup.study, outlines.model, lineup.label
+    if not study.known(model, label)[image]:
+        return panels.sentence([f"{model} has no usable prediction for this image."], "unknown")
+    index, stops = lineup.slider_of(model), lineup.control_of(model).stops.values
+    table = outlines.of_image(image, stops).assign(count_mae=outlines.pooled(stops)["count_mae"])
+    masks = study.kind == "masks"
+    described: dict[str, tuple[str, Callable[[Any], str], str]] = {
+        "iou": ("IoU" if masks else "IoU of matches", decimal, "iou" if masks else "matched_iou"),
+        "predicted": (f"Counted, of {table['true'].iloc[0]:,}", whole, "count"),
+        "missed": ("Missed", whole, "found"),
+        "spurious": ("Spurious", whole, "false_alarm"),
+        "count_mae": ("Mean count error", partial(decimal, digits=2), "count_mae"),
+    }
+    figures = [
+        figure_of(name, by_stop(index, table[column], spell), TERMS[term], f"image-{column}")
+        for column, (name, spell, term) in described.items()
+        if column in shown
+    ]
+    panel = scene_panel(
+        study, model, label, image, stops, title=model, photo=photo, slider=index, figures=figures
+    )
+    return without_markers(panel) if masks and "missed" not in shown else panel
+
+
+def _charts(lineup: Lineup) -> list[Panel]:
+    controls = lineup.controls
+    span = (min(each.stops.low for each in controls), max(each.stops.high for each in controls))
+    rules = [index for index, each in enumerate(controls) if len(each.stops.values) > 1]
+    tables = {
+        each.model: each.pooled(lineup.control_of(each.model).stops.values)
+        for each in lineup.outlines
+    }
+
+    def plotted(column: str, spell: Any) -> tuple[list[Curve], dict[str, Any]]:
+        curves, dots = [], []
+        note: list[str | ByStop] = []
+        for number, each in enumerate(lineup.outlines):
+            index, best = lineup.slider_of(each.model), each.best
+            x, y = controls[index].stops.positions, tables[each.model][column].to_numpy()
+            at = best.iou_threshold if column == "iou" else best.count_threshold
+            star = None if at is None else (at, best.iou if column == "iou" else best.count)
+            curves.append(Curve(each.model, x, y, star if index in rules else None))
+            if index in rules:
+                dots.append(dot(by_stop(index, x), by_stop(index, y), series_colour(number)))
+            note += [" · " if note else "", by_stop(index, y, spell)]
+        click = "x" if len(rules) == 1 else None
+        return curves, {"dots": dots, "rules": rules, "click": click, "note": note, "height": 200}
+
+    iou_curves, iou_options = plotted("iou", decimal)
+    count_curves, count_options = plotted("predicted", whole)
+    truths = {int(table["true"].iloc[0]) for table in tables.values()}
+    masks = lineup.study.kind == "masks"
+    counting = f"{TERMS['count']} So the star is where the fewest are missed or spurious."
+    return [
+        chart(
+            "IoU, pooled over all images" if masks else "IoU of matched objects, all images",
+            iou_figure(iou_curves, span),
+            TERMS["iou" if masks else "matched_iou"],
+            **iou_options,
+        ),
+        chart(
+            "Objects counted in all images",
+            count_figure(count_curves, span, truths),
+            counting,
+            **count_options,
+        ),
+    ]

@@ -1,0 +1,129 @@
+"""One model on one label, with its exact counts at a slider's stops."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from metrics_core import Costs, Counts, Sweep
+from metrics_core.arrays import FloatArray
+from metrics_core.sweep import locate
+from metricscope.decide import Recommendation, recommend
+from metricscope.project.settings import Settings
+from metricscope.study.base import Study
+from metricscope.views.stops import Stops, fine_stops, middle_least, shortest
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """`landmarks` are thresholds that must stay among the stops wherever the slider is."""
+
+    study: Study
+    model: str
+    label: str
+    settings: Settings
+    landmarks: tuple[float, ...] = ()
+
+    @property
+    def threshold(self) -> float:
+        return self.settings.threshold(self.model, self.label)
+
+    @property
+    def hard(self) -> bool:
+        return self.study.is_hard(self.model)
+
+    @property
+    def mask_objects(self) -> bool:
+        """Objects cut from a map merge and split, so their counts do not move one way."""
+        return self.study.kind == "masks" and self.settings.unit == "objects"
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return self.study.sweep(self.model, self.label, self.settings.unit)
+
+    @cached_property
+    def items(self) -> int:
+        return self.study.item_total(self.model, self.label)
+
+    @cached_property
+    def costs(self) -> Costs:
+        return self.settings.costs(self.label)
+
+    @cached_property
+    def advice(self) -> Recommendation:
+        return recommend(self.study, self.model, self.label, self.settings)
+
+    @property
+    def period(self) -> str:
+        return "in this data" if self.settings.volume is None else "a day"
+
+    @property
+    def noun(self) -> str:
+        """What the positives are called in a sentence."""
+        if self.study.kind == "labels":
+            return self.label
+        unit = self.settings.unit if self.study.kind == "masks" else "objects"
+        return unit if self.label == "foreground" else f"{self.label} {unit}"
+
+    @cached_property
+    def cheapest(self) -> float | None:
+        """The threshold that costs least on this data; +inf where flagging nothing does."""
+
+        def search() -> float | None:
+            if not len(self.sweep.thresholds) or not self.items:
+                return None
+            cost = self.costs.of(self.sweep, self.items)
+            if self.costs.of(self.sweep.at(math.inf), self.items) < cost.min():
+                return math.inf
+            entry = np.array([middle_least(cost)])
+            return float(shortest(self.sweep.thresholds, self.sweep.complete, entry)[0])
+
+        key = ("cheapest", self.model, self.label, self.settings.unit, self.costs)
+        return self.study.remember(key, search)
+
+    @cached_property
+    def usual_stops(self) -> Stops:
+        """The stops that do not depend on the current threshold."""
+        key = ("stops", self.model, self.label, self.settings.unit)
+        stops = self.study.remember(key, lambda: fine_stops(self.sweep))
+        return stops.including([self.cheapest, self.advice.applied, *self.landmarks])
+
+    @cached_property
+    def stops(self) -> Stops:
+        if self.hard:
+            return self.usual_stops.only(self.threshold)
+        return self.usual_stops.including([self.threshold])
+
+    @cached_property
+    def counts(self) -> Counts:
+        """At each of `stops`. Those that the sweep cannot look up are counted afresh."""
+        values, sweep = self.stops.values, self.sweep
+        exact = locate(sweep.thresholds, sweep.complete, values)[1]
+        counts = sweep.lookup(np.where(exact, values, math.inf))
+        for stop in np.flatnonzero(~exact):
+            fresh = self.study.counts(self.model, self.label, values[stop], self.settings.unit)
+            for name, column in vars(counts).items():
+                if column is not None:
+                    column[stop] = getattr(fresh, name)
+        return counts
+
+    @cached_property
+    def cost(self) -> FloatArray:
+        return self.costs.of(self.counts, self.items)
+
+    def table(self) -> pd.DataFrame:
+        names = ("tp", "fp", "fn", "tn", "precision", "recall", "f1", "accuracy")
+        columns = {name: getattr(self.counts, name) for name in names}
+        return pd.DataFrame({"threshold": self.stops.values, **columns, "cost": self.cost})
+
+    @property
+    def view_key(self) -> Hashable:
+        """Equal for two subjects of one study whose views are the same."""
+        settings = self.settings
+        extra = (self.threshold,) if self.hard else self.usual_stops.lacking([self.threshold])
+        priced = replace(settings.label(self.label), threshold=0)
+        looks = (settings.unit, self.costs, settings.currency, self.landmarks)
+        return (self.model, self.label, priced, looks, extra)

@@ -1,0 +1,189 @@
+"""The view in which one slider drives the counts, the curves and the cost."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from metrics_core.arrays import FloatArray, ratio
+from metricscope.decide import rate_bands
+from metricscope.decide.wording import goal_text
+from metricscope.formatting import decimal
+from metricscope.glossary import TERMS
+from metricscope.views import panels
+from metricscope.views.counts import cost_text, counts_panel, daily_tiles, plain_sentence
+from metricscope.views.figures import threshold as figures
+from metricscope.views.figures.base import AMBER, BLUE, VERMILION
+from metricscope.views.panels import Panel, View, by_stop, chart, dot
+from metricscope.views.ranking import ranking_panel
+from metricscope.views.stops import COARSE, round_stops, slider
+from metricscope.views.subject import Subject
+
+BINS = 40
+BAND_STOPS = 50
+PLAIN_NAME = "How sure the model must be"
+MERGING_NOTE = "Objects merge, so this curve can turn back."
+HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold to move."
+
+
+def threshold_view(subject: Subject) -> View:
+    ranking = ranking_panel(subject.study, subject.model, subject.label)
+    rows = [[plain_sentence(subject)], [counts_panel(subject), pr_chart(subject)]]
+    if subject.hard:
+        rows[1].append(ranking)
+        cost = f" Its mistakes, {subject.period}, cost "
+        warning = _accuracy_warning(subject)["values"][0]
+        text: panels.Text = [HARD_NOTE, cost, cost_text(subject), f". {warning}"]
+        rows.append([panels.sentence(text, "hard")])
+    else:
+        rows[1].append(cost_chart(subject))
+        rows.append([rates_chart(subject), histogram_chart(subject), ranking])
+    applied = subject.advice.applied
+    return panels.view(
+        rows, [_slider(subject, [] if applied is None else [("Recommended", applied)])]
+    )
+
+
+def plain_view(subject: Subject, reset: float | None = None, *, story: bool = False) -> View:
+    """For people who have never heard of precision. `reset` must be one of the usual stops."""
+    rows = [[daily_tiles(subject, with_accuracy=story)]]
+    if not subject.hard:
+        rows.append([cost_chart(subject, "What the mistakes cost", PLAIN_NAME)])
+    control = _slider(subject, [] if reset is None else [("Reset", reset)])
+    control |= {"name": PLAIN_NAME, "help": ""}
+    return panels.view(rows, [control], "" if story else "ms-large")
+
+
+def _slider(subject: Subject, jumps: Sequence[tuple[str, float]]) -> dict[str, Any]:
+    advice, stops = subject.advice, subject.stops
+    marks = []
+    if advice.good_range is not None:
+        low, high = np.clip(advice.good_range, stops.low, stops.high)
+        marks.append({"kind": "range", "from": low, "to": high})
+    if advice.threshold is not None:
+        marks.append({"kind": "point", "from": advice.threshold, "to": advice.threshold})
+    warnings = _warnings(subject)
+    return slider(
+        stops, [subject.model], subject.label, marks=marks, jumps=jumps, warnings=warnings
+    )
+
+
+def _warnings(subject: Subject) -> list[str]:
+    """What to say at each stop: a promise that no longer holds, or why a figure is undefined."""
+    counts, values = subject.counts, subject.stops.values
+    text = np.full(len(values), "", dtype=object)
+    text[counts.predicted == 0] = "Nothing is flagged, so precision is undefined."
+    text[counts.positives == 0] = "This label never occurs here, so recall and AP are undefined."
+    beyond = np.isfinite(values) & (values != subject.stops.positions)
+    text[beyond] = f"The scores run only from {subject.stops.low:g} to {subject.stops.high:g}."
+    if (promised := subject.advice.guaranteed_range) is not None:
+        goal = goal_text(subject.settings.label(subject.label).goal)
+        outside = (values < promised[0]) | (values > promised[1])
+        text[outside] = f"Here, {goal} is no longer guaranteed."
+    return list(text)
+
+
+def _advice_shapes(subject: Subject) -> list[dict[str, Any]]:
+    span = (subject.stops.low, subject.stops.high)
+    return figures.advice_shapes(subject.advice.threshold, subject.advice.good_range, span)
+
+
+def _share(values: FloatArray) -> panels.ByStop:
+    return by_stop(0, figures.plotted(values))
+
+
+def pr_chart(subject: Subject) -> Panel:
+    study, counts = subject.study, subject.counts
+    everything = subject.sweep.at(-math.inf)
+    chance = None if everything.tn is None else ratio(everything.tp, everything.predicted)
+    curve = subject.sweep if subject.hard else counts
+    name = "AP"
+    if study.kind == "masks":
+        name = "Pixel AP" if subject.sweep.complete else "Pixel AP (on a grid)"
+    ap = decimal(study.average_precision(subject.model, subject.label))
+    return chart(
+        "Precision against recall",
+        figures.pr_figure(curve, chance, as_steps=not subject.mask_objects),
+        TERMS["pr_curve"],
+        height=230 if subject.mask_objects else 250,
+        warning=MERGING_NOTE if subject.mask_objects and not subject.hard else None,
+        dots=[dot(_share(counts.recall), _share(counts.precision), BLUE)],
+        click=None if subject.hard else "dot",
+        note=[f"{name} {ap}"],
+    )
+
+
+def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> Panel:
+    stops, cost = subject.stops, subject.cost
+    lowest, ceiling = None, 1.0
+    if subject.cheapest is not None:
+        stop = int(np.searchsorted(stops.values, subject.cheapest))
+        lowest = (float(stops.positions[stop]), float(cost[stop]))
+        nothing = subject.costs.of(subject.sweep.at(math.inf), subject.items)
+        ceiling = min(float(cost.max()), max(1.5 * nothing, 2 * lowest[1]) or math.inf) or 1.0
+    currency = subject.settings.currency
+    figure = figures.cost_figure(
+        stops.positions,
+        cost,
+        axis_titles=(across, f"Cost ({currency})" if currency else "Cost"),
+        span=(stops.low, stops.high),
+        lowest=lowest,
+        ceiling=ceiling,
+        shapes=_advice_shapes(subject),
+    )
+    return chart(
+        title or f"Cost {subject.period}",
+        figure,
+        f"{TERMS['cost']} The green band holds the settings that are about as good as the best.",
+        dots=[dot(by_stop(0, stops.positions), by_stop(0, cost), VERMILION)],
+        rules=[0],
+        click="x",
+        note=[] if title else [cost_text(subject)],
+    )
+
+
+def _accuracy_warning(subject: Subject) -> panels.ByStop:
+    useless = "Accuracy is no better than never flagging this label."
+    beaten = (subject.counts.tp <= subject.counts.fp) & (subject.counts.tn is not None)
+    return by_stop(0, beaten, lambda is_beaten: useless if is_beaten else "")
+
+
+def rates_chart(subject: Subject) -> Panel:
+    stops, counts = subject.stops, subject.counts
+    coarse = round_stops(subject.sweep, COARSE).values
+    coarse = coarse[:: max(1, len(coarse) // BAND_STOPS)]
+    bands = rate_bands(subject.study, subject.model, subject.label, coarse, subject.settings.unit)
+    traces = figures.rate_band_traces(coarse, bands)
+    span, x = (stops.low, stops.high), by_stop(0, stops.positions)
+    return chart(
+        "Precision, recall and accuracy" if counts.tn is not None else "Precision and recall",
+        figures.rates_figure(stops.positions, counts, span, traces, _advice_shapes(subject)),
+        f"The pale bands show the uncertainty. {TERMS['interval']}",
+        height=215,
+        dots=[dot(x, _share(counts.precision), BLUE), dot(x, _share(counts.recall), AMBER)],
+        rules=[0],
+        click="x",
+        warning=_accuracy_warning(subject),
+    )
+
+
+def histogram_chart(subject: Subject) -> Panel:
+    study = subject.study
+    sweep = study.sweep(subject.model, subject.label, "pixels")
+    grid = round_stops(sweep, COARSE).values
+    edges = grid[np.unique(np.linspace(0, len(grid) - 1, BINS + 1).round().astype(int))]
+    if len(edges) < 2:
+        edges = np.append(edges, edges[-1] + 1)
+    at_least = sweep.lookup(np.append(edges[:-1], math.inf))
+    names = (
+        ("Hits", "False alarms") if study.kind == "detections" else ("Has the label", "Does not")
+    )
+    return chart(
+        "Pixels' scores by true class" if study.kind == "masks" else "Scores by true class",
+        figures.histogram_figure(edges, -np.diff(at_least.tp), -np.diff(at_least.fp), names),
+        TERMS["histogram"],
+        height=235,
+        rules=[0],
+        click="x",
+    )
