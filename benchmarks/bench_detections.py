@@ -15,6 +15,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from benchmarks.harness import Result, best_time
+from metrics_core.policy import Policy
 from metricscope.readers.detections import read_detection_study
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading
@@ -93,7 +94,7 @@ def slowest_label(study: DetectionStudy) -> float:
     def switch(label: str) -> None:
         study.sweep("model", label)
         sweeps = study.image_sweeps("model", label)
-        study.item_counts("model", label, 0.5)
+        study.item_counts("model", label, Policy(0.5))
         study.scene("model", label, int(sweeps.count_error[:, 0].argmax()), sweeps.thresholds)
 
     return max(best_time(lambda label=label: switch(label), 1)[0] for label in study.labels)

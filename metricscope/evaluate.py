@@ -7,10 +7,10 @@ import numpy as np
 
 from metrics_core import Confusion
 from metrics_core.arrays import defined_mean, ratio
-from metrics_core.decide.apply import action_of
+from metrics_core.policy import Policy
 from metricscope.formatting import jsonable, listed, plural
+from metricscope.progress import progress
 from metricscope.project.settings import Settings
-from metricscope.readers.reading import Progress, no_progress
 from metricscope.study.base import ClassConfusion, Study
 from metricscope.study.images import ImageStudy, ImageSweeps
 from metricscope.study.masks.study import MaskStudy
@@ -22,9 +22,9 @@ FORMAT = 1
 Document = dict[str, Any]
 
 
-def evaluation(study: Study, settings: Settings, progress: Progress = no_progress) -> Document:
+def evaluation(study: Study, settings: Settings) -> Document:
     """Plain Python values throughout, with None for whatever is undefined."""
-    models = {model: _model(study, model, settings, progress) for model in study.models}
+    models = {model: _model(study, model, settings) for model in study.models}
     document = {
         "format": FORMAT,
         "kind": study.kind,
@@ -40,7 +40,7 @@ def evaluation(study: Study, settings: Settings, progress: Progress = no_progres
     return cast(Document, jsonable(document))
 
 
-def _model(study: Study, model: str, settings: Settings, progress: Progress) -> Document:
+def _model(study: Study, model: str, settings: Settings) -> Document:
     labels = {}
     for label in study.labels:
         labels[label] = _label(study, model, label, settings)
@@ -61,7 +61,7 @@ def _model(study: Study, model: str, settings: Settings, progress: Progress) -> 
 
 
 def _label(study: Study, model: str, label: str, settings: Settings) -> Document:
-    threshold, items = settings.threshold(model, label), study.item_total(model, label)
+    threshold, items = settings.policy(model, label).threshold, study.item_total(model, label)
     image_figures: Document = {}
     if isinstance(study, ImageStudy):
         sweeps = study.image_sweeps_at(model, label, [threshold])
@@ -70,11 +70,11 @@ def _label(study: Study, model: str, label: str, settings: Settings) -> Document
         if study.kind == "masks":
             image_figures["ap_exact"] = study.sweep(model, label, "pixels").complete
     else:
-        counts = priced = study.counts(model, label, threshold)
+        counts = priced = study.counts(model, label, Policy(threshold))
     costs = settings.costs(label)
     return {
         "threshold": threshold,
-        "action": action_of(threshold),
+        "action": Policy(threshold).action,
         "items": items,
         **_counts(counts),
         "ap": study.average_precision(model, label),

@@ -40,8 +40,8 @@ with loaded:
             st.page_link(navigation.page("outline"), label="Compare outline and count")
     show_guesses(work)
     if work.set_aside and st.button(f"Return to your data: {plain(work.set_aside.dataset.title)}"):
-        with progress_bar() as progress:
-            work.return_to_own_data(progress)
+        with progress_bar():
+            work.return_to_own_data()
         st.rerun()
     with st.popover("Delete my data", icon=":material/delete:"):
         st.write(

@@ -49,8 +49,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
 table.show_table(work, pending)
 
 if pending:
-    with summary, controls.progress_bar() as progress:
-        table.finish_work(work, pending, progress)
+    with summary, controls.progress_bar():
+        table.finish_work(work, pending)
     st.rerun()
 
 sections = {

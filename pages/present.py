@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from metrics_core.policy import Policy
 from metricscope.audit import audit
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import show_view
@@ -21,8 +22,8 @@ start = work.threshold if decided.advice.applied is None else decided.advice.app
 
 # The room may play with the slider without moving the analyst's thresholds.
 played = st.session_state.setdefault(f"played-{work.revision}", {})
-trial = played.setdefault((model, label, start), {(model, label): start})
-subject = Subject(study, model, label, replace(work.settings, model_thresholds=trial), (start,))
+trial = played.setdefault((model, label, start), {(model, label): Policy(start)})
+subject = Subject(study, model, label, replace(work.settings, policies=trial), (start,))
 
 words, pickers = st.columns([3, 2], vertical_alignment="center")
 with pickers, st.container(horizontal=True, horizontal_alignment="right"):
@@ -47,10 +48,10 @@ show_view(
     on_event=lambda event: navigation.open_image(work, event["value"]),
 )
 
-with controls.progress_bar() as progress:
-    recommended = replace(work.settings, model_thresholds=dict(work.settings.model_thresholds))
+with controls.progress_bar():
+    recommended = replace(work.settings, policies=dict(work.settings.policies))
     recommended.set_threshold(model, label, start)
-    checked = audit(study, model, recommended, work.live.get(model), progress)
+    checked = audit(study, model, recommended, work.live.get(model))
 if doubt := warning(checked):
     caution.warning(plain(doubt), icon=":material/warning:")
 with st.container(key="large-type-caveats"):

@@ -33,17 +33,15 @@ examples = st.checkbox(
 
 contents = Contents(title, models, work.label, examples, work.dataset.example is not None)
 if st.button("Make the report", type="primary"):
-    with st.spinner("Making the report"), controls.progress_bar() as progress:
+    with st.spinner("Making the report"), controls.progress_bar():
         choices = work.dataset.inputs.choices
-        report = build_report(
-            study, settings, contents, choices=choices, live=work.live, progress=progress
-        )
+        report = build_report(study, settings, contents, choices=choices, live=work.live)
     size = f"{len(report) / 1e6:.1f} MB"
     controls.download(f"Download the report ({size})", report, "report", ".html", mime="text/html")
 
 st.subheader(f"What it will say of {plain(models[0])}", anchor=False)
-with controls.progress_bar() as progress:
-    table = decision_table(study, models[0], settings, progress)
+with controls.progress_bar():
+    table = decision_table(study, models[0], settings)
 columns = {
     "label": "Label",
     "threshold": "Threshold in use",

@@ -20,8 +20,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     live_input(work)
     st.caption("Judged at the current thresholds.", help=FORMULA, width="content")
 
-with controls.progress_bar() as progress:
-    result = audit(work.study, work.model, work.settings, work.live.get(work.model), progress)
+with controls.progress_bar():
+    result = audit(work.study, work.model, work.settings, work.live.get(work.model))
 
 show_summary(result)
 show_evidence(work, result)

@@ -10,16 +10,15 @@ from metrics_core.arrays import FloatArray
 from metrics_core.confusion import Confusion
 from metrics_core.cost import Costs
 from metrics_core.decide import goals
-from metrics_core.decide.evidence import FOLDS, NOTHING, Evidence
+from metrics_core.decide.evidence import FOLDS, Evidence
 from metrics_core.decide.goals import Choice, Obstacle, Refusal
 from metrics_core.decide.picker import Prices, good_range
 from metrics_core.decide.pricing import Pricing
 from metrics_core.decide.targets import fewest_examples
+from metrics_core.policy import NOTHING, Action, Policy
 from metrics_core.stats.intervals import Estimate
 
 Status = Literal["not_enough_data", "target_not_met", "do_not_automate", "provisional", "ok"]
-Trivial = Literal["flag_nothing", "flag_everything"]
-Action = Literal["threshold"] | Trivial
 
 ENOUGH_EXAMPLES = 30
 
@@ -45,7 +44,7 @@ class Advice:
 
     status: Status
     action: Action
-    baseline: Trivial
+    baseline: Action
     threshold: float | None = None
     applied: float | None = None
     cost: float = math.nan
@@ -67,10 +66,6 @@ class Advice:
         scaled: dict[str, Any] = {name: getattr(self, name) * factor for name in amounts}
         others = [replace(each, extra_cost=each.extra_cost * factor) for each in self.alternatives]
         return replace(self, alternatives=tuple(others), **scaled)
-
-
-def _trivial(threshold: float) -> Trivial:
-    return "flag_nothing" if threshold > 0 else "flag_everything"
 
 
 def _lacking(evidence: Evidence, goal: str, target: float | None) -> Refusal | None:
@@ -120,7 +115,7 @@ def _refused(refusal: Refusal, goal: str, baseline: float) -> Advice:
     return Advice(
         status="target_not_met" if obstacle in ("unmet", "rarer_live") else "not_enough_data",
         action="flag_everything" if safest else "flag_nothing",
-        baseline=_trivial(baseline),
+        baseline=Policy(baseline).action,
         obstacle=obstacle,
         needed=refusal.needed,
     )
@@ -177,8 +172,8 @@ def advise(
         cost = Estimate(0.0, 0.0, 0.0)  # The only mistake that it can make is free.
     return Advice(
         status=status if automated else "do_not_automate",
-        action="threshold" if automated else _trivial(applied),
-        baseline=_trivial(baseline),
+        action=Policy(applied).action,
+        baseline=Policy(baseline).action,
         threshold=applied if automated else None,
         applied=applied,
         cost=cost.value,

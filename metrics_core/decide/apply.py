@@ -1,28 +1,16 @@
 """Apply an exported decision to new scores."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.arrays import BoolArray, as_scores, flag
+from metrics_core.arrays import BoolArray, as_scores
 from metrics_core.grid import full_scale
+from metrics_core.policy import Policy
 
 DECISION_TYPE, DECISION_FORMAT = "metricscope-decision", 1
-TRIVIAL_THRESHOLDS = {"flag_nothing": math.inf, "flag_everything": -math.inf}
-
-
-def action_of(threshold: float) -> str:
-    return next((name for name, cut in TRIVIAL_THRESHOLDS.items() if cut == threshold), "threshold")
-
-
-def threshold_of(entry: Mapping[str, Any]) -> float:
-    """JSON has no infinity, so the two trivial choices are stored as an action."""
-    if entry["action"] == "threshold":
-        return float(entry["threshold"])
-    return TRIVIAL_THRESHOLDS[entry["action"]]
 
 
 def _one_of(name: str | None, names: Collection[str], noun: str) -> str:
@@ -57,7 +45,7 @@ def apply_decision(
             array = array / scale
         if np.isnan(as_scores(array)).any():
             raise ValueError("scores hold NaN; leave out those items")
-        return flag(array, threshold_of(entries[_one_of(str(label), entries, "label")]))
+        return Policy.from_entry(entries[_one_of(str(label), entries, "label")]).flags(array)
 
     table: Any = scores
     is_frame = hasattr(table, "columns")

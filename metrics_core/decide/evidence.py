@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.confusion import Confusion, Counts
+from metrics_core.policy import EVERYTHING, NOTHING
 from metrics_core.stats.intervals import Rates
 from metrics_core.sweep import Sweep
 
 FOLDS = 10
-NOTHING, EVERYTHING = float("inf"), float("-inf")
 
 
 def deal(has_positive: BoolArray) -> NDArray[np.uint8]:

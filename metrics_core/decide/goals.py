@@ -9,7 +9,7 @@ import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metrics_core.decide import targets
-from metrics_core.decide.evidence import EVERYTHING, NOTHING, Evidence
+from metrics_core.decide.evidence import Evidence
 from metrics_core.decide.picker import (
     Prices,
     Scale,
@@ -18,6 +18,7 @@ from metrics_core.decide.picker import (
     position,
 )
 from metrics_core.decide.pricing import class_weights
+from metrics_core.policy import EVERYTHING, NOTHING
 from metrics_core.stats.intervals import Share
 from metrics_core.sweep import Sweep
 

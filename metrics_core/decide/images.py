@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metrics_core.confusion import Counts
-from metrics_core.decide.evidence import FOLDS, NOTHING, Evidence, deal, roundings
+from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
+from metrics_core.policy import NOTHING
 from metrics_core.stats.intervals import Rates, Share
 from metrics_core.sweep import locate
 

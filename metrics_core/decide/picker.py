@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from metrics_core.arrays import BoolArray, FloatArray
-from metrics_core.decide.evidence import EVERYTHING, NOTHING
+from metrics_core.policy import EVERYTHING, NOTHING
 from metrics_core.sweep import Sweep, locate
 
 CLIP, BEYOND = 30.0, 40.0

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from metrics_core.arrays import FloatArray
 from metrics_core.confusion import Confusion, Counts
 from metrics_core.cost import Costs
-from metrics_core.decide.evidence import NOTHING, Evidence
+from metrics_core.decide.evidence import Evidence
 from metrics_core.decide.picker import Prices
+from metrics_core.policy import NOTHING
 from metrics_core.stats.intervals import (
     Estimate,
     cluster_cost,

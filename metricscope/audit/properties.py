@@ -10,7 +10,7 @@ import pandas as pd
 from metrics_core.arrays import FloatArray, ratio
 from metricscope.audit.conditions import Condition, category, conditions_of
 from metricscope.errors import InputError
-from metricscope.readers.reading import Progress, no_progress
+from metricscope.progress import progress
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 from metricscope.study.labels.study import LabelStudy
@@ -25,13 +25,13 @@ _LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)
 _SAMPLES_A_SIDE = 256
 
 
-def conditions(study: Study, progress: Progress = no_progress) -> tuple[Condition, ...]:
+def conditions(study: Study) -> tuple[Condition, ...]:
     """Everything that the study can be sliced by. The group column is never among them."""
 
     def derive() -> tuple[Condition, ...]:
         return tuple(
             replace(condition, units=_UNITS[name])
-            for name, values in _derived(study, progress).items()
+            for name, values in _derived(study).items()
             for condition in conditions_of(name, pd.Series(values))
             if condition.varies
         )
@@ -62,9 +62,9 @@ def group_condition(study: Study) -> Condition | None:
     return study.remember(("group condition", name), lambda: category(name, study.meta[name]))
 
 
-def _derived(study: Study, progress: Progress) -> dict[str, FloatArray]:
+def _derived(study: Study) -> dict[str, FloatArray]:
     if isinstance(study, ImageStudy):
-        return _photo_properties(study, progress) | _object_properties(study)
+        return _photo_properties(study) | _object_properties(study)
     if isinstance(study, LabelStudy) and study.text_column is not None:
         lengths = study.meta[study.text_column].astype("string").str.len()
         return {"text length": np.asarray(lengths.astype(np.float64))}
@@ -81,7 +81,7 @@ def _object_properties(study: ImageStudy) -> dict[str, FloatArray]:
     return {"object size": np.round(ratio(area, count)), "crowding": count}
 
 
-def _photo_properties(study: ImageStudy, progress: Progress) -> dict[str, FloatArray]:
+def _photo_properties(study: ImageStudy) -> dict[str, FloatArray]:
     total = len(study.ids)
     table = np.empty((total, len(_PHOTO_PROPERTIES)))
     with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from metrics_core import Counts
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
+from metrics_core.policy import Policy
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit
 from metricscope.study.labels.study import UNKNOWN, LabelStudy
@@ -56,7 +57,7 @@ class Results:
 
     @classmethod
     def of(cls, study: Study, model: str, settings: Settings) -> "Results":
-        thresholds = tuple(settings.threshold(model, label) for label in study.labels)
+        thresholds = tuple(settings.policy(model, label).threshold for label in study.labels)
         return cls(study, model, thresholds, "pixels" if is_class_map(study) else settings.unit)
 
     @property
@@ -90,7 +91,7 @@ class Results:
         if label is None:
             counts = self._summed(unit)
         else:
-            counts = self.study.item_counts(self.model, label, self.threshold(label), unit)
+            counts = self.study.item_counts(self.model, label, Policy(self.threshold(label)), unit)
         # A million rows by hundreds of labels would not fit, and rows are quick to count again.
         if label is None or self.study.kind != "labels":
             self._counts[label, unit] = counts

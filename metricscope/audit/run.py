@@ -16,7 +16,6 @@ from metricscope.audit.shortcuts import find_links, shortcuts
 from metricscope.audit.suspects import suspects_finding
 from metricscope.audit.weak_slices import weak_slices
 from metricscope.project.settings import Settings
-from metricscope.readers.reading import Progress, no_progress
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
 
@@ -54,25 +53,22 @@ def audit(
     model: str,
     settings: Settings,
     live: LiveSample | None = None,
-    progress: Progress = no_progress,
 ) -> Audit:
     """Audit a model at its current thresholds. The same inputs always give the same audit."""
     results = Results.of(study, model, settings)
     # A weak reference lets a live file that was replaced be freed.
     key = ("audit", results.key, settings.floor, None if live is None else weakref.ref(live))
-    return study.remember(key, lambda: _audit(results, settings.floor, live, progress))
+    return study.remember(key, lambda: _audit(results, settings.floor, live))
 
 
-def _audit(
-    results: Results, floor: float | None, live: LiveSample | None, progress: Progress
-) -> Audit:
+def _audit(results: Results, floor: float | None, live: LiveSample | None) -> Audit:
     study = results.study
-    every, groups = conditions(study, progress), group_condition(study)
+    every, groups = conditions(study), group_condition(study)
     found = study.remember(
         ("weak spots", results.key),
-        lambda: (*weak_slices(results, every, progress), *incidents(results, every)),
+        lambda: (*weak_slices(results, every), *incidents(results, every)),
     )
-    sampling, compared = _sampling(results, live, progress)
+    sampling, compared = _sampling(results, live)
     # Where a label keeps to one level, its mistakes do too: that is no second finding.
     confined = {(each.column, each.label) for each in sampling if factors.is_blind_spot(each)}
     findings = [each for each in found if (each.column, each.label) not in confined]
@@ -100,9 +96,7 @@ def _urgency(finding: Finding) -> float:
     return finding.severity + (finding.check == "shortcut" and finding.status == "flagged")
 
 
-def _sampling(
-    results: Results, live: LiveSample | None, progress: Progress
-) -> tuple[list[Finding], bool]:
+def _sampling(results: Results, live: LiveSample | None) -> tuple[list[Finding], bool]:
     """Drift and shortcuts, and whether anything could be compared with live data."""
     study = results.study
     given = sampling_conditions(study)
@@ -121,7 +115,7 @@ def _sampling(
         message = "Shortcuts cannot be tested for: there is no metadata that a label could follow."
         return [*findings, Finding("shortcut", "untested", message)], compared > 0
     links = study.remember(
-        ("links", results.model, study.group_column), lambda: find_links(results, varying, progress)
+        ("links", results.model, study.group_column), lambda: find_links(results, varying)
     )
     drifted = {each.column for each in findings if each.severity >= _REAL_DRIFT}
     return shortcuts(results, links, drifted, live) + findings, compared > 0

@@ -13,7 +13,7 @@ from metricscope.audit.findings import Finding, also, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, search
 from metricscope.formatting import joined
-from metricscope.readers.reading import Progress
+from metricscope.progress import progress
 from metricscope.study.labels.study import LabelStudy
 from metricscope.study.live import LiveSample
 
@@ -55,7 +55,7 @@ class Links:
     leaning: dict[tuple[Condition, str], float]
 
 
-def find_links(results: Results, conditions: Sequence[Condition], progress: Progress) -> Links:
+def find_links(results: Results, conditions: Sequence[Condition]) -> Links:
     study, labels = results.study, results.study.labels
 
     def truths() -> Iterator[FloatArray]:

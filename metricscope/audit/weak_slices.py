@@ -12,7 +12,7 @@ from metricscope.audit.results import PRECISION, RECALL, Measure, Results
 from metricscope.audit.search import Hit, search
 from metricscope.audit.wording import performs, subject
 from metricscope.formatting import plural
-from metricscope.readers.reading import Progress
+from metricscope.progress import progress
 
 ALPHA = 0.05
 _MOST_FINDINGS = 5
@@ -65,9 +65,7 @@ class _Cluster:
         return bool(shared >= 0.8 * smaller and shared >= 0.4 * larger)
 
 
-def weak_slices(
-    results: Results, conditions: Sequence[Condition], progress: Progress
-) -> list[Finding]:
+def weak_slices(results: Results, conditions: Sequence[Condition]) -> list[Finding]:
     kinds = (*results.measures, None)
     losses = [_Loss(label, measure) for label in results.scopes for measure in kinds]
 

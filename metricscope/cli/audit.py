@@ -30,9 +30,9 @@ def run(args: Namespace) -> int:
         settings.floor = args.floor
     live = read_live_arguments(args, study)
     live_notes = [note for sample in live.values() for note in sample.notes]
-    with output.terminal_progress() as progress:
-        audits = [audit(study, name, settings, live.get(name), progress) for name in study.models]
-        document = evaluation(study, settings, progress) if args.json else None
+    with output.terminal_progress():
+        audits = [audit(study, name, settings, live.get(name)) for name in study.models]
+        document = evaluation(study, settings) if args.json else None
     if document is None:
         for each in audits:
             _print_audit(each)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from metrics_core.decide.apply import threshold_of
+from metrics_core.policy import Policy
 from metricscope.cli import output
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.decide.bounds import check_bounds, parse_bound
@@ -48,8 +48,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     bounds = [parse_bound(text) for text in args.require]
     study, settings = load(args)
-    with output.terminal_progress() as progress:
-        document = evaluation(study, settings, progress)
+    with output.terminal_progress():
+        document = evaluation(study, settings)
     results = check_bounds(bounds, document)
     if args.json:
         output.print_json(document | {"requirements": [asdict(result) for result in results]})
@@ -107,7 +107,11 @@ def _headline(figures: Document, currency: str) -> str:
 
 
 def _flat(figures: Document) -> Document:
-    return {**figures, **figures.get("objects", {}), "threshold": threshold_of(figures)}
+    return {
+        **figures,
+        **figures.get("objects", {}),
+        "threshold": Policy.from_entry(figures).threshold,
+    }
 
 
 def _cell(row: Mapping[str, Any], column: Column) -> str:

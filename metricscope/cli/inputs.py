@@ -85,8 +85,8 @@ def load_with_inputs(args: Namespace) -> tuple[Inputs, Study, Settings]:
         **{role: _collect(getattr(args, role)) for role in _ROLES},
         choices=_choices(args, paths, decision),
     )
-    with terminal_progress() as progress:
-        study = load_study(inputs, progress, args.scheduler)
+    with terminal_progress():
+        study = load_study(inputs, args.scheduler)
     settings, notes = decision.settings_for(study) if decision else (Settings(), [])
     notes += apply_flags(args, study, settings)
     return inputs, replace(study, notes=(*study.notes, *notes)) if notes else study, settings

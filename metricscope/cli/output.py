@@ -3,14 +3,14 @@
 import json
 import sys
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
 
 from metricscope.formatting import jsonable
-from metricscope.readers.reading import watched_by
+from metricscope.progress import watched_by
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {n:,}/{total:,}, {remaining} left"
 
@@ -63,7 +63,7 @@ def _width(text: str) -> int:
 
 
 @contextmanager
-def terminal_progress() -> Iterator[Callable[[str, int, int], None]]:
+def terminal_progress() -> Iterator[None]:
     """A bar with the time left for each task that lasts, where standard error is a terminal."""
     bars: dict[str, tqdm[Any]] = {}
 
@@ -88,6 +88,6 @@ def terminal_progress() -> Iterator[Callable[[str, int, int], None]]:
 
     try:
         with watched_by(report):
-            yield report
+            yield
     finally:
         close()

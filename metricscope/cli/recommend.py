@@ -64,9 +64,9 @@ def run(args: Namespace) -> int:
         check_destination(args.out)
     inputs, study, settings = load_with_inputs(args)
     _set_goals(args, goals, study, settings)
-    with output.terminal_progress() as progress:
-        document = evaluation(study, settings, progress)
-        add_recommendations(document, study, settings, progress)
+    with output.terminal_progress():
+        document = evaluation(study, settings)
+        add_recommendations(document, study, settings)
     if args.out:
         decided = deepcopy(settings)
         for model in study.models:

@@ -31,10 +31,8 @@ def run(args: Namespace) -> int:
     inputs, study, settings = load_with_inputs(args)
     live = read_live_arguments(args, study)
     contents = Contents(args.title, study.models, study.labels[0], args.include_examples)
-    with output.terminal_progress() as progress:
-        report = build_report(
-            study, settings, contents, choices=inputs.choices, live=live, progress=progress
-        )
+    with output.terminal_progress():
+        report = build_report(study, settings, contents, choices=inputs.choices, live=live)
     save(args.out, report)
     output.print_line(f"Wrote {args.out}")
     return 0

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import get_args
 
+from metrics_core.policy import Policy
 from metricscope.cli.values import by_label, for_label, number
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit
@@ -48,6 +49,8 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
     for flag in _FOR_LABELS:
         field = flag.replace("-", "_")
         given = getattr(args, field)
+        if flag == "threshold":
+            field, given = "policy", [(name, Policy(value)) for name, value in given]
         for name, value in given:
             if name is None:
                 settings.default = replace(settings.default, **{field: value})
@@ -55,7 +58,7 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
             settings.update_label(label, **{field: value})
             if flag == "threshold":
                 for model in study.models:
-                    settings.model_thresholds.pop((model, label), None)
+                    settings.policies.pop((model, label), None)
     for field in ("volume", "currency", "unit"):
         if getattr(args, field) is not None:
             setattr(settings, field, getattr(args, field))

@@ -3,10 +3,12 @@
 import math
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 
+T = TypeVar("T")
 # A label, or None for every label, and its number.
 ForLabel = tuple[str | None, float]
 
@@ -36,7 +38,9 @@ def for_label(parse: Callable[[str], float]) -> Callable[[str], ForLabel]:
     return split
 
 
-def by_label(flag: str, given: Sequence[ForLabel], labels: Sequence[str]) -> dict[str, float]:
+def by_label(
+    flag: str, given: Sequence[tuple[str | None, T]], labels: Sequence[str]
+) -> dict[str, T]:
     """Each label's value. One that names its label wins over one for all, in either order."""
     values = {label: value for name, value in given if name is None for label in labels}
     for name, value in given:

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from metrics_core.arrays import BoolArray, IntArray
-from metrics_core.decide.evidence import EVERYTHING, NOTHING
 from metrics_core.decide.images import number_units
+from metrics_core.policy import EVERYTHING, NOTHING
 from metrics_core.stats.paired import Measured, added, difference
 from metricscope.decide.evidence import groups_of
 from metricscope.decide.measures import Trial
 from metricscope.formatting import decimal, joined, money, percent, plural, threshold_text
+from metricscope.progress import progress
 from metricscope.project.settings import Settings
-from metricscope.readers.reading import Progress, no_progress
 from metricscope.study.base import HARD_THRESHOLD, Study
 
 TITLES = {
@@ -218,9 +218,7 @@ def _over_labels(
     }
 
 
-def _compare(
-    study: Study, labels: Sequence[str], settings: Settings, progress: Progress
-) -> Comparison:
+def _compare(study: Study, labels: Sequence[str], settings: Settings) -> Comparison:
     contenders, shared = _contenders(study), {}
     used, partial = np.zeros((2, len(study.ids)), dtype=bool)
     for label in labels:
@@ -243,11 +241,9 @@ def _compare(
     return Comparison(contenders, tuple(rankings), int(partial.sum()), int(units.max()) + 1)
 
 
-def compare(
-    study: Study, label: str | None, settings: Settings, progress: Progress = no_progress
-) -> Comparison:
+def compare(study: Study, label: str | None, settings: Settings) -> Comparison:
     """Compare on one label, or with None on all together. Tuned figures are cross-validated."""
     labels = study.labels if label is None else (label,)
     priced = tuple((settings.costs(name), settings.label(name).prevalence) for name in labels)
     key = ("comparison", labels, priced, settings.unit)
-    return study.remember(key, lambda: _compare(study, labels, settings, progress))
+    return study.remember(key, lambda: _compare(study, labels, settings))

@@ -3,14 +3,14 @@
 from dataclasses import asdict
 from typing import Any
 
-from metrics_core.decide.apply import action_of
+from metrics_core.policy import Policy
 from metricscope.decide.outline_price import outline_price
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.refusals import top_negatives
 from metricscope.decide.totals import totals
 from metricscope.formatting import jsonable
+from metricscope.progress import progress
 from metricscope.project.settings import Settings
-from metricscope.readers.reading import Progress, no_progress
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 
@@ -26,7 +26,7 @@ def _recommended(study: Study, model: str, label: str, settings: Settings) -> di
     entry = {key: getattr(advice, key) for key in _KEYS}
     entry["goal"], entry["prevalence"] = asdict(chosen.goal), chosen.prevalence
     entry["if_miss_cost"] = [
-        asdict(other) | {"action": action_of(other.threshold)} for other in advice.alternatives
+        asdict(other) | {"action": Policy(other.threshold).action} for other in advice.alternatives
     ]
     if rows := top_negatives(study, model, label, settings):
         entry["top_negatives"] = [study.ids[row] for row in rows]
@@ -35,9 +35,7 @@ def _recommended(study: Study, model: str, label: str, settings: Settings) -> di
     return entry
 
 
-def add_recommendations(
-    document: dict[str, Any], study: Study, settings: Settings, progress: Progress = no_progress
-) -> None:
+def add_recommendations(document: dict[str, Any], study: Study, settings: Settings) -> None:
     """Add `recommended` to each label of an evaluation, and `totals` to each model."""
     for model, figures in document["models"].items():
         for done, label in enumerate(study.labels, 1):

@@ -8,7 +8,7 @@ from unicodedata import normalize
 import pyarrow.compute as pc
 
 from metrics_core.decide.advice import check_goal
-from metrics_core.decide.evidence import EVERYTHING, NOTHING
+from metrics_core.policy import EVERYTHING, NOTHING
 from metricscope.errors import InputError
 from metricscope.exports import from_text
 from metricscope.formatting import listed, plural, threshold_text

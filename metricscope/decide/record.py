@@ -10,7 +10,8 @@ import orjson
 import pandas as pd
 
 from metrics_core.decide.advice import check_goal
-from metrics_core.decide.apply import DECISION_FORMAT, DECISION_TYPE, action_of, threshold_of
+from metrics_core.decide.apply import DECISION_FORMAT, DECISION_TYPE
+from metrics_core.policy import Policy
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.schema import RULE, SCHEMA
 from metricscope.errors import InputError
@@ -25,15 +26,14 @@ _EXPORT_AGAIN = "Use the JSON file from the Decide page or from `metricscope rec
 
 
 def _label_entry(settings: LabelSettings) -> dict[str, Any]:
-    return {key: value for key, value in asdict(settings).items() if key != "threshold"}
+    return {key: value for key, value in asdict(settings).items() if key != "policy"}
 
 
 def _model_entry(study: Study, model: str, label: str, settings: Settings) -> dict[str, Any]:
-    threshold, advice = settings.threshold(model, label), recommend(study, model, label, settings)
+    policy, advice = settings.policy(model, label), recommend(study, model, label, settings)
     return {
-        "action": action_of(threshold),
-        "threshold": threshold,
-        "counts": asdict(study.counts(model, label, threshold, settings.unit)),
+        **policy.entry(),
+        "counts": asdict(study.counts(model, label, policy, settings.unit)),
         "recommended": {key: getattr(advice, key) for key in HEADLINE_KEYS},
     }
 
@@ -131,7 +131,7 @@ class Decision:
                 prevalence=entry["prevalence"],
             )
             for model, old in models.items():
-                settings.set_threshold(model, label, threshold_of(document["models"][old][stored]))
+                settings.policies[model, label] = Policy.from_entry(document["models"][old][stored])
         notes = self._mismatches("model", models, study.models)
         return settings, notes + self._mismatches("label", labels, study.labels)
 
@@ -179,7 +179,7 @@ class Decision:
         if new_names := [name for name in loaded if name not in pairs]:
             notes.append(
                 f"{self.name} has no threshold for the {noun} {listed(new_names, 20)}, "
-                f"so the default of {LabelSettings().threshold} applies."
+                f"so the default of {Policy().threshold} applies."
             )
         used = set(pairs.values())
         if absent := [name for name in self.document[f"{noun}s"] if name not in used]:

@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from metrics_core.decide.apply import TRIVIAL_THRESHOLDS
+from metrics_core.policy import TRIVIAL
 from metricscope.project.settings import GoalKind
 from metricscope.study.base import Kind, Unit
 
@@ -27,7 +27,7 @@ _LABEL = _record(
     prevalence={**_NUMBER_OR_NULL, "exclusiveMinimum": 0, "exclusiveMaximum": 1},
 )
 _CHOICE = {
-    **_record(action={"enum": ["threshold", *TRIVIAL_THRESHOLDS]}, threshold=_NUMBER_OR_NULL),
+    **_record(action={"enum": ["threshold", *TRIVIAL]}, threshold=_NUMBER_OR_NULL),
     "if": {"properties": {"action": {"const": "threshold"}}},
     "then": {"properties": {"threshold": {"type": "number"}}},
     "else": {"properties": {"threshold": {"type": "null"}}},

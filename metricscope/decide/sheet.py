@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from metrics_core.decide.evidence import NOTHING
+from metrics_core.policy import NOTHING
 from metricscope.decide.editing import (
     GOAL_NAMES,
     USUAL_TARGETS,
@@ -65,7 +65,7 @@ def label_sheet(
             "Live %": to_percent(chosen.prevalence),
             "Goal": GOAL_NAMES[chosen.goal.kind],
             "Target": typed_target(chosen.goal),
-            "In use": threshold_text(settings.threshold(model, label)),
+            "In use": threshold_text(settings.policy(model, label).threshold),
         }
         waiting = {"Status": "Working it out"}
         rows.append(

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 from metrics_core import Confusion
-from metrics_core.decide.evidence import EVERYTHING, NOTHING
 from metrics_core.decide.pricing import class_weights
+from metrics_core.policy import EVERYTHING, NOTHING, Policy
 from metricscope.decide.recommendation import live_prevalence, recommend
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit
@@ -40,7 +40,7 @@ class Totals:
 
 def counted(study: Study, model: str, label: str, threshold: float, unit: Unit) -> Confusion:
     key = ("counted", model, label, threshold, unit)
-    return study.remember(key, lambda: study.counts(model, label, threshold, unit))
+    return study.remember(key, lambda: study.counts(model, label, Policy(threshold), unit))
 
 
 def cost_at(study: Study, model: str, label: str, threshold: float, settings: Settings) -> float:
@@ -55,7 +55,7 @@ def cost_at(study: Study, model: str, label: str, threshold: float, settings: Se
 
 def label_costs(study: Study, model: str, label: str, settings: Settings) -> list[float]:
     """The label's part of each figure in `Totals`."""
-    thresholds = (settings.threshold(model, label), 0.5, NOTHING, EVERYTHING)
+    thresholds = (settings.policy(model, label).threshold, 0.5, NOTHING, EVERYTHING)
     plain = [cost_at(study, model, label, threshold, settings) for threshold in thresholds]
     advice = recommend(study, model, label, settings)
     if advice.applied is None:

@@ -1,9 +1,10 @@
-"""What the user has decided so far: thresholds, costs and goals."""
+"""What the user has decided so far: policies, costs and goals."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from metrics_core import Costs
+from metrics_core.policy import Policy
 from metricscope.study.base import Unit
 
 GoalKind = Literal["cost", "precision", "recall", "f1", "capacity", "iou"]
@@ -19,9 +20,9 @@ class Goal:
 
 @dataclass(frozen=True)
 class LabelSettings:
-    """`threshold` serves every model that has none of its own. `prevalence` is the live rate."""
+    """`policy` serves every model that has none of its own. `prevalence` is the live rate."""
 
-    threshold: float = 0.5
+    policy: Policy = Policy()
     cost_fp: float = 1.0
     cost_fn: float = 1.0
     goal: Goal = Goal()
@@ -30,11 +31,11 @@ class LabelSettings:
 
 @dataclass
 class Settings:
-    """A threshold of +inf flags nothing and one of -inf everything."""
+    """`policies` is by model and label."""
 
     default: LabelSettings = field(default_factory=LabelSettings)
     labels: dict[str, LabelSettings] = field(default_factory=dict)
-    model_thresholds: dict[tuple[str, str], float] = field(default_factory=dict)
+    policies: dict[tuple[str, str], Policy] = field(default_factory=dict)
     volume: float | None = None
     currency: str = ""
     unit: Unit = "objects"
@@ -46,11 +47,11 @@ class Settings:
     def update_label(self, label: str, **changes: Any) -> None:
         self.labels[label] = replace(self.label(label), **changes)
 
-    def threshold(self, model: str, label: str) -> float:
-        return self.model_thresholds.get((model, label), self.label(label).threshold)
+    def policy(self, model: str, label: str) -> Policy:
+        return self.policies.get((model, label), self.label(label).policy)
 
     def set_threshold(self, model: str, label: str, threshold: float) -> None:
-        self.model_thresholds[model, label] = threshold
+        self.policies[model, label] = replace(self.policy(model, label), threshold=threshold)
 
     def costs(self, label: str) -> Costs:
         settings = self.label(label)

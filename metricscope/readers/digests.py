@@ -7,12 +7,12 @@ import posixpath
 from concurrent.futures import ThreadPoolExecutor
 
 from metricscope.errors import InputError
+from metricscope.progress import progress
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.inputs import Inputs
-from metricscope.readers.reading import Progress, no_progress
 
 
-def source_digests(inputs: Inputs, progress: Progress = no_progress) -> dict[str, str]:
+def source_digests(inputs: Inputs) -> dict[str, str]:
     """One file's digest is that of its bytes. That of several also covers their names."""
     sources = {name: files for name, files in inputs.sources().items() if files}
     every = [file for files in sources.values() for file in files]

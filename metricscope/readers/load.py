@@ -9,7 +9,7 @@ from metricscope.formatting import listed
 from metricscope.readers.digests import source_digests
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
 from metricscope.readers.kinds import choose_kind
-from metricscope.readers.reading import Progress, Reading, no_progress
+from metricscope.readers.reading import Reading
 from metricscope.study.base import Kind, Study
 
 NO_GROUP = "none"
@@ -17,12 +17,10 @@ _UNUSED_ROLES = {"labels": ("images", "valid"), "masks": (), "detections": ("val
 _ROLE_NAMES = {"images": "photos", "valid": "masks of the valid region"}
 
 
-def load_study(
-    inputs: Inputs, progress: Progress = no_progress, scheduler: str | None = None
-) -> Study:
+def load_study(inputs: Inputs, scheduler: str | None = None) -> Study:
     """Read the files. Whatever was given and not used is named in the study's notes."""
     _check_models(inputs)
-    reading = Reading(inputs.choices, progress, scheduler)
+    reading = Reading(inputs.choices, scheduler)
     kind = choose_kind(inputs, reading)
     study = _read(kind, inputs, reading)
     meta = study.meta
@@ -39,7 +37,7 @@ def load_study(
         group_column=group_column,
         notes=tuple(reading.notes),
         guesses=tuple(reading.guesses.values()),
-        digests=source_digests(used, progress),
+        digests=source_digests(used),
     )
 
 

@@ -1,8 +1,6 @@
 """The record of one load: the user's choices, the readers' guesses and their notes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,30 +9,6 @@ from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import usual_spelling
-
-# Called with what is being done, how many steps are finished and how many there are.
-Progress = Callable[[str, int, int], None]
-
-
-def no_progress(task: str, done: int, total: int) -> None:
-    """Report to nobody."""
-
-
-_watching: ContextVar[Progress] = ContextVar("progress", default=no_progress)
-
-
-@contextmanager
-def watched_by(progress: Progress) -> Iterator[Progress]:
-    """Within the block, files that a study has to read again report here."""
-    token = _watching.set(progress)
-    try:
-        yield progress
-    finally:
-        _watching.reset(token)
-
-
-def watcher() -> Progress:
-    return _watching.get()
 
 
 def _as_spelt(typed: str, among: Sequence[str]) -> str:
@@ -48,7 +22,6 @@ class Reading:
     """`neighbours` are names files that were used although nobody gave them."""
 
     choices: Mapping[str, str] = field(default_factory=dict)
-    progress: Progress = no_progress
     scheduler: str | None = None
     notes: list[str] = field(default_factory=list)
     guesses: dict[str, Guess] = field(default_factory=dict)

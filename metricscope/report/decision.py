@@ -2,21 +2,20 @@
 
 import pandas as pd
 
+from metrics_core.policy import Policy
 from metricscope.decide import recommend
 from metricscope.decide.wording import STATUS_NAMES, goal_text
+from metricscope.progress import progress
 from metricscope.project.settings import Settings
-from metricscope.readers.reading import Progress
 from metricscope.study.base import Study
 
 
-def decision_table(
-    study: Study, model: str, settings: Settings, progress: Progress
-) -> pd.DataFrame:
+def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame:
     """Counts are at the threshold in use; the expected cost is that of the recommended one."""
     rows = []
     for label in study.labels:
-        threshold, costs = settings.threshold(model, label), settings.costs(label)
-        counts = study.counts(model, label, threshold, settings.unit)
+        threshold, costs = settings.policy(model, label).threshold, settings.costs(label)
+        counts = study.counts(model, label, Policy(threshold), settings.unit)
         advice = recommend(study, model, label, settings)
         rows.append(
             {

@@ -19,7 +19,6 @@ from metricscope.exports import csv_bytes
 from metricscope.formatting import money, plural, threshold_text, whole
 from metricscope.glossary import TERMS
 from metricscope.project.settings import Settings
-from metricscope.readers.reading import Progress, no_progress
 from metricscope.report.decision import decision_table
 from metricscope.report.views import label_views
 from metricscope.study.base import Study
@@ -55,7 +54,6 @@ def build_report(
     *,
     choices: Mapping[str, str],
     live: Mapping[str, LiveSample],
-    progress: Progress = no_progress,
 ) -> bytes:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters |= {
@@ -64,7 +62,7 @@ def build_report(
         "whole": whole,
         "base64": lambda content: base64.b64encode(content).decode(),
     }
-    views = label_views(study, contents.models, settings, contents.examples, progress)
+    views = label_views(study, contents.models, settings, contents.examples)
     explained = _EXPLAINED if study.kind == "labels" else {**_EXPLAINED, "IoU": "iou"}
     page = environment.from_string(asset("report.html")).render(
         contents=contents,
@@ -75,10 +73,8 @@ def build_report(
         volume=settings.volume,
         period=period(settings),
         money_range=lambda low, high: money_range(low, high, settings.currency),
-        models=[
-            _model(study, name, settings, live.get(name), progress) for name in contents.models
-        ],
-        comparison=_comparison(study, contents, settings, progress),
+        models=[_model(study, name, settings, live.get(name)) for name in contents.models],
+        comparison=_comparison(study, contents, settings),
         currency=settings.currency,
         decision=decision_json(study, settings, choices),
         terms={name: TERMS[term] for name, term in explained.items()},
@@ -92,19 +88,15 @@ def build_report(
     return page.encode()
 
 
-def _comparison(
-    study: Study, contents: Contents, settings: Settings, progress: Progress
-) -> Comparison | None:
+def _comparison(study: Study, contents: Contents, settings: Settings) -> Comparison | None:
     """It ranks every model of the study, so it goes in only when they all do."""
     if not len(contents.models) == len(study.models) > 1:
         return None
-    return compare(study, None if len(study.labels) > 1 else contents.label, settings, progress)
+    return compare(study, None if len(study.labels) > 1 else contents.label, settings)
 
 
-def _model(
-    study: Study, model: str, settings: Settings, live: LiveSample | None, progress: Progress
-) -> dict[str, Any]:
-    table = decision_table(study, model, settings, progress)
+def _model(study: Study, model: str, settings: Settings, live: LiveSample | None) -> dict[str, Any]:
+    table = decision_table(study, model, settings)
     advised = table["recommended"].notna()
     return {
         "name": model,
@@ -112,5 +104,5 @@ def _model(
         "csv": csv_bytes(table),
         "differing": int((advised & (table["recommended"] != table["threshold"])).sum()),
         "totals": totals(study, model, settings),
-        "audit": audit(study, model, settings, live, progress),
+        "audit": audit(study, model, settings, live),
     }

@@ -5,8 +5,8 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
+from metricscope.progress import progress
 from metricscope.project.settings import Settings
-from metricscope.readers.reading import Progress
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 from metricscope.views.lineup import Lineup
@@ -25,7 +25,7 @@ def packed(view: View, thresholds: Sequence[float] = ()) -> dict[str, Any]:
 
 
 def label_views(
-    study: Study, models: Sequence[str], settings: Settings, examples: bool, progress: Progress
+    study: Study, models: Sequence[str], settings: Settings, examples: bool
 ) -> list[dict[str, Any]]:
     """In the order of the study's labels; each has a list in the order of `models`."""
     every: list[dict[str, Any]] = []

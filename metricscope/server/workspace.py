@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
+from metrics_core.policy import Policy
 from metricscope.errors import InputError
 from metricscope.project.settings import Settings
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
-from metricscope.readers.reading import Progress, no_progress, watcher
 from metricscope.readers.sources import expand
 from metricscope.study.base import Memo, Study
 from metricscope.study.live import LiveSample
@@ -36,8 +36,8 @@ class Dataset:
     scheduler: str | None = None
     shared: Study | None = None
 
-    def read(self, progress: Progress) -> Study:
-        return self.shared or load_study(self.inputs, progress, self.scheduler)
+    def read(self) -> Study:
+        return self.shared or load_study(self.inputs, self.scheduler)
 
     def choosing(self, choices: Mapping[str, str]) -> "Dataset":
         """The same files, to be read with these choices in place of the present ones."""
@@ -90,12 +90,12 @@ class Workspace:
     def study(self) -> Study:
         study = self._study
         if study is None:
-            study = self._study = self.dataset.read(watcher())
+            study = self._study = self.dataset.read()
         return study
 
     @property
     def threshold(self) -> float:
-        return self.settings.threshold(self.model, self.label)
+        return self.settings.policy(self.model, self.label).threshold
 
     def show(
         self, dataset: Dataset, study: Study, settings: Settings, live: Mapping[str, LiveSample]
@@ -109,13 +109,13 @@ class Workspace:
         self.model = self.model if self.model in study.models else study.models[0]
         self.label = self.label if self.label in study.labels else study.labels[0]
         self.image, self.attempt, self.views = None, None, Memo(6)
-        self.share_slider = not settings.model_thresholds
+        self.share_slider = not settings.policies
         self.revision = secrets.token_hex(4)
         self.tidy()
 
-    def load(self, dataset: Dataset, keep_work: bool, progress: Progress = no_progress) -> None:
+    def load(self, dataset: Dataset, keep_work: bool) -> None:
         """Read a dataset. If that raises InputError, everything stays as it was."""
-        study = dataset.read(progress)
+        study = dataset.read()
         if keep_work:
             self.show(dataset, study, self.settings, self.live)
         else:
@@ -130,15 +130,15 @@ class Workspace:
         own = self.set_aside or (self if self.dataset.example is None else None)
         labels = own.settings.labels if own else {}
         kept = {
-            name: replace(labels[name], threshold=0.5) for name in study.labels if name in labels
+            name: replace(labels[name], policy=Policy()) for name in study.labels if name in labels
         }
         if not (own and kept):
             return Settings()
         return Settings(labels=kept, volume=own.settings.volume, currency=own.settings.currency)
 
-    def return_to_own_data(self, progress: Progress = no_progress) -> None:
+    def return_to_own_data(self) -> None:
         if own := self.set_aside:
-            self.show(own.dataset, own.dataset.read(progress), own.settings, own.live)
+            self.show(own.dataset, own.dataset.read(), own.settings, own.live)
 
     def keep(self, uploads: Iterable[tuple[str, BinaryIO]]) -> Files:
         """Store uploads under names of our own, and open the ZIPs among them."""

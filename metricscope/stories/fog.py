@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from metrics_core.policy import Policy
 from metricscope.audit import audit
 from metricscope.audit.properties import conditions
 from metricscope.audit.slices import degradation
@@ -33,7 +34,7 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
         {"Sharp": "It has the better average.", "Steady": "You were right to be wary."},
     )
     seen = [
-        percent(study.item_counts(model, TRUCK, 0.5, "pixels").recall[foggy], 0)
+        percent(study.item_counts(model, TRUCK, Policy(0.5), "pixels").recall[foggy], 0)
         for model in study.models
     ]
     yield Step(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from metrics_core.arrays import flag, ratio
+from metrics_core.policy import Policy
 from metricscope.audit import audit
 from metricscope.audit.drift import live_codes
 from metricscope.audit.properties import conditions
@@ -24,7 +25,7 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
     study, settings = loaded.study, loaded.example.settings
     assert isinstance(study, LabelStudy)
     model = study.models[0]
-    live, counts = loaded.live[model], study.counts(model, URGENT, 0.5)
+    live, counts = loaded.live[model], study.counts(model, URGENT, Policy(0.5))
     yield Step(
         "This model looks perfect",
         f"Tested on {len(study.ids):,} labelled emails, it catches {percent(counts.recall, 0)} of "

@@ -12,6 +12,7 @@ from cachetools import LRUCache
 
 from metrics_core import Confusion, Counts, Sweep
 from metrics_core.arrays import BoolArray, IntArray, defined_mean
+from metrics_core.policy import Policy
 from metricscope.errors import Guess
 
 Kind = Literal["labels", "masks", "detections"]
@@ -51,8 +52,7 @@ class ClassConfusion:
 class Study(ABC):
     """An item is a row or an image. `ids` and the rows of `meta` are in item order.
 
-    A threshold of +inf flags nothing and one of -inf everything. `digests` has one SHA-256 for
-    each source: `truth`, `meta`, `pred:NAME` and so on.
+    `digests` has one SHA-256 for each source: `truth`, `meta`, `pred:NAME` and so on.
     """
 
     kind: ClassVar[Kind]
@@ -77,17 +77,15 @@ class Study(ABC):
         """The counts at every threshold, summed over the items."""
 
     @abstractmethod
-    def item_counts(
-        self, model: str, label: str, threshold: float, unit: Unit = "objects"
-    ) -> Counts:
-        """Each item's exact counts at any threshold; zeros for an item that is left out."""
+    def item_counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Counts:
+        """Each item's exact counts under any policy; zeros for an item that is left out."""
 
     @abstractmethod
     def is_hard(self, model: str) -> bool:
         """Whether the model gives yes/no decisions (scores of 0 and 1), so needs no slider."""
 
-    def counts(self, model: str, label: str, threshold: float, unit: Unit = "objects") -> Confusion:
-        return self.item_counts(model, label, threshold, unit).total()
+    def counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Confusion:
+        return self.item_counts(model, label, policy, unit).total()
 
     def item_total(self, model: str, label: str) -> int:
         return int(np.count_nonzero(self.known(model, label)))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from metrics_core import Counts, ObjectRules, Sweep
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
+from metrics_core.policy import Policy
 from metrics_core.sweep import locate, with_nothing_predicted
 from metricscope.study.base import Study, Unit
 from metricscope.study.scenes import DetectionScene, MaskScene
@@ -125,7 +126,5 @@ class ImageStudy(Study):
 
         return self.remember(("sweep", model, label, unit), pooled)
 
-    def item_counts(
-        self, model: str, label: str, threshold: float, unit: Unit = "objects"
-    ) -> Counts:
-        return self.image_sweeps_at(model, label, [threshold]).counts(unit).take((..., 0))
+    def item_counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Counts:
+        return self.image_sweeps_at(model, label, [policy.threshold]).counts(unit).take((..., 0))

@@ -24,7 +24,7 @@ def _read(work: Workspace) -> None:
         st.toast("This link was made for other data, so its label and threshold were not used.")
         return
     work.model, work.label = model, label
-    if "reloaded" in st.query_params and work.settings.model_thresholds:
+    if "reloaded" in st.query_params and work.settings.policies:
         return
     try:
         threshold = float(st.query_params.get("threshold", "nan"))

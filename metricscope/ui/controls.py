@@ -14,7 +14,7 @@ from metricscope.errors import InputError
 from metricscope.examples import EXAMPLES
 from metricscope.exports import csv_bytes, download_name
 from metricscope.glossary import TERMS
-from metricscope.readers.reading import Progress, watched_by
+from metricscope.progress import watched_by
 from metricscope.server.workspace import Workspace
 from metricscope.ui.navigation import visits
 from metricscope.ui.session import open_example
@@ -161,7 +161,7 @@ def download_table_later(make: Callable[[], pd.DataFrame], name: str, label: str
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
+def progress_bar() -> Iterator[None]:
     """A bar with the time left, which goes when the work ends."""
     slot = st.empty()
     started: dict[str, float] = {}
@@ -184,6 +184,6 @@ def progress_bar() -> Iterator[Progress]:
 
     try:
         with watched_by(report):
-            yield report
+            yield
     finally:
         slot.empty()

@@ -152,8 +152,8 @@ def _read_again(work: Workspace, choices: dict[str, str]) -> tuple[Dataset, Stud
     if choices == dict(work.dataset.inputs.choices):
         return work.dataset, work.study
     dataset = work.dataset.choosing(choices)
-    with progress_bar() as progress:
-        return dataset, dataset.read(progress)
+    with progress_bar():
+        return dataset, dataset.read()
 
 
 def _restore(work: Workspace, file: InputFile) -> list[str]:
@@ -200,9 +200,7 @@ def group_picker(work: Workspace) -> None:
 
 def export(work: Workspace, ready: bool) -> None:
     study, choices, live = work.study, dict(work.dataset.inputs.choices), work.settings
-    settings: Settings = replace(
-        live, labels=dict(live.labels), model_thresholds=dict(live.model_thresholds)
-    )
+    settings: Settings = replace(live, labels=dict(live.labels), policies=dict(live.policies))
     content = repr((study.digests, settings, choices)).encode(errors="replace")
     with st.popover("Export", icon=":material/download:", disabled=not ready):
         st.write("The thresholds **in use**, with their costs, goals and reading options.")
@@ -210,7 +208,9 @@ def export(work: Workspace, ready: bool) -> None:
             n: recommend(study, work.model, n, settings).applied for n in study.labels if ready
         }
         if other := [
-            n for n, cut in advised.items() if cut not in (None, settings.threshold(work.model, n))
+            n
+            for n, cut in advised.items()
+            if cut not in (None, settings.policy(work.model, n).threshold)
         ]:
             st.warning(plain(f"Not at the recommended threshold: {listed(other, 5)}."))
         for title, suffix, write in (

@@ -34,8 +34,8 @@ def _cell(comparison: Comparison, ranking: Ranking, who: Contender, currency: st
 
 def show_comparison(work: Workspace) -> None:
     together = len(work.study.labels) > 1 and st.toggle("All the labels together")
-    with progress_bar() as progress:
-        comparison = compare(work.study, None if together else work.label, work.settings, progress)
+    with progress_bar():
+        comparison = compare(work.study, None if together else work.label, work.settings)
     subject = "All the labels" if together else plain(work.label)
     st.markdown(f"**{subject}.** {plain(' '.join(comparison.verdicts()))}")
     if not comparison.rankings:

@@ -13,8 +13,8 @@ from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
 from metricscope.formatting import money, plural
 from metricscope.glossary import TERMS
+from metricscope.progress import progress
 from metricscope.project.settings import GoalKind
-from metricscope.readers.reading import Progress
 from metricscope.server.workspace import Workspace
 from metricscope.ui.text import plain
 
@@ -44,7 +44,7 @@ def start_work(work: Workspace) -> list[str]:
     return []
 
 
-def finish_work(work: Workspace, pending: list[str], progress: Progress) -> None:
+def finish_work(work: Workspace, pending: list[str]) -> None:
     for done, label in enumerate(pending):
         progress("Recommending thresholds", done, len(pending))
         prepare(work.study, work.model, label, work.settings)

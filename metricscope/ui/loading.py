@@ -14,9 +14,9 @@ def try_loading(work: Workspace, prepare: Callable[[], Dataset], keep_work: bool
     """Whether it loaded. If not, the workspace keeps its study and records the attempt."""
     dataset = None
     try:
-        with st.spinner("Reading the files"), progress_bar() as progress:
+        with st.spinner("Reading the files"), progress_bar():
             dataset = prepare()
-            work.load(dataset, keep_work, progress)
+            work.load(dataset, keep_work)
     except InputError as error:
         # Without its traceback, which would keep the half-read arrays alive.
         work.attempt = Attempt(dataset, keep_work, InputError(*error.args))

@@ -47,12 +47,12 @@ def choose_models(work: Workspace, study: ImageStudy) -> Lineup:
         return apart
     scored = [model for model in models if not study.is_hard(model)]
     # Models that were given different thresholds elsewhere keep them until sharing is asked for.
-    same = len({work.settings.threshold(model, work.label) for model in scored}) == 1
+    same = len({work.settings.policy(model, work.label).threshold for model in scored}) == 1
 
     def share(on: bool) -> None:
         work.share_slider = on
         for model in scored if on else ():
-            threshold = work.settings.threshold(scored[0], work.label)
+            threshold = work.settings.policy(scored[0], work.label).threshold
             work.settings.set_threshold(model, work.label, threshold)
 
     shared = work.share_slider and same

@@ -60,7 +60,9 @@ class Lineup:
         shared = self.share and self.can_share
         groups = [tuple(self._round)] if shared else [(model,) for model in self._round]
         controls = [
-            Control(models, self._usual(models), self.settings.threshold(models[0], self.label))
+            Control(
+                models, self._usual(models), self.settings.policy(models[0], self.label).threshold
+            )
             for models in groups
         ]
         fixed = Stops(np.array([HARD_THRESHOLD]), 0, 1)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from metrics_core.arrays import IntArray, flag
+from metrics_core.policy import Policy
 from metricscope.formatting import plural
 from metricscope.glossary import TERMS
 from metricscope.study.images import ImageStudy
@@ -67,7 +68,7 @@ def _mistaken_images(study: ImageStudy, subject: Subject) -> list[tuple[IntArray
     A false alarm is surer the higher the threshold it survives; a miss, the lower.
     """
     model, label, unit = subject.model, subject.label, subject.settings.unit
-    now = study.item_counts(model, label, subject.threshold, unit)
+    now = study.item_counts(model, label, Policy(subject.threshold), unit)
 
     def sureness() -> tuple[IntArray, IntArray]:
         swept = study.image_sweeps(model, label).counts(unit)

@@ -10,6 +10,7 @@ import pandas as pd
 from metrics_core.arrays import FloatArray, IntArray, ratio
 from metrics_core.decide.goals import well_matched
 from metrics_core.decide.images import number_units
+from metrics_core.policy import Policy
 from metrics_core.stats.paired import difference, measured_ratio
 from metrics_core.sweep import locate
 from metricscope.formatting import decimal, threshold_text
@@ -157,7 +158,7 @@ def verdict(models: Sequence[Outlines]) -> str:
 def _counts_clearly_better(first: Outlines, second: Outlines) -> bool:
     """By a paired 95% interval over whole images, or their groups."""
     study, pair = first.study, (first, second)
-    counts = [study.item_counts(e.model, e.label, e.best.count_threshold) for e in pair]
+    counts = [study.item_counts(e.model, e.label, Policy(e.best.count_threshold)) for e in pair]
     shared = study.known(first.model, first.label) & study.known(second.model, second.label)
     better, worse = (measured_ratio((each.fp + each.fn) * shared, shared) for each in counts)
     return difference(worse, better, number_units(shared, study.groups())).low > 0

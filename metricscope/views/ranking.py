@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, cast
 import pandas as pd
 
 from metrics_core.arrays import ratio
+from metrics_core.policy import Policy
 from metricscope.formatting import decimal, percent
 from metricscope.glossary import TERMS
 from metricscope.study.base import Study
@@ -19,7 +20,7 @@ def label_table(study: Study, model: str) -> pd.DataFrame:
     """Each label's AP, its positives, and their share of the items where there is one."""
 
     def row(label: str) -> tuple[str, float, int, float]:
-        counts = study.counts(model, label, math.inf, "pixels")
+        counts = study.counts(model, label, Policy(math.inf), "pixels")
         share = math.nan if counts.tn is None else ratio(counts.fn, counts.fn + counts.tn)
         return label, study.average_precision(model, label), counts.fn, share
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from metrics_core import Costs, Counts, Sweep
 from metrics_core.arrays import FloatArray
+from metrics_core.policy import Policy
 from metrics_core.sweep import locate
 from metricscope.decide import Recommendation, recommend
 from metricscope.project.settings import Settings
@@ -29,7 +30,7 @@ class Subject:
 
     @property
     def threshold(self) -> float:
-        return self.settings.threshold(self.model, self.label)
+        return self.settings.policy(self.model, self.label).threshold
 
     @property
     def hard(self) -> bool:
@@ -104,7 +105,9 @@ class Subject:
         exact = locate(sweep.thresholds, sweep.complete, values)[1]
         counts = sweep.lookup(np.where(exact, values, math.inf))
         for stop in np.flatnonzero(~exact):
-            fresh = self.study.counts(self.model, self.label, values[stop], self.settings.unit)
+            fresh = self.study.counts(
+                self.model, self.label, Policy(values[stop]), self.settings.unit
+            )
             for name, column in vars(counts).items():
                 if column is not None:
                     column[stop] = getattr(fresh, name)
@@ -124,6 +127,6 @@ class Subject:
         """Equal for two subjects of one study whose views are the same."""
         settings = self.settings
         extra = (self.threshold,) if self.hard else self.usual_stops.lacking([self.threshold])
-        priced = replace(settings.label(self.label), threshold=0)
+        priced = replace(settings.label(self.label), policy=Policy())
         looks = (settings.unit, self.costs, settings.currency, self.landmarks)
         return (self.model, self.label, priced, looks, extra)

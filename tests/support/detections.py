@@ -10,6 +10,7 @@ from PIL import Image
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
+from metrics_core.policy import Policy
 from metricscope.readers.detections import read_detection_study
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import Inputs
@@ -38,7 +39,7 @@ def load(truth, predictions, *, images=None, names=None, **choices):
 
 
 def totals(study, threshold=0.5):
-    counts = [study.counts("m", label, threshold) for label in study.labels]
+    counts = [study.counts("m", label, Policy(threshold)) for label in study.labels]
     return tuple(sum(getattr(each, name) for each in counts) for name in ("tp", "fp", "fn"))
 
 

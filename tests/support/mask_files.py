@@ -6,6 +6,7 @@ import numpy as np
 import tifffile
 from PIL import Image
 
+from metrics_core.policy import Policy
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
@@ -77,7 +78,7 @@ def noted(study, *words):
 
 
 def pixels_at(study, threshold=0.5, label="foreground", model="m"):
-    counts = study.counts(model, label, threshold, "pixels")
+    counts = study.counts(model, label, Policy(threshold), "pixels")
     return counts.tp, counts.fp, counts.fn, counts.tn
 
 

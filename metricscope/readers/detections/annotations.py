@@ -10,6 +10,7 @@ import numpy as np
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
+from metricscope.progress import progress
 from metricscope.readers.detections.geometry import MAX_COORDINATE, Runs
 from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading
@@ -113,7 +114,7 @@ def read_pages(
         except InputError as error:
             failures[file.name] = error
         if done % 200 == 0 or done == len(files):
-            reading.progress("Reading annotations", done, len(files))
+            progress("Reading annotations", done, len(files))
     if failures:
         first = next(iter(failures.values()))
         if len(failures) >= len(pages):

@@ -7,6 +7,7 @@ import numpy as np
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
+from metricscope.progress import progress
 from metricscope.readers.detections.geometry import Runs, stretched
 from metricscope.readers.detections.joining import LEFT_OUT, Join, Joined
 from metricscope.readers.images.decode import image_size
@@ -123,7 +124,7 @@ def _measure_photos(sizes: list[Size | None], joined: Join, reading: Reading) ->
             except InputError:
                 failures.append(photo.name)
                 joined.photos[image] = None
-            reading.progress("Measuring photos", image + 1, len(sizes))
+            progress("Measuring photos", image + 1, len(sizes))
     if failures:
         reading.note(f"Could not read {plural(len(failures), 'photo')}: {listed(failures)}.")
 

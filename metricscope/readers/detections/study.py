@@ -10,6 +10,7 @@ from PIL import Image
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
+from metricscope.progress import progress
 from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.joining import Join, Joined, join
 from metricscope.readers.detections.naming import read_named
@@ -35,14 +36,14 @@ def read_detection_study(inputs: Inputs, reading: Reading) -> DetectionStudy:
     truth = _true_objects(joined.truth, canvases, reading)
     detectors = {}
     for done, side in enumerate(joined.models):
-        reading.progress("Matching detections", done, len(joined.models))
+        progress("Matching detections", done, len(joined.models))
         found = _detections(side, canvases, reading)
         _check_crowding(joined, side, truth, found, reading)
         by_outline = _matches_outlines(joined, side, truth, found, reading)
         matches = match_to_truth(truth, found, by_outline, rules.iou)
         detectors[side.source] = Detector(found, canvases.known[side.source], by_outline, matches)
         _note_if_misplaced(side.source, found, canvases, reading)
-    reading.progress("Matching detections", len(detectors), len(detectors))
+    progress("Matching detections", len(detectors), len(detectors))
     ids = pd.Index(image_ids(joined.images), dtype=str)
     return DetectionStudy(
         ids=ids,

@@ -15,7 +15,6 @@ from metricscope.readers.masks.layers import Shape
 from metricscope.readers.masks.pair import Opened, Pair, Recipe
 from metricscope.readers.masks.passes import Pass, Runner
 from metricscope.readers.masks.workers import ClusterError, workers_at
-from metricscope.readers.reading import watcher
 from metricscope.study.masks.tally import Tally
 from metricscope.study.scenes import MaskScene
 
@@ -74,4 +73,4 @@ class Loader:
     def _run(self, scheduler: str | None, model: str, recipe: Recipe) -> Pass:
         with workers_at(scheduler) as workers:
             task = "Counting again at this threshold"
-            return self.runner.run(workers, {model: recipe}, self.measured[model], task, watcher())
+            return self.runner.run(workers, {model: recipe}, self.measured[model], task)

@@ -6,13 +6,13 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 from metricscope.errors import InputError
+from metricscope.progress import progress
 from metricscope.readers.masks.cache import SweepCache, digest_of, entry_key
 from metricscope.readers.masks.layers import Shape
 from metricscope.readers.masks.measure import Case, Measurement
 from metricscope.readers.masks.pair import Recipe
 from metricscope.readers.masks.profile import Profile
 from metricscope.readers.masks.workers import ClusterError, Workers
-from metricscope.readers.reading import Progress, no_progress
 from metricscope.study.masks.tally import TallyBuilder
 
 Recipes = dict[str, Recipe | None]
@@ -64,8 +64,7 @@ class Runner:
         workers: Workers,
         recipes: Recipes,
         images: Sequence[int],
-        task: str = "",
-        progress: Progress = no_progress,
+        task: str = "Looking at the masks",
         ask: bool = False,
     ) -> Pass:
         """With `ask`, stop at the first error that has a question for the user."""

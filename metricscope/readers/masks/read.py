@@ -53,7 +53,7 @@ def _measure(
         glimpse = runner.run(workers, recipes, spread(every, _FIRST_LOOK))
         with contextlib.suppress(InputError):  # The whole set may settle what a few images cannot.
             recipes = dict(decide(glimpse, Reading(reading.choices)).recipes)
-        found = runner.run(workers, recipes, every, "Sweeping the masks", reading.progress, ask)
+        found = runner.run(workers, recipes, every, "Sweeping the masks", ask)
         plan = decide(found, reading)
         changed: Recipes = {
             model: recipe
@@ -64,7 +64,7 @@ def _measure(
             for model in changed:
                 del found.models[model]
             task = "Sweeping again with what the whole set shows"
-            again = runner.run(workers, changed, every, task, reading.progress, ask)
+            again = runner.run(workers, changed, every, task, ask)
             found.models |= again.models
             found.shapes |= again.shapes
     return plan, found

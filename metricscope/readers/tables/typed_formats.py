@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.lib import format as npy
 
 from metricscope.errors import InputError
+from metricscope.progress import progress
 from metricscope.readers.decoding import npy_header
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_cells, check_file_size
@@ -39,7 +40,7 @@ def read_parquet(file: InputFile, reading: Reading, source: str) -> Cells:
         wanted = list(dict.fromkeys(content.schema_arrow.names))
         names, arrays = [], []
         for done, name in enumerate(wanted):
-            reading.progress(f"Reading {file.name}", done, len(wanted))
+            progress(f"Reading {file.name}", done, len(wanted))
             part = content.read([name], use_threads=False)
             for found, cells in zip(part.column_names, part.columns, strict=True):
                 if found == name:
@@ -48,7 +49,7 @@ def read_parquet(file: InputFile, reading: Reading, source: str) -> Cells:
                     arrays.append(
                         cells.combine_chunks() if pa.types.is_floating(cells.type) else cells
                     )
-        reading.progress(f"Reading {file.name}", len(wanted), len(wanted))
+        progress(f"Reading {file.name}", len(wanted), len(wanted))
     # pandas keeps an index of evenly spaced ids in the file's metadata alone.
     for index in (content.schema_arrow.pandas_metadata or {}).get("index_columns", ()):
         if isinstance(index, dict) and index["name"]:

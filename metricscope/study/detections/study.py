@@ -12,6 +12,7 @@ from metrics_core import Confusion, Counts, Sweep
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metrics_core.detections import UNMATCHED, detection_sweep, totals_by_image
 from metrics_core.grid import MAX_LEVELS, grid_for
+from metrics_core.policy import Policy
 from metricscope.study.base import Kind, Unit
 from metricscope.study.detections.coco import CocoScores, coco_scores
 from metricscope.study.detections.objects import Detector, Objects
@@ -55,8 +56,8 @@ class DetectionStudy(ImageStudy):
 
         return self.remember(("sweep", model, label), build)
 
-    def counts(self, model: str, label: str, threshold: float, unit: Unit = "objects") -> Confusion:
-        return self.sweep(model, label).at(threshold)
+    def counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Confusion:
+        return self.sweep(model, label).at(policy.threshold)
 
     def image_sweeps(self, model: str, label: str) -> ImageSweeps:
         scores = self.detectors[model].objects.scores

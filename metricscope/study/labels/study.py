@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core import Confusion, Counts, Sweep, average_precision, confusion, score_sweep
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, flag
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
+from metrics_core.policy import Policy
 from metricscope.study.base import ClassConfusion, Kind, Study, Unit
 
 UNKNOWN = -1
@@ -45,14 +46,12 @@ class LabelStudy(Study):
             ("ap", model, label), lambda: average_precision(*self.pair(model, label))
         )
 
-    def counts(self, model: str, label: str, threshold: float, unit: Unit = "objects") -> Confusion:
-        return confusion(*self.pair(model, label), threshold)
+    def counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Confusion:
+        return confusion(*self.pair(model, label), policy.threshold)
 
-    def item_counts(
-        self, model: str, label: str, threshold: float, unit: Unit = "objects"
-    ) -> Counts:
+    def item_counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Counts:
         known, actual = self.known(model, label), self.truth[label] == 1
-        flagged = flag(self.scores[model][label], threshold)
+        flagged = policy.flags(self.scores[model][label])
         cells = (flagged & actual, flagged & ~actual, ~flagged & actual, ~flagged & ~actual)
         return Counts(*((cell & known).astype(np.int64) for cell in cells))
 

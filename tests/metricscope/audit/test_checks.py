@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from metrics_core.policy import Policy
 from metricscope.audit import audit
 from metricscope.audit.results import Results
 from metricscope.audit.suspects import suspects
@@ -203,7 +204,7 @@ def test_degenerate_studies_are_rated_poor(truth, scores, threshold):
     study = label_study(
         {"a": truth, "b": truth}, {"a": scores, "b": scores}, meta, group_column="g"
     )
-    settings = Settings(floor=0.5, model_thresholds={(MODEL, "a"): threshold})
+    settings = Settings(floor=0.5, policies={(MODEL, "a"): Policy(threshold)})
     result = audit(study, MODEL, settings, LiveSample("live", meta, {"a": np.array(scores)}))
     assert result.rating.band == "Poor"
     assert not any("nan" in each.message for each in result.findings)
@@ -214,7 +215,7 @@ def test_an_audit_is_cached_by_its_settings_and_frees_a_replaced_live_file():
     first = audit(study, MODEL, Settings(), live)
     assert audit(study, MODEL, Settings(), live) is first
     assert audit(Rows(300).draw(0)[0], MODEL, Settings(), live) == first
-    assert audit(study, MODEL, Settings(model_thresholds={(MODEL, "common"): 2}), live) != first
+    assert audit(study, MODEL, Settings(policies={(MODEL, "common"): Policy(2)}), live) != first
     watcher = weakref.ref(live)
     del live
     gc.collect()

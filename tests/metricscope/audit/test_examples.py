@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from metrics_core.policy import Policy
 from metricscope.audit import audit
 from metricscope.examples.loaded import loaded_example
 
@@ -19,7 +20,7 @@ def test_the_better_average_loses_the_truck_in_the_fog():
     fog = (study.meta["mile"] == 100).to_numpy()
 
     def iou(model, label, images=slice(None)):
-        return study.item_counts(model, label, 0.5, "pixels").take(images).total().iou
+        return study.item_counts(model, label, Policy(0.5), "pixels").take(images).total().iou
 
     sharp, steady = (np.mean([iou(model, each) for each in study.labels]) for model in study.models)
     assert sharp > steady + 0.03

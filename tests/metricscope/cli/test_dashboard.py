@@ -34,7 +34,7 @@ def test_open_loads_first_and_each_visitor_gets_their_own_settings(served):
     assert run_command("open", *FILES, "--threshold", "0.25", "--live", "live.csv").code == 0
     first, second = launch.opened(), launch.opened()
     first.settings.set_threshold("a", "Urgent", 0.75)
-    assert second.settings.threshold("a", "Urgent") == 0.25
+    assert second.settings.policy("a", "Urgent").threshold == 0.25
     assert first.study is second.study
     assert first.live["a"].scores["Urgent"].tolist() == [0.9, 0.3]
 

@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from metricscope.cli import COMMANDS, output
+from metricscope.progress import progress
 from tests.support.command import evaluated, run_command
 
 TABLES = ("--truth", "truth.csv", "--pred", "model.csv")
@@ -171,7 +172,7 @@ def test_progress_shows_the_time_left_on_a_terminal_only(monkeypatch, terminal):
     monkeypatch.setattr("tqdm.std.time", lambda: next(clock))
     monkeypatch.setattr(sys, "stderr", screen := io.StringIO())
     screen.isatty = lambda: terminal
-    with output.terminal_progress() as progress:
+    with output.terminal_progress():
         for done in range(4):
             progress("Sweeping", done, 4)
     assert bool(screen.getvalue()) == terminal

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from metrics_core.policy import Policy
 from metricscope.decide import rate_bands, recommend
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import compare
@@ -69,5 +70,5 @@ def test_detections_are_compared_and_calibrated(data):
     assert found["cost", "Flag nothing"] == pytest.approx(273)
     assert np.isnan(found["iou", "Flag nothing"])
     bins = calibration(study, "m", "person")
-    assert bins.count.sum() == study.counts("m", "person", 0).predicted
+    assert bins.count.sum() == study.counts("m", "person", Policy(0)).predicted
     assert ((bins.low <= bins.share_true) & (bins.share_true <= bins.high)).all()

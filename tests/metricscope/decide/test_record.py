@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metrics_core import apply_decision
+from metrics_core.policy import Policy
 from metricscope.decide.record import decision_csv, decision_json, read_decision
 from metricscope.errors import InputError
 from metricscope.project.settings import Goal, LabelSettings, Settings
@@ -30,10 +31,10 @@ def test_format_1_still_opens():
     settings, notes = decision.settings_for(STUDY)
     assert settings == Settings(
         labels={
-            "Urgent": LabelSettings(0.5, 0.2, 5.0, Goal("recall", 0.95), 0.04),
-            "Spam": LabelSettings(0.5, 10.0, 0.2),
+            "Urgent": LabelSettings(Policy(), 0.2, 5.0, Goal("recall", 0.95), 0.04),
+            "Spam": LabelSettings(Policy(), 10.0, 0.2),
         },
-        model_thresholds={("model", "Urgent"): 0.1 + 0.2, ("model", "Spam"): math.inf},
+        policies={("model", "Urgent"): Policy(0.1 + 0.2), ("model", "Spam"): Policy(math.inf)},
         volume=1000,
         currency="£",
         floor=0.8,
@@ -47,10 +48,10 @@ def test_format_1_still_opens():
 
 @given(st.floats(allow_nan=False))
 def test_any_threshold_survives_the_file_and_gives_the_recorded_counts(threshold):
-    settings = Settings(LabelSettings(threshold=threshold, cost_fn=3))
+    settings = Settings(LabelSettings(policy=Policy(threshold), cost_fn=3))
     decision = read(decision_json(STUDY, settings, {}))
     restored, _ = decision.settings_for(STUDY)
-    assert restored.threshold("model", "Spam") == threshold
+    assert restored.policy("model", "Spam").threshold == threshold
     assert restored.costs("Spam") == settings.costs("Spam")
     flagged = apply_decision(decision.document, STUDY.scores["model"]["Spam"], "Spam")
     counts = decision.document["models"]["model"]["Spam"]["counts"]
@@ -60,7 +61,7 @@ def test_any_threshold_survives_the_file_and_gives_the_recorded_counts(threshold
 
 def test_a_lone_model_may_be_renamed_and_its_options_follow():
     settings, notes = read().settings_for(mailbox(models=("march",)))
-    assert settings.threshold("march", "Urgent") == 0.1 + 0.2
+    assert settings.policy("march", "Urgent").threshold == 0.1 + 0.2
     assert notes == ["The model march takes the thresholds that decision.json has for model."]
     assert read().choices_for(["march"]) == {"group": "thread", "id-column:march": "ref"}
 
@@ -73,7 +74,7 @@ def test_with_several_models_the_name_must_say_which():
 
 def test_labels_that_differ_are_named():
     settings, notes = read().settings_for(mailbox(labels=("Urgent", "Refund")))
-    assert settings.threshold("model", "Refund") == 0.5
+    assert settings.policy("model", "Refund").threshold == 0.5
     assert "no threshold for the label Refund" in notes[0]
     assert "lack the label Spam" in notes[1]
     with pytest.raises(InputError, match="Urgent, Spam, but these files have Cat"):
@@ -111,7 +112,7 @@ def test_damage_is_refused_or_harmless(place, junk):
 
 def test_the_csv_keeps_text_as_text_and_every_digit():
     study = mailbox(labels=("=cmd()", "007"))
-    content = decision_csv(study, Settings(LabelSettings(threshold=0.1 + 0.2)), {"group": "x"})
+    content = decision_csv(study, Settings(LabelSettings(policy=Policy(0.1 + 0.2))), {"group": "x"})
     table = pd.read_csv(io.BytesIO(content), dtype=str)
     assert list(table["label"]) == ["'=cmd()", "'007"]
     assert set(table["threshold"]) == {"0.30000000000000004"}

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from metrics_core.policy import Policy
 from metricscope.decide import apply_recommendations, recommend
 from metricscope.decide.editing import import_costs
 from metricscope.decide.record import decision_csv
@@ -32,8 +33,8 @@ def test_edits_show_in_the_sheet():
     }
     for column, value in edits.items():
         edit(settings, "model", "Spam", column, value)
-    assert settings.label("Spam") == LabelSettings(0.5, 1, 4, Goal("recall", 0.57), 0.07)
-    assert settings.threshold("model", "Spam") == math.inf
+    assert settings.label("Spam") == LabelSettings(Policy(), 1, 4, Goal("recall", 0.57), 0.07)
+    assert settings.policy("model", "Spam").threshold == math.inf
     row = label_sheet(STUDY, "model", settings).iloc[1]
     assert row[list(edits)].to_dict() == edits
     assert float(row["Recommended"]) == recommend(STUDY, "model", "Spam", settings).threshold
@@ -55,16 +56,16 @@ def test_a_bad_edit_changes_nothing(column, value):
     with pytest.raises(ValueError, match=r"is a (number|percentage)"):
         edit(settings, "model", "Spam", column, value)
     assert not settings.labels
-    assert not settings.model_thresholds
+    assert not settings.policies
 
 
 def test_totals_and_applying_leave_a_label_without_advice_as_it_is():
     settings = Settings(LabelSettings(cost_fn=3), volume=1200)
     settings.update_label("Spam", goal=Goal("recall", 0.999))
     assert apply_recommendations(STUDY, "model", settings) == ["Spam"]
-    assert settings.threshold("model", "Spam") == 0.5
+    assert settings.policy("model", "Spam").threshold == 0.5
     total, advice = totals(STUDY, "model", settings), recommend(STUDY, "model", "Urgent", settings)
-    spam, positives = STUDY.counts("model", "Spam", 0.5), np.sum(list(STUDY.truth.values()))
+    spam, positives = STUDY.counts("model", "Spam", Policy(0.5)), np.sum(list(STUDY.truth.values()))
     assert (
         total.recommended
         == total.current

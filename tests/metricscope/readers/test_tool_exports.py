@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from metrics_core.policy import Policy
 from metricscope.errors import InputError
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
@@ -108,7 +109,7 @@ def test_lone_yolo_files_pair_if_their_names_are_only_roles():
     def load(truth, pred):
         return load_study(Inputs({"m": (file(pred, f"{BOX} 0.9"),)}, (file(truth, BOX),)))
 
-    assert load("gt.txt", "pred.txt").counts("m", "0", 0.5).tp == 1
+    assert load("gt.txt", "pred.txt").counts("m", "0", Policy(0.5)).tp == 1
     with pytest.raises(InputError, match="none of its images"):
         load("a.txt", "b.txt")
 

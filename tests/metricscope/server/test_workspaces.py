@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from metrics_core.policy import Policy
 from metricscope.errors import InputError
 from metricscope.readers.inputs import Inputs
 from metricscope.server import workspaces
@@ -77,7 +78,7 @@ def test_only_recent_visitors_hold_memory_and_the_rest_lose_nothing():
         store.of(str(visitor), load)
     assert is_freed(study)
     back = store.of("first", load)
-    assert back.study.counts("mine", back.label, back.threshold).fn == 1
+    assert back.study.counts("mine", back.label, Policy(back.threshold)).fn == 1
 
 
 def test_abandoned_work_is_deleted():

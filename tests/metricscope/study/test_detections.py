@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pycocotools import mask as coco_mask
 
+from metrics_core.policy import Policy
 from tests.support.detections import (
     HEIGHT,
     WIDTH,
@@ -76,7 +77,7 @@ def test_counts_and_ap_equal_pycocotools_with_ties_and_crowds(seed, kind, iou_st
 
 def test_a_spurious_object_on_an_empty_image_halves_precision():
     study = study_of([box(A)], [box(A, score=0.9), box(B, 2, score=0.9)], images=2)
-    assert study.counts("m", "lemon", 0.5).precision == 0.5
+    assert study.counts("m", "lemon", Policy(0.5)).precision == 0.5
 
 
 def test_with_one_of_three_detected_the_curve_ends_at_a_third():

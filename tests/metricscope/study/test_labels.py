@@ -1,6 +1,7 @@
 import numpy as np
 from sklearn.metrics import confusion_matrix
 
+from metrics_core.policy import Policy
 from metricscope.study.labels.study import NO_CLASS
 from tests.support.tables import read
 
@@ -35,8 +36,10 @@ def test_no_class_confusion_unless_each_row_has_one_class():
 
 def test_item_counts_add_up_to_the_sweep_without_the_unknown_rows():
     study = read("label,score / 1,0.9 / ,0.8 / 0, / 0,0.6 / 1,0.1")
-    items = study.item_counts("m", "positive", 0.6)
+    items = study.item_counts("m", "positive", Policy(0.6))
     assert (items.tp + items.fp + items.fn + items.tn).tolist() == [1, 0, 0, 1, 1]
     assert (
-        items.total() == study.sweep("m", "positive").at(0.6) == study.counts("m", "positive", 0.6)
+        items.total()
+        == study.sweep("m", "positive").at(0.6)
+        == study.counts("m", "positive", Policy(0.6))
     )

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from metrics_core.policy import Policy
 from tests.support import object_oracle as oracle
 from tests.support.mask_files import (
     disc,
@@ -81,7 +82,10 @@ def test_an_image_that_one_model_lacks_is_left_out_for_it_alone():
     small, large = disc(radius=5), disc()
     study = study_of([small, large], {"m": [file("b.png", large)], "n": [small, large]})
     assert study.known("m", "foreground").tolist() == [False, True]
-    assert study.item_counts("m", "foreground", 0.5, "pixels").tn.tolist() == [0, (~large).sum()]
+    assert study.item_counts("m", "foreground", Policy(0.5), "pixels").tn.tolist() == [
+        0,
+        (~large).sum(),
+    ]
     assert study.mean_object_area("foreground").tolist() == [small.sum(), large.sum()]
     scene = study.scene("m", "foreground", 0, np.array([0.5]))
     assert (scene.truth.sum(), scene.levels.max(), len(scene.missed)) == (small.sum(), 0, 0)

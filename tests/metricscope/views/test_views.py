@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from skimage.measure import label
 
+from metrics_core.policy import Policy
+from metricscope.progress import watched_by
 from metricscope.project.settings import Goal, LabelSettings, Settings
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
-from metricscope.readers.reading import watched_by
 from metricscope.readers.sources import collect
 from metricscope.views.counts import daily
 from metricscope.views.lineup import Lineup
@@ -40,7 +41,7 @@ def panels(view):
 
 
 def test_every_count_in_the_view_is_that_of_its_stop():
-    subject = noisy(default=LabelSettings(threshold=0.123456789))
+    subject = noisy(default=LabelSettings(policy=Policy(0.123456789)))
     truth, scores = subject.study.pair("m", subject.label)
     view = threshold_view(subject)
     stops = np.array(json.loads(view.json)["sliders"][0]["stops"], dtype=float)
@@ -52,7 +53,7 @@ def test_every_count_in_the_view_is_that_of_its_stop():
 
 
 def test_the_view_does_not_change_as_the_slider_moves():
-    here, there = (noisy(default=LabelSettings(threshold=at)) for at in (0.2, 0.7))
+    here, there = (noisy(default=LabelSettings(policy=Policy(at))) for at in (0.2, 0.7))
     assert here.view_key == there.view_key
     assert threshold_view(here).id == threshold_view(there).id
     assert here.view_key != noisy(volume=10.0).view_key
@@ -105,7 +106,7 @@ def test_leaving_a_guaranteed_target_is_said():
     ],
 )
 def test_degenerate_data_still_gives_a_view_at_its_threshold(truth, scores, threshold):
-    subject = subject_of(truth, np.array(scores), default=LabelSettings(threshold=threshold))
+    subject = subject_of(truth, np.array(scores), default=LabelSettings(policy=Policy(threshold)))
     for view in (threshold_view(subject), plain_view(subject)):
         assert threshold in map(float, json.loads(view.json)["sliders"][0]["stops"])
     assert pitch(subject).action
@@ -145,7 +146,7 @@ def test_the_verdict_says_whether_the_measures_agree():
 @pytest.mark.parametrize("threshold", [0.7123, 0.71231])
 def test_a_threshold_off_the_grid_is_exact(threshold):
     truth, blob, dots = two_squares()
-    settings = Settings(LabelSettings(threshold=threshold))
+    settings = Settings(LabelSettings(policy=Policy(threshold)))
     lineup = lineup_of(truth, settings, blob=blob, dots=dots)
     expected = label(dots >= np.float32(threshold)).max()
     reports = []
@@ -177,8 +178,8 @@ def test_a_handful_a_day_is_shown_with_decimals():
 def test_a_detectors_best_iou_does_not_rest_on_its_surest_box(data):
     files = [collect([data / f"voc100/{name}_coco.json"]) for name in ("detections", "truth")]
     study = load_study(Inputs({"m": files[0]}, truth=files[1]))
-    most = study.counts("m", "person", -math.inf).tp
+    most = study.counts("m", "person", Policy(-math.inf)).tp
     by_iou = Settings(LabelSettings(goal=Goal("iou")))
     advised = Subject(study, "m", "person", by_iou).advice.threshold
     for threshold in (Outlines(study, "m", "person").best.iou_threshold, advised):
-        assert study.counts("m", "person", threshold).tp >= 0.48 * most
+        assert study.counts("m", "person", Policy(threshold)).tp >= 0.48 * most

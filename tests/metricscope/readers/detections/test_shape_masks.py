@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pycocotools import mask as coco_mask
 
+from metrics_core.policy import Policy
 from metricscope.errors import InputError
 from metricscope.readers.detections import is_scored_detections, read_shape_masks
 from metricscope.readers.inputs import Inputs
@@ -136,4 +137,4 @@ def test_detections_against_true_masks_are_cut_at_one_confidence(choices, pixels
     found = data_set([{**SQUARE, "score": 0.5}, box((30, 30, 2, 2), score=0.25)])
     truth = files({"tree1.png": png(colour=255)})
     study = load_study(Inputs({"m": files(as_coco(found))}, truth, choices=choices))
-    assert study.counts("m", study.labels[0], 0.5, "pixels").tp == pixels
+    assert study.counts("m", study.labels[0], Policy(0.5), "pixels").tp == pixels

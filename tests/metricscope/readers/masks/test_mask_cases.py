@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from metrics_core.policy import Policy
 from metricscope.errors import InputError
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import Inputs
@@ -136,12 +137,12 @@ def test_empty_pairs_do_not_flatter_iou():
 
 def test_half_covered_is_an_iou_of_one_half():
     study = study_of([[[0, 255], [0, 255]]], [np.full((2, 2), 255)])
-    assert study.counts("m", "foreground", 0.5, "pixels").iou == 0.5
+    assert study.counts("m", "foreground", Policy(0.5), "pixels").iou == 0.5
 
 
 def test_flooding_finds_nothing():
     study = study_of([np.pad([[1]], 4)], [np.ones((9, 9), dtype=bool)])
-    counts = study.counts("m", "foreground", 0.5)
+    counts = study.counts("m", "foreground", Policy(0.5))
     assert (counts.tp, counts.fp, counts.fn) == (0, 1, 1)
 
 
@@ -169,4 +170,4 @@ def test_the_count_is_not_monotonic(dtype):
 
 def test_a_spurious_object_on_an_empty_image_lowers_precision():
     study = study_of([disc(), np.zeros((64, 64), bool)], [disc(), disc()])
-    assert study.counts("m", "foreground", 0.5).precision == 0.5
+    assert study.counts("m", "foreground", Policy(0.5)).precision == 0.5

@@ -7,7 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from metrics_core.policy import Policy
 from metricscope.errors import InputError
+from metricscope.progress import watched_by
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
 from metricscope.readers.masks import workers
@@ -63,7 +65,8 @@ def test_each_file_is_decoded_once_but_for_a_first_look(inputs, decoded):
 
 def test_progress_comes_from_the_calling_thread(inputs):
     calls = []
-    load_study(inputs, lambda *step: calls.append((threading.current_thread(), *step)))
+    with watched_by(lambda *step: calls.append((threading.current_thread(), *step))):
+        load_study(inputs)
     assert {call[0] for call in calls} == {threading.current_thread()}
     sweeping = [call[2:] for call in calls if call[1].startswith("Sweeping")]
     assert sweeping == [(done, PAIRS) for done in range(PAIRS + 1)]
@@ -76,12 +79,12 @@ def test_a_score_beyond_the_first_look_widens_the_grid(inputs, tmp_path):
 
 
 def test_unusable_files_are_reported_and_the_rest_kept(inputs, tmp_path):
-    whole = load_study(inputs).item_counts("m", "foreground", 0.5, "pixels").tp
+    whole = load_study(inputs).item_counts("m", "foreground", Policy(0.5), "pixels").tp
     (tmp_path / "truth" / "00.png").write_bytes(encoded(patches(0, 2))[:60])
     (tmp_path / "m" / "07.npy").unlink()
     np.save(tmp_path / "m" / "08.npy", np.zeros((9, 12, 16)))
     study = load_study(inputs)
-    kept = study.item_counts("m", "foreground", 0.5, "pixels").tp
+    kept = study.item_counts("m", "foreground", Policy(0.5), "pixels").tp
     np.testing.assert_array_equal(kept, np.delete(whole, [0, 7, 8]))
     assert noted(study, "3 unusable images", "00.png", "07.npy", "08.npy")
     assert noted(study, "00.png", "damaged")
@@ -95,12 +98,12 @@ def test_reopening_decodes_only_what_changed(inputs, tmp_path, decoded):
     np.save(tmp_path / "m" / "03.npy", np.full((12, 16), 0.9, dtype=np.float32))
     changed = load_study(inputs)
     assert decoded == ["03"]
-    assert changed.item_counts("m", "foreground", 0.5, "pixels").predicted[3] == 12 * 16
+    assert changed.item_counts("m", "foreground", Policy(0.5), "pixels").predicted[3] == 12 * 16
 
 
 def test_other_settings_are_not_served_from_the_cache(inputs):
     studies = [load_study(replace(inputs, choices={"connectivity": n})) for n in ("8", "4")]
-    eight, four = (study.counts("m", "foreground", 0.5).predicted for study in studies)
+    eight, four = (study.counts("m", "foreground", Policy(0.5)).predicted for study in studies)
     assert four > eight
 
 
@@ -109,8 +112,8 @@ def test_an_interrupted_run_resumes(inputs, decoded):
         if done == 30:
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        load_study(inputs, interrupt)
+    with watched_by(interrupt), pytest.raises(KeyboardInterrupt):
+        load_study(inputs)
     decoded.clear()
     assert len(load_study(inputs).ids) == PAIRS
     assert all(int(name) >= 30 for name in decoded)
@@ -191,7 +194,8 @@ def test_a_cluster_that_loses_a_worker_gives_identical_results(
             tuple(replace(each, location=each.location.relative_to(tmp_path)) for each in files)
             for files in (inputs.truth, inputs.predictions["m"])
         )
-        study = load_study(Inputs({"m": model}, truth), kill_a_worker, cluster.scheduler_address)
+        with watched_by(kill_a_worker):
+            study = load_study(Inputs({"m": model}, truth), cluster.scheduler_address)
         assert figures(study) == expected
         assert not victim.is_running() or victim.status() == psutil.STATUS_ZOMBIE
     assert not decoded

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from metrics_core.policy import Policy
 from metricscope.errors import InputError
 from metricscope.readers import limits
 from metricscope.readers.files import InputFile
@@ -82,14 +83,14 @@ def test_arrays_keep_their_precision(dtype, order):
     study = read(scores, "A,B / 1,0 / 0,1 / 0,1")
     assert study.scores["m"]["B"].dtype == scores.dtype.newbyteorder("=")
     assert study.scores["m"]["B"].tolist() == scores[:, 1].tolist()
-    assert study.counts("m", "B", 0.7).tp == 2
+    assert study.counts("m", "B", Policy(0.7)).tp == 2
 
 
 def test_float32_survives_a_join_with_gaps():
     frame = pd.DataFrame({"id": [3, 1], "score": np.float32([0.7, 0.1])})
     study = read(InputFile("m.parquet", frame.to_parquet()), "id,label / 1,0 / 2,1 / 3,1")
     assert study.scores["m"]["positive"].dtype == np.float32
-    assert study.counts("m", "positive", 0.7).tp == 1
+    assert study.counts("m", "positive", Policy(0.7)).tp == 1
 
 
 @given(st.lists(st.integers(0, 10**6), min_size=1, max_size=20))

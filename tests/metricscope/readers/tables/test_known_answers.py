@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from metrics_core.policy import Policy
 from metricscope.readers.files import InputFile
 from tests.support.tables import noted, read
 
@@ -18,7 +19,7 @@ def test_ecg(data):
     assert study.mean_average_precision("1") == pytest.approx(0.944134, abs=5e-7)
     assert study.mean_average_precision("2") == pytest.approx(0.945515, abs=5e-7)
     thresholds = dict(zip(study.labels, [0.124, 0.07, 0.05, 0.278, 0.390, 0.174], strict=True))
-    f1 = [round(study.counts("1", *pair).f1, 3) for pair in thresholds.items()]
+    f1 = [round(study.counts("1", name, Policy(at)).f1, 3) for name, at in thresholds.items()]
     assert f1 == [0.897, 0.944, 1.0, 0.882, 0.870, 0.960]
     assert study.meta.iloc[0].tolist() == [34, "M"]
 
@@ -31,7 +32,7 @@ def test_banking(data):
         ("words", 0.908155, [3106, 186, 1556]),
         ("characters", 0.914810, [3416, 213, 1246]),
     ]:
-        counts = [study.counts(model, label, 0.5) for label in study.labels]
+        counts = [study.counts(model, label, Policy(0.5)) for label in study.labels]
         assert study.mean_average_precision(model) == pytest.approx(mean, abs=5e-7)
         assert [sum(getattr(each, n) for each in counts) for n in ("tp", "fp", "fn")] == totals
 
@@ -39,7 +40,7 @@ def test_banking(data):
 @pytest.mark.parametrize("rows", ["1,0.5 / 0,0.5", "0,0.5 / 1,0.5"])
 def test_a_tie_crosses_together(rows):
     study = read(f"label,score / {rows}")
-    counts = study.counts("m", "positive", 0.5)
+    counts = study.counts("m", "positive", Policy(0.5))
     assert (study.average_precision("m", "positive"), counts.tp, counts.fp) == (0.5, 1, 1)
 
 
@@ -53,11 +54,11 @@ def test_a_label_without_positives_is_left_out_of_the_mean_but_still_errs():
     assert study.mean_average_precision("m") == 1
     assert math.isnan(study.average_precision("m", "B"))
     assert noted(study, "No item truly has B")
-    assert study.counts("m", "B", 0.5).fp == 1
+    assert study.counts("m", "B", Policy(0.5)).fp == 1
 
 
 def test_predicting_nothing():
-    counts = read("label,score / 1,0" + " / 0,0" * 24).counts("m", "positive", 0.5)
+    counts = read("label,score / 1,0" + " / 0,0" * 24).counts("m", "positive", Policy(0.5))
     assert (counts.accuracy, counts.recall) == (0.96, 0)
     assert math.isnan(counts.precision)
 
@@ -65,9 +66,9 @@ def test_predicting_nothing():
 def test_a_blank_truth_cell_is_left_out_for_that_label_only():
     study = read("A,B,A_score,B_score / 1,,0.9,0.8 / 0,1,0.1,0.7")
     assert [study.item_total("m", label) for label in "AB"] == [2, 1]
-    assert study.counts("m", "B", 0.5).fp == 0
+    assert study.counts("m", "B", Policy(0.5)).fp == 0
     assert noted(study, "1 blank", "B (1)")
 
 
 def test_a_score_passes_the_threshold_that_is_written_the_same():
-    assert read("label,score / 1,0.3 / 1,30%").counts("m", "positive", 0.3).tp == 2
+    assert read("label,score / 1,0.3 / 1,30%").counts("m", "positive", Policy(0.3)).tp == 2
