@@ -16,7 +16,6 @@ from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading
 from metricscope.study.detections.outlines import Outline, Size
 
-FOREGROUND = "foreground"
 MAX_CLASSES = 50_000
 
 

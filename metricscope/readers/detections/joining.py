@@ -9,12 +9,13 @@ import numpy as np
 from metrics_core.arrays import IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
-from metricscope.readers.detections.annotations import FOREGROUND, Annotations
+from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.naming import class_key
 from metricscope.readers.detections.yolo import YOLO
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.pairing import Pairing, pair_names
 from metricscope.readers.reading import Reading
+from metricscope.study.names import FOREGROUND
 
 LEFT_OUT = -1
 

@@ -10,7 +10,6 @@ import numpy as np
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers.detections.annotations import (
-    FOREGROUND,
     Annotations,
     Entry,
     Page,
@@ -21,6 +20,7 @@ from metricscope.readers.detections.text import as_name, head
 from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading
 from metricscope.study.detections.outlines import bounding_box
+from metricscope.study.names import FOREGROUND
 
 KAGGLE = "Kaggle RLE"
 _ID_AND_CLASS = ("imageidclassid", "imagelabel")

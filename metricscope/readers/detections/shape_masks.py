@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from hotcoco import mask as rle_tools
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
 from metricscope.formatting import plural
-from metricscope.readers.detections.annotations import FOREGROUND, Annotations
+from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.geometry import Runs, number, rle_at
 from metricscope.readers.detections.kaggle import KAGGLE
 from metricscope.readers.detections.labelme import LABELME
@@ -20,6 +21,8 @@ from metricscope.readers.files import Files
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.reading import Reading
 from metricscope.study.detections.outlines import Outline, Rle, Size, box_polygons, to_pixels
+from metricscope.study.masks.source import ClassMap, Extent, Layers, Meaning
+from metricscope.study.names import FOREGROUND, NO_CLASS
 
 Shapes = dict[str, list[Outline | Runs]]
 
@@ -44,6 +47,18 @@ class ShapeImage:
             for name, members in sorted(shapes.items()):
                 digest.update(repr((role, name, [_plain(shape) for shape in members])).encode())
         return digest.hexdigest()
+
+    def open(self) -> "ShapeImage":
+        return self
+
+    portable = open
+
+    def profile(self) -> None:
+        return None
+
+    def layers(self, meaning: Meaning, shape: Extent | None) -> Layers | None:
+        shape = (self.size[1], self.size[0]) if self.size else shape
+        return shape and _ShapeLayers(self, shape, meaning)
 
     def instances(self, class_name: str, size: Size | None = None) -> NDArray[np.int32]:
         """Ids from 1, in the file's order. Where objects overlap, the smaller lies on top."""
@@ -75,6 +90,50 @@ class ShapeImage:
             return [rle_at(shape, size, scale) for shape in shapes]
         except ValueError as error:
             raise InputError(self.name, str(error), "Check the image's size.") from error
+
+
+class _ShapeLayers(Layers):
+    """Drawn outlines. Under one label, the classes are merged and every object is kept."""
+
+    def __init__(self, image: ShapeImage, shape: Extent, meaning: Meaning) -> None:
+        self.image, self.shape, self.meaning = image, shape, meaning
+        self.size = shape[1], shape[0]
+        self.classes = list(meaning.names.values())
+        self.labels = self.classes if meaning.label is None else [meaning.label]
+
+    def plane(self, label: str) -> NDArray[Any] | None:
+        merged = None
+        for name in self._classes(label):
+            ids = self.image.instances(name, self.size)
+            merged = ids if merged is None else np.where(ids > 0, ids + merged.max(), merged)
+        return merged if merged is not None and merged.any() else None
+
+    def ignored(self, label: str | None = None) -> BoolArray | None:
+        if label is None:
+            return None
+        found = (self.image.crowd(name, self.size) for name in self._classes(label))
+        crowds = [crowd for crowd in found if crowd is not None]
+        if not crowds:
+            return None
+        crowd, ids = np.logical_or.reduce(crowds), self.plane(label)
+        return np.asarray(crowd if ids is None else crowd & (ids == 0))
+
+    def class_map(self) -> ClassMap | None:
+        """Crowds, and pixels that two classes cover, have no one class."""
+        if self.meaning.label is not None:
+            return None
+        top = np.zeros(self.shape, dtype=np.int32)
+        for position, name in enumerate(self.classes, start=2):
+            if (ids := self.plane(name)) is not None:
+                top[ids > 0] = np.where(top[ids > 0] == 0, position, 1)
+            if (crowd := self.ignored(name)) is not None:
+                top[crowd] = 1
+        return [self.meaning.rest or NO_CLASS, NO_CLASS, *self.classes], top
+
+    def _classes(self, label: str) -> list[str]:
+        if self.meaning.label is not None:
+            return self.classes
+        return [label] if label in self.classes else []
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from PIL import Image
 
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
@@ -15,15 +13,14 @@ from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.joining import Join, Joined, join
 from metricscope.readers.detections.naming import read_named
 from metricscope.readers.detections.placing import Canvases, measure, place
-from metricscope.readers.files import Files, InputFile
-from metricscope.readers.images.decode import IMAGE_SUFFIXES, read_photo
+from metricscope.readers.files import Files
+from metricscope.readers.images.decode import IMAGE_SUFFIXES, photo_at
 from metricscope.readers.images.pairing import image_ids
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.limits import check_pixels
 from metricscope.readers.reading import Reading
 from metricscope.study.detections.coco import COCO_CAP
 from metricscope.study.detections.objects import Detector, Objects, match_to_truth
-from metricscope.study.detections.outlines import Size
 from metricscope.study.detections.study import DetectionStudy
 
 MAX_PAIRS = 400_000_000
@@ -55,7 +52,9 @@ def read_detection_study(inputs: Inputs, reading: Reading) -> DetectionStudy:
         detectors=detectors,
         sizes=canvases.sizes,
         normalised=joined.truth.found.normalised,
-        photos=[partial(_shown, *pair) for pair in zip(joined.photos, canvases.drawn, strict=True)],
+        photos=[
+            partial(photo_at, *pair) for pair in zip(joined.photos, canvases.drawn, strict=True)
+        ],
     )
 
 
@@ -75,16 +74,6 @@ def _read_and_join(inputs: Inputs, reading: Reading) -> Join:
 def _photos(inputs: Inputs) -> Files:
     """Data sets often keep their photos among their labels."""
     return tuple(file for file in inputs.images or inputs.truth if file.suffix in IMAGE_SUFFIXES)
-
-
-def _shown(photo: InputFile | None, size: Size) -> NDArray[np.uint8] | None:
-    """At the size of the annotations. A photo that cannot be read does not hide them."""
-    if photo is None:
-        return None
-    try:
-        return np.asarray(Image.fromarray(read_photo(photo)).resize(size))
-    except InputError:
-        return None
 
 
 def _true_objects(side: Joined, canvases: Canvases, reading: Reading) -> Objects:

@@ -1,6 +1,7 @@
 """A study from what the passes found, with a note for whatever was left out or changed."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,18 +9,19 @@ import pandas as pd
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
 from metricscope.readers.files import InputFile
-from metricscope.readers.images.decode import image_size
+from metricscope.readers.images.decode import image_size, photo_at
 from metricscope.readers.images.pairing import image_ids
 from metricscope.readers.masks.classes import Classes, background_last
-from metricscope.readers.masks.layers import NO_CLASS, Shape
-from metricscope.readers.masks.loader import Loader
-from metricscope.readers.masks.passes import ModelPass, Pass, Runner
 from metricscope.readers.masks.plan import Plan
 from metricscope.readers.masks.survey import spread
 from metricscope.readers.reading import Reading
 from metricscope.study.base import ClassConfusion
+from metricscope.study.detections.outlines import Size
+from metricscope.study.masks.loader import Loader
+from metricscope.study.masks.passes import ModelPass, Pass, Runner
 from metricscope.study.masks.study import MaskModel, MaskStudy
 from metricscope.study.masks.tally import Tally
+from metricscope.study.names import NO_CLASS
 
 _ERRORS_EXPLAINED = 5
 _PHOTOS_CHECKED = 100
@@ -28,7 +30,7 @@ _PHOTOS_CHECKED = 100
 def assemble(
     runner: Runner, plan: Plan, found: Pass, photos: Sequence[InputFile | None], reading: Reading
 ) -> MaskStudy:
-    models = {model: found.models[model] for model in plan.recipes}
+    models = {model: found.models[model] for model in plan.rubrics}
     for model, result in models.items():
         _note_changes(model, result, runner, reading)
     known = {model: result.tallies.known for model, result in models.items()}
@@ -42,11 +44,14 @@ def assemble(
             for label in labels
         }
         confusion = _confusion(result.confusion, labels, plan.classes) if plan.classes else None
-        hard = plan.recipes[model].prediction.hard
+        hard = plan.rubrics[model].prediction.hard
         results[model] = MaskModel(known[model][kept], hard, tallies, confusion)
-    _note_photos([(photos[case], found.shapes[case]) for case in kept.tolist()], reading)
+    sizes = [found.shapes[case][::-1] for case in kept.tolist()]
+    framed = [(photos[case], size) for case, size in zip(kept.tolist(), sizes, strict=True)]
+    _note_photos(framed, reading)
     measured = {model: np.flatnonzero(each).tolist() for model, each in known.items()}
     ids = image_ids([runner.cases[case].truth.name for case in kept.tolist()])
+    shown = [partial(photo_at, *each) for each in framed]
     study = MaskStudy(
         ids=pd.Index(ids, name="image"),
         labels=tuple(labels),
@@ -54,10 +59,8 @@ def assemble(
         meta=pd.DataFrame(index=range(len(ids))),
         rules=reading.object_rules(),
         results=results,
-        sizes=np.array([found.shapes[case][::-1] for case in kept.tolist()], dtype=np.int64),
-        pixels=Loader(
-            runner, plan.recipes, kept, measured, found.shapes, photos, reading.scheduler
-        ),
+        sizes=np.array(sizes, dtype=np.int64),
+        pixels=Loader(runner, plan.rubrics, kept, measured, shown, reading.scheduler),
     )
     _note_empty_truth(study, reading)
     return study
@@ -100,12 +103,12 @@ def _note_changes(model: str, result: ModelPass, runner: Runner, reading: Readin
         )
 
 
-def _note_photos(photos: Sequence[tuple[InputFile | None, Shape]], reading: Reading) -> None:
+def _note_photos(photos: Sequence[tuple[InputFile | None, Size]], reading: Reading) -> None:
     unreadable, stretched = [], []
-    given = [(file, shape) for file, shape in photos if file is not None]
-    for file, (height, width) in spread(given, _PHOTOS_CHECKED):
+    given = [(file, size) for file, size in photos if file is not None]
+    for file, size in spread(given, _PHOTOS_CHECKED):
         try:
-            if image_size(file) != (width, height):
+            if image_size(file) != size:
                 stretched.append(file.name)
         except InputError as error:
             unreadable.append(f"{file.name}, which {error.cause}")

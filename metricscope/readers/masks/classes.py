@@ -7,8 +7,9 @@ from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers.masks.legend import Legend, is_background
 from metricscope.readers.masks.stored import GREY_TO_COLOUR
-from metricscope.readers.masks.survey import Survey, value_text
+from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
+from metricscope.study.masks.source import value_text
 
 BACKGROUND = "background"
 _ADD_LEGEND = "Add a legend that gives each class's name, id and colour (--names)."
@@ -54,7 +55,7 @@ class Classes:
             order = ids if count == len(ids) else others
         else:
             raise InputError(
-                survey.files[0].file.name,
+                survey.files[0].name,
                 f"has {count} planes, which do not fit the truth's classes ({listed(ids)})",
                 "Save one plane for each class, in the order of their ids.",
             )

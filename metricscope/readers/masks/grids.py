@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from metrics_core.grid import MAX_LEVELS, Grid, full_scale, grid_for
-from metricscope.readers.masks.layers import Meaning
 from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
+from metricscope.study.masks.source import Meaning
 
 # Past this many images times classes the grid is coarser, to bound the memory.
 _MOST_SWEEPS_ON_FINE_GRID = 2000

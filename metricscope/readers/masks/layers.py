@@ -1,8 +1,7 @@
-"""A mask read by its decided meaning: one plane for each label."""
+"""A mask's file, read by its decided meaning: one plane for each label."""
 
-from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,77 +9,57 @@ from numpy.typing import NDArray
 from metrics_core.arrays import BoolArray
 from metrics_core.grid import full_scale
 from metricscope.errors import InputError
+from metricscope.readers.files import InputFile
 from metricscope.readers.images.arrays import volume_error
-from metricscope.readers.masks.profile import MOST_CLASSES_IN_IMAGE
-from metricscope.readers.masks.stored import Stored, distinct
-from metricscope.readers.masks.survey import value_text
-
-if TYPE_CHECKING:
-    from metricscope.readers.detections import ShapeImage
-
-FOREGROUND = "foreground"
-NO_CLASS = "(no class)"
-
-Shape = tuple[int, int]
-# Names, and each pixel's position among them.
-ClassMap = tuple[list[str], NDArray[Any]]
+from metricscope.readers.masks.stored import (
+    MOST_CLASSES_IN_IMAGE,
+    Stored,
+    distinct,
+    profile_of,
+    read_stored,
+)
+from metricscope.study.masks.source import ClassMap, Extent, Layers, Meaning, Profile
+from metricscope.study.names import FOREGROUND, NO_CLASS
 
 
 @dataclass(frozen=True)
-class Meaning:
-    """How to read every mask of one source.
+class MaskFile:
+    """`array` names one of an NPZ file's arrays. With `planes`, channels are classes' scores."""
 
-    `kind` is binary, soft, instances, classes or scores, and `label` names the one label of a
-    study that has no classes. `names` holds the class of each value, of each plane of a stack
-    along `axis`, or of each kind of shape. `rest` is the class of the pixels that nothing covers.
-    """
-
-    kind: str
-    label: str | None = None
-    colours: bool = False
-    background: int = 0
-    ignore: int | None = None
-    step: int = 1
-    names: dict[int, str] = field(default_factory=dict)
-    axis: int | None = None
-    planes: int = 1
-    rest: str | None = None
-    rest_below: float = 0.5
+    file: InputFile
+    array: str | None = None
+    planes: bool = False
 
     @property
-    def hard(self) -> bool:
-        return self.kind != "scores"
+    def name(self) -> str:
+        return self.file.name
 
-    def name(self, value: int) -> str:
-        value //= self.step
-        return self.names.get(value) or value_text(value, self.colours)
+    def digest(self) -> str:
+        return f"{self.file.digest()}:{self.array}:{self.planes}"
 
+    def portable(self) -> "MaskFile":
+        return replace(self, file=InputFile(self.name, self.file.read()))
 
-class Layers(ABC):
-    """A plane is bool, instance ids or scores, according to the meaning."""
-
-    shape: Shape
-    labels: list[str]
-
-    @abstractmethod
-    def plane(self, label: str) -> NDArray[Any] | None:
-        """None if the mask has nothing of this label."""
-
-    def ignored(self, label: str | None = None) -> BoolArray | None:
-        """The pixels that do not count, for one label or for all."""
-        return None
-
-    def class_map(self) -> ClassMap | None:
-        """Each pixel's one class, where there are classes."""
-        return None
+    def open(self) -> "_Decoded":
+        return _Decoded(self.name, read_stored(self.file, self.array, self.planes))
 
 
-def layers_of(name: str, stored: Stored, meaning: Meaning) -> Layers:
-    if meaning.axis is not None:
-        return _Stack(name, stored, meaning)
-    if stored.form == "stack":
-        raise volume_error(name, stored.values.shape)
-    return (_Classes if meaning.kind == "classes" else _Single)(name, stored, meaning)
+@dataclass(frozen=True)
+class _Decoded:
+    name: str
+    stored: Stored
+
+    def profile(self) -> Profile:
+        return profile_of(self.stored)
+
+    def layers(self, meaning: Meaning, shape: Extent | None) -> Layers:
+        if meaning.axis is not None:
+            return _Stack(self.name, self.stored, meaning)
+        if self.stored.form == "stack":
+            raise volume_error(self.name, self.stored.values.shape)
+        if meaning.kind == "region":
+            meaning = Meaning("soft" if self.stored.lossy else "binary")
+        return (_Classes if meaning.kind == "classes" else _Single)(self.name, self.stored, meaning)
 
 
 class _Flat(Layers):
@@ -173,83 +152,3 @@ class _Stack(Layers):
             scale = 1 if self.meaning.hard else full_scale(self.planes.dtype) or 1
             top[self.planes.max(axis=0) < self.meaning.rest_below * scale] = len(self.labels)
         return [*self.labels, self.meaning.rest or NO_CLASS], top
-
-
-class ShapeLayers(Layers):
-    """Drawn outlines. Under one label, the classes are merged and every object is kept."""
-
-    def __init__(self, image: "ShapeImage", shape: Shape, meaning: Meaning) -> None:
-        self.image, self.shape, self.meaning = image, shape, meaning
-        self.size = shape[1], shape[0]
-        self.classes = list(meaning.names.values())
-        self.labels = self.classes if meaning.label is None else [meaning.label]
-
-    def plane(self, label: str) -> NDArray[Any] | None:
-        merged = None
-        for name in self._classes(label):
-            ids = self.image.instances(name, self.size)
-            merged = ids if merged is None else np.where(ids > 0, ids + merged.max(), merged)
-        return merged if merged is not None and merged.any() else None
-
-    def ignored(self, label: str | None = None) -> BoolArray | None:
-        if label is None:
-            return None
-        found = (self.image.crowd(name, self.size) for name in self._classes(label))
-        crowds = [crowd for crowd in found if crowd is not None]
-        if not crowds:
-            return None
-        crowd, ids = np.logical_or.reduce(crowds), self.plane(label)
-        return np.asarray(crowd if ids is None else crowd & (ids == 0))
-
-    def class_map(self) -> ClassMap | None:
-        """Crowds, and pixels that two classes cover, have no one class."""
-        if self.meaning.label is not None:
-            return None
-        top = np.zeros(self.shape, dtype=np.int32)
-        for position, name in enumerate(self.classes, start=2):
-            if (ids := self.plane(name)) is not None:
-                top[ids > 0] = np.where(top[ids > 0] == 0, position, 1)
-            if (crowd := self.ignored(name)) is not None:
-                top[crowd] = 1
-        return [self.meaning.rest or NO_CLASS, NO_CLASS, *self.classes], top
-
-    def _classes(self, label: str) -> list[str]:
-        if self.meaning.label is not None:
-            return self.classes
-        return [label] if label in self.classes else []
-
-
-class Resized(Layers):
-    """Ids and classes take the nearest pixel; only scores are interpolated."""
-
-    def __init__(self, layers: Layers, shape: Shape, hard: bool) -> None:
-        self.layers, self.shape, self.hard, self.labels = layers, shape, hard, layers.labels
-
-    def plane(self, label: str) -> NDArray[Any] | None:
-        plane = self.layers.plane(label)
-        if plane is None:
-            return None
-        return nearest(plane, self.shape) if self.hard else _bilinear(plane, self.shape)
-
-    def class_map(self) -> ClassMap | None:
-        found = self.layers.class_map()
-        return found and (found[0], nearest(found[1], self.shape))
-
-
-def nearest(values: NDArray[Any], shape: Shape) -> NDArray[Any]:
-    rows, columns = (
-        (2 * np.arange(new) + 1) * old // (2 * new)
-        for old, new in zip(values.shape, shape, strict=False)
-    )
-    return np.ascontiguousarray(values[rows][:, columns])
-
-
-def _bilinear(scores: NDArray[Any], shape: Shape) -> NDArray[Any]:
-    smooth = scores.astype(np.float64)
-    for axis, new in enumerate(shape):
-        old = smooth.shape[axis]
-        position = np.clip((np.arange(new) + 0.5) * old / new - 0.5, 0, old - 1)
-        below = position.astype(np.intp)
-        low, high = smooth.take(below, axis), smooth.take(np.minimum(below + 1, old - 1), axis)
-        smooth = low + (high - low) * np.expand_dims(position - below, 1 - axis)
-    return (smooth if scores.dtype.kind == "f" else np.rint(smooth)).astype(scores.dtype)

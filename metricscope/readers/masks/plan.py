@@ -1,4 +1,4 @@
-"""From the masks' profiles and the user's choices to a recipe for each model."""
+"""From the masks' profiles and the user's choices to a rubric for each model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,17 +10,18 @@ from metricscope.readers.masks import classes, kinds, stacks
 from metricscope.readers.masks.classes import Classes
 from metricscope.readers.masks.grids import grid_of
 from metricscope.readers.masks.ignore import choose_ignored, parse_ignored
-from metricscope.readers.masks.layers import FOREGROUND, Meaning
 from metricscope.readers.masks.legend import Legend
-from metricscope.readers.masks.pair import RESIZE, Recipe
 from metricscope.readers.masks.sources import Source
 from metricscope.readers.masks.stored import GREY_TO_COLOUR
 from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
+from metricscope.study.masks.pair import RESIZE, Rubric
+from metricscope.study.masks.source import Meaning
+from metricscope.study.names import FOREGROUND
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Surveyed:
     """A source, with a survey of its files unless it is annotations."""
 
     source: Source
@@ -31,20 +32,20 @@ class Evidence:
 class Plan:
     """`classes` is None if there is one label."""
 
-    recipes: dict[str, Recipe]
+    rubrics: dict[str, Rubric]
     grids: dict[str, Grid]
     classes: Classes | None
 
 
 def make_plan(
-    truth: Evidence, models: Sequence[Evidence], legend: Legend | None, reading: Reading
+    truth: Surveyed, models: Sequence[Surveyed], legend: Legend | None, reading: Reading
 ) -> Plan:
     return _Planner(truth, models, legend, reading).plan()
 
 
 class _Planner:
     def __init__(
-        self, truth: Evidence, models: Sequence[Evidence], legend: Legend | None, reading: Reading
+        self, truth: Surveyed, models: Sequence[Surveyed], legend: Legend | None, reading: Reading
     ) -> None:
         self.legend, self.reading, self.images = legend, reading, len(truth.source.masks)
         self.shapes = truth.source.shapes
@@ -70,11 +71,11 @@ class _Planner:
             for name, meaning in meanings.items()
         }
         rules, resize = self.reading.object_rules(), self._resize()
-        recipes = {
-            name: Recipe(truth, meaning, grids[name].thresholds, rules, resize, tuple(sorted(skip)))
+        rubrics = {
+            name: Rubric(truth, meaning, grids[name].thresholds, rules, resize, tuple(sorted(skip)))
             for name, meaning in meanings.items()
         }
-        return Plan(recipes, grids, self.classes)
+        return Plan(rubrics, grids, self.classes)
 
     def _resize(self) -> bool:
         if self.reading.chosen(RESIZE.key) is None:
@@ -103,7 +104,7 @@ class _Planner:
             told = [(self.surveys[name], own) for name, own in self.verdicts.items()]
             named = self.legend is not None and len(self.legend.entries) > 2
             verdict = kinds.truth_among(survey, told, named)
-        kind = self._choose_truth_kind(verdict, kinds.TRUTH_KINDS, survey.files[0].file.name)
+        kind = self._choose_truth_kind(verdict, kinds.TRUTH_KINDS, survey.files[0].name)
         ignore = choose_ignored(survey, kind, self.legend, self.reading)
         if verdict.kind == "instances" and self._could_be_classes(survey):
             self.reading.note(
@@ -178,7 +179,7 @@ class _Planner:
     def _choose_kind(self, survey: Survey, verdict: kinds.Verdict, among: Sequence[str]) -> str:
         if survey.fractions and "classes" in among:
             raise InputError(
-                survey.files[0].file.name,
+                survey.files[0].name,
                 "is one map of scores, but the truth has classes",
                 "Save a plane of scores for each class, or set --truth-kind to binary.",
             )
@@ -189,7 +190,7 @@ class _Planner:
             among=among,
             why=verdict.why,
             source=survey.name,
-            file=survey.files[0].file.name,
+            file=survey.files[0].name,
         )
 
     def _void(self, survey: Survey, truth: Meaning, kind: str) -> int | None:

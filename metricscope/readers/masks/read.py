@@ -11,17 +11,18 @@ from metricscope.errors import InputError
 from metricscope.readers.images.arrays import volume_error
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.masks.assemble import assemble
+from metricscope.readers.masks.layers import MaskFile
 from metricscope.readers.masks.legend import Legend
-from metricscope.readers.masks.pair import RESIZE, Mask
-from metricscope.readers.masks.passes import Pass, Recipes, Runner
-from metricscope.readers.masks.plan import Evidence, Plan, make_plan
-from metricscope.readers.masks.profile import Profile
+from metricscope.readers.masks.plan import Plan, Surveyed, make_plan
 from metricscope.readers.masks.sources import TRUTH, Source, find_legend, gather_cases, read_source
-from metricscope.readers.masks.stored import MaskFile
 from metricscope.readers.masks.survey import Survey, spread
-from metricscope.readers.masks.workers import workers_at
 from metricscope.readers.reading import Reading
+from metricscope.study.masks.measure import Rubrics
+from metricscope.study.masks.pair import RESIZE
+from metricscope.study.masks.passes import Pass, Runner
+from metricscope.study.masks.source import Mask, Profile
 from metricscope.study.masks.study import MaskStudy
+from metricscope.study.masks.workers import workers_at
 
 _FIRST_LOOK = 12
 
@@ -43,22 +44,22 @@ def _measure(
     runner: Runner, truth: Source, models: Sequence[Source], legend: Legend | None, reading: Reading
 ) -> tuple[Plan, Pass]:
     def decide(found: Pass, record: Reading) -> Plan:
-        evidence = [_model_evidence(model, runner, found) for model in models]
-        return make_plan(_truth_evidence(truth, runner, found), evidence, legend, record)
+        surveyed = [_surveyed_model(model, runner, found) for model in models]
+        return make_plan(_surveyed_truth(truth, runner, found), surveyed, legend, record)
 
     every = range(len(runner.cases))
-    recipes: Recipes = dict.fromkeys(model.name for model in models)
+    rubrics: Rubrics = dict.fromkeys(model.name for model in models)
     ask = reading.chosen(RESIZE.key) is None
     with workers_at(reading.scheduler) as workers:
-        glimpse = runner.run(workers, recipes, spread(every, _FIRST_LOOK))
+        glimpse = runner.run(workers, rubrics, spread(every, _FIRST_LOOK))
         with contextlib.suppress(InputError):  # The whole set may settle what a few images cannot.
-            recipes = dict(decide(glimpse, Reading(reading.choices)).recipes)
-        found = runner.run(workers, recipes, every, "Sweeping the masks", ask)
+            rubrics = dict(decide(glimpse, Reading(reading.choices)).rubrics)
+        found = runner.run(workers, rubrics, every, "Sweeping the masks", ask)
         plan = decide(found, reading)
-        changed: Recipes = {
-            model: recipe
-            for model, recipe in plan.recipes.items()
-            if recipe.key != getattr(recipes[model], "key", None)
+        changed: Rubrics = {
+            model: rubric
+            for model, rubric in plan.rubrics.items()
+            if rubric.key != getattr(rubrics[model], "key", None)
         }
         if changed:
             for model in changed:
@@ -70,33 +71,33 @@ def _measure(
     return plan, found
 
 
-def _truth_evidence(truth: Source, runner: Runner, found: Pass) -> Evidence:
+def _surveyed_truth(truth: Source, runner: Runner, found: Pass) -> Surveyed:
     if truth.shapes:
-        return Evidence(truth, None)
+        return Surveyed(truth, None)
     profiles = found.truth_profiles
     flat = {image: profile for image, profile in profiles.items() if profile.form != "stack"}
     if not flat:
         for image, profile in profiles.items():
             raise volume_error(runner.cases[image].truth.name, profile.shape)
         raise _first_error(found, *found.models)
-    return Evidence(truth, _survey(TRUTH, {i: runner.cases[i].truth for i in flat}, flat))
+    return Surveyed(truth, _survey(TRUTH, {i: runner.cases[i].truth for i in flat}, flat))
 
 
-def _model_evidence(model: Source, runner: Runner, found: Pass) -> Evidence:
+def _surveyed_model(model: Source, runner: Runner, found: Pass) -> Surveyed:
     """Where stacks and flat masks are mixed, the fewer are later reported as unreadable."""
     if model.shapes:
-        return Evidence(model, None)
+        return Surveyed(model, None)
     profiles = found.models[model.name].profiles
     if not profiles:
         raise _first_error(found, model.name)
     stacked = 2 * sum(profile.form == "stack" for profile in profiles.values()) > len(profiles)
     alike = {i: profile for i, profile in profiles.items() if (profile.form == "stack") == stacked}
     masks = {image: runner.cases[image].predictions[model.name] for image in alike}
-    return Evidence(model, _survey(model.name, masks, alike))
+    return Surveyed(model, _survey(model.name, masks, alike))
 
 
 def _survey(name: str, masks: Mapping[int, Mask], profiles: Mapping[int, Profile]) -> Survey:
-    files = [mask.content for mask in masks.values() if isinstance(mask.content, MaskFile)]
+    files = [mask for mask in masks.values() if isinstance(mask, MaskFile)]
     survey = Survey(name, files, list(profiles.values()))
     if survey.fractions and survey.needs_colours:
         fix = "Keep one kind in each set. Colours are never read as scores."

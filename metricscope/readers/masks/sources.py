@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
-from metricscope.readers.detections import ShapeMasks, is_annotation, read_shape_masks
+from metricscope.readers.detections import ShapeImage, ShapeMasks, is_annotation, read_shape_masks
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.decode import IMAGE_SUFFIXES, array_names, image_size
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.masks.exports import masks_and_photos
-from metricscope.readers.masks.layers import Shape
+from metricscope.readers.masks.layers import MaskFile
 from metricscope.readers.masks.legend import Legend, could_be_legend, read_legend
-from metricscope.readers.masks.measure import Case
-from metricscope.readers.masks.pair import Mask
-from metricscope.readers.masks.stored import MaskFile
 from metricscope.readers.reading import Reading
+from metricscope.study.masks.pair import Case
+from metricscope.study.masks.source import Extent, Mask
 
 TRUTH = "truth"
 _USUAL_ARRAYS = ("prob", "score", "logit", "pred", "mask", "label", "seg")
@@ -27,7 +26,7 @@ class Source:
     """The truth or one model. `shapes` is set if its masks are drawn in annotation files."""
 
     name: str
-    masks: dict[str, Mask]
+    masks: Mapping[str, Mask]
     shapes: ShapeMasks | None = None
     legends: Files = ()
     photos: Files = ()
@@ -43,7 +42,7 @@ def read_source(
     if others and is_annotation(others):
         known = truth.shapes if truth else None
         shapes = read_shape_masks(files, reading, name, truth=known, names=inputs.names)
-        return Source(name, {key: Mask(key, image) for key, image in shapes.images.items()}, shapes)
+        return Source(name, shapes.images, shapes)
     if not pictures:
         raise InputError(
             listed(file.name for file in files) or name,
@@ -56,7 +55,7 @@ def read_source(
     pictures, photos = masks_and_photos(name, pictures, reading)
     array = _choose_array(name, pictures, reading)
     planes = truth is not None and reading.chosen("pred-kind", name) == "scores"
-    masks = {file.name: Mask(file.name, MaskFile(file, array, planes)) for file in pictures}
+    masks = {file.name: MaskFile(file, array, planes) for file in pictures}
     if len(masks) < len(pictures):
         raise InputError(name, "has several files of one name", "Give each a name of its own.")
     return Source(name, masks, legends=legends, photos=photos)
@@ -94,7 +93,7 @@ def gather_cases(
         Case(
             truth.masks[name],
             {model: masks[name] for model, masks in paired.items() if name in masks},
-            regions.get(name),
+            MaskFile(regions[name]) if name in regions else None,
             _shape_from_photo(truth.masks[name], photos.get(name)),
         )
         for name in names
@@ -180,8 +179,8 @@ def _valid_regions(
     return regions
 
 
-def _shape_from_photo(mask: Mask, photo: InputFile | None) -> Shape | None:
-    if photo is None or isinstance(mask.content, MaskFile) or mask.content.size:
+def _shape_from_photo(mask: Mask, photo: InputFile | None) -> Extent | None:
+    if photo is None or not isinstance(mask, ShapeImage) or mask.size:
         return None
     try:
         width, height = image_size(photo)

@@ -7,9 +7,9 @@ from metricscope.formatting import listed
 from metricscope.readers.images.arrays import volume_error
 from metricscope.readers.masks.classes import Classes
 from metricscope.readers.masks.grids import score_range
-from metricscope.readers.masks.layers import Meaning
 from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
+from metricscope.study.masks.source import Meaning
 
 _AXES = {"first": 0, "last": 2}
 
@@ -72,6 +72,6 @@ def _choose_axis(survey: Survey, truth: Survey | None, reading: Reading) -> int:
 
 
 def _not_classes(survey: Survey) -> InputError:
-    error = volume_error(survey.files[0].file.name, survey.profiles[0].shape)
+    error = volume_error(survey.files[0].name, survey.profiles[0].shape)
     fix = f"{error.fix} If the planes are classes, set --truth-kind to classes."
     return InputError(error.file, error.cause, fix)

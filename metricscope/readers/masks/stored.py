@@ -1,7 +1,7 @@
 """One mask as it was stored, before anything is decided about what its values mean."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +9,16 @@ from numpy.typing import NDArray
 from metricscope.errors import InputError
 from metricscope.readers.files import InputFile
 from metricscope.readers.images.decode import Raster, read_raster
-
-Form = Literal["grey", "palette", "colour", "stack"]
+from metricscope.study.masks.source import Profile, Storage
 
 GREY_TO_COLOUR = 0x010101
 # Lossy formats leave a grey picture's channels about this far apart.
 _GREY_NOISE = 16
+MOST_CLASSES_IN_IMAGE = 256
+_VOC_COLOURS = (0x000000, 0x800000, 0x008000, 0x808000)
+# A JPEG of a yes/no mask has next to no mid-greys among the pixels that are not black.
+_MID_GREYS = (64, 192)
+_MOST_MID_GREY = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +29,7 @@ class Stored:
     """
 
     values: NDArray[Any]
-    form: Form
+    form: Storage
     palette: NDArray[np.int64] | None = None
     lossy: bool = False
     bits: int | None = None
@@ -45,33 +49,22 @@ class Stored:
         return np.asarray(np.max([colours >> shift & 0xFF for shift in (0, 8, 16)], axis=0))
 
 
-@dataclass(frozen=True)
-class MaskFile:
-    """`array` names one of an NPZ file's arrays. With `planes`, channels are classes' scores."""
-
-    file: InputFile
-    array: str | None = None
-    planes: bool = False
-
-    def digest(self) -> str:
-        return f"{self.file.digest()}:{self.array}:{self.planes}"
-
-    def read(self) -> Stored:
-        raster = read_raster(self.file, self.array)
-        values = raster.values
-        if values.dtype.kind == "f" and not np.isfinite([values.min(), values.max()]).all():
-            count = np.count_nonzero(~np.isfinite(values))
-            raise InputError(
-                self.file.name,
-                f"holds NaN or infinity in {count:,} of its pixels",
-                "Replace them with numbers, and leave those pixels out with --valid.",
-            )
-        if raster.palette is not None:
-            return _from_palette(values, pack(raster.palette))
-        if raster.channels and not (self.planes and not _is_grey(values[..., :3])):
-            return _from_channels(raster)
-        form: Form = "grey" if values.ndim == 2 else "stack"
-        return Stored(values, form, lossy=raster.lossy, bits=raster.bits)
+def read_stored(file: InputFile, array: str | None, planes: bool) -> Stored:
+    raster = read_raster(file, array)
+    values = raster.values
+    if values.dtype.kind == "f" and not np.isfinite([values.min(), values.max()]).all():
+        count = np.count_nonzero(~np.isfinite(values))
+        raise InputError(
+            file.name,
+            f"holds NaN or infinity in {count:,} of its pixels",
+            "Replace them with numbers, and leave those pixels out with --valid.",
+        )
+    if raster.palette is not None:
+        return _from_palette(values, pack(raster.palette))
+    if raster.channels and not (planes and not _is_grey(values[..., :3])):
+        return _from_channels(raster)
+    form: Storage = "grey" if values.ndim == 2 else "stack"
+    return Stored(values, form, lossy=raster.lossy, bits=raster.bits)
 
 
 def pack(rgb: NDArray[Any]) -> NDArray[np.int64]:
@@ -123,3 +116,38 @@ def _from_channels(raster: Raster) -> Stored:
         tinted = (brightest - colour.min(axis=-1)).max() > _GREY_NOISE
         return Stored(brightest, "colour" if tinted else "grey", lossy=True)
     return Stored(pack(colour), "colour")
+
+
+def profile_of(stored: Stored) -> Profile:
+    pixels, palette = stored.values, stored.palette
+    fractions = _has_fractions(pixels)
+    values = np.empty(0) if fractions or stored.form == "stack" else distinct(pixels)
+    kept = [int(value) for value in values[: MOST_CLASSES_IN_IMAGE + 1]]
+    ends = values if len(values) else pixels
+    return Profile(
+        shape=pixels.shape,
+        dtype=pixels.dtype.name,
+        form=stored.form,
+        low=float(np.min(ends)),
+        high=float(np.max(ends)),
+        fractions=fractions,
+        values=tuple(kept),
+        colours=() if palette is None else tuple(palette[kept].tolist()),
+        voc=palette is not None and tuple(palette[:4]) == _VOC_COLOURS,
+        lossy=stored.lossy,
+        mid_greys=stored.lossy and _has_mid_greys(pixels),
+        bits=stored.bits,
+    )
+
+
+def _has_fractions(pixels: NDArray[Any]) -> bool:
+    if pixels.dtype.kind != "f":
+        return False
+    flat = pixels.ravel()
+    whole = all((part == np.rint(part)).all() for part in (flat[::101], flat))
+    return not whole or float(np.abs(flat).max()) > 2**53
+
+
+def _has_mid_greys(pixels: NDArray[Any]) -> bool:
+    lit = pixels[pixels >= _MID_GREYS[0]]
+    return bool(np.count_nonzero(lit < _MID_GREYS[1]) > _MOST_MID_GREY * lit.size)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.regions import areas, runs
-from metricscope.readers.masks.profile import Profile
-from metricscope.readers.masks.stored import GREY_TO_COLOUR, MaskFile
+from metricscope.readers.masks.layers import MaskFile
+from metricscope.readers.masks.stored import GREY_TO_COLOUR
+from metricscope.study.masks.source import Profile, value_text
 
 T = TypeVar("T")
 
@@ -120,7 +121,7 @@ class Survey:
         filled.sort(key=lambda index: -len(self.value_sets[index]))
         single = total = pixels = 0
         for index in spread(filled, _MASKS_EXAMINED):
-            stored = self.files[index].read()
+            stored = self.files[index].open().stored
             codes = stored.colours() if self.colours else stored.values
             whole = _in_one_region(codes, self.background, self.left_out, not self.coloured)
             single, total = single + int(whole.sum()), total + len(whole)
@@ -139,10 +140,6 @@ class Survey:
     @cached_property
     def _palette_entries(self) -> set[tuple[int, int]]:
         return {pair for p in self.profiles for pair in zip(p.values, p.colours, strict=False)}
-
-
-def value_text(value: int, colours: bool) -> str:
-    return f"#{value:06x}" if colours else str(value)
 
 
 def _brightness(colour: int) -> int:

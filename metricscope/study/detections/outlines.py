@@ -6,6 +6,7 @@ import numpy as np
 from hotcoco import mask as rle_tools
 
 from metrics_core.arrays import BoolArray, FloatArray
+from metricscope.study.masks.resizing import nearest
 
 Size = tuple[int, int]  # width, height
 Polygons = tuple[FloatArray, ...]  # each is x, y, x, y, ...
@@ -37,12 +38,7 @@ def to_rle(outline: Outline, size: Size) -> Rle:
         return parts[0] if len(parts) == 1 else rle_tools.merge(parts)
     if outline["size"] == [height, width]:
         return outline
-    pixels = to_pixels(outline)
-    rows, columns = (
-        (2 * np.arange(new) + 1) * old // (2 * new)
-        for new, old in zip((height, width), pixels.shape, strict=True)
-    )
-    return from_pixels(pixels[np.ix_(rows, columns)])
+    return from_pixels(nearest(to_pixels(outline), (height, width)))
 
 
 def to_pixels(rle: Rle) -> BoolArray:

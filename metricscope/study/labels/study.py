@@ -11,9 +11,9 @@ from metrics_core import Confusion, Counts, Sweep, average_precision, confusion,
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.policy import Policy
 from metricscope.study.base import ClassConfusion, Kind, Study, Unit
+from metricscope.study.names import NO_CLASS
 
 UNKNOWN = -1
-NO_CLASS = "(no class)"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

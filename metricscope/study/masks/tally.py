@@ -12,7 +12,7 @@ from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metricscope.study.images import ImageSweeps
 
 # One image's counts: the totals, then each curve. No image has 2**31 pixels, so 32 bits hold them.
-Row = NDArray[np.int32]
+CountRow = NDArray[np.int32]
 # Stands for any label that neither of an image's masks holds.
 ABSENT = ""
 _TOTALS, _CURVES = 4, 5
@@ -20,7 +20,7 @@ _TOTALS, _CURVES = 4, 5
 
 def row_of(
     counted: int, positives: int, objects: int, object_pixels: int, curves: Sequence[IntArray]
-) -> Row:
+) -> CountRow:
     """`curves` are pixel tp and fp, then predicted, found and outlined objects, by threshold."""
     return np.concatenate([[counted, positives, objects, object_pixels], *curves], dtype=np.int32)
 
@@ -89,7 +89,7 @@ class TallyBuilder:
     def labels(self) -> list[str]:
         return [label for label in self._rows if label != ABSENT]
 
-    def add(self, image: int, rows: Mapping[str, Row]) -> None:
+    def add(self, image: int, rows: Mapping[str, CountRow]) -> None:
         self.known[image] = True
         for label, row in rows.items():
             if label not in self._rows:

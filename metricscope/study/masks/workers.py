@@ -2,19 +2,18 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from metricscope.errors import InputError
-from metricscope.readers.masks.measure import Case, Measurement, measure
-from metricscope.readers.masks.pair import Recipe
+from metricscope.study.masks.measure import Measurement, Rubrics, measure
+from metricscope.study.masks.pair import Case
 
 T = TypeVar("T")
 R = TypeVar("R")
-Measure = Callable[[Case, dict[str, Recipe | None]], dict[str, Measurement]]
 
 _MOST_LOCAL_THREADS = 8
 _MOST_IN_FLIGHT = 128
@@ -28,10 +27,10 @@ class ClusterError(InputError):
 
 @dataclass(frozen=True)
 class Workers:
-    measure: Measure
+    measure: Callable[[Case, Rubrics], dict[str, Measurement]]
     threads: int
 
-    def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    def map(self, work: Callable[[T], R], items: Iterable[T]) -> Generator[R]:
         """Results in order, with only a few items started ahead of the caller."""
         pool = ThreadPoolExecutor(self.threads, thread_name_prefix="masks")
         started: deque[Future[R]] = deque()
@@ -46,21 +45,17 @@ class Workers:
             pool.shutdown(cancel_futures=True)
 
 
-def local_workers() -> Workers:
-    """Decoding and counting release the GIL, so threads keep every core busy."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return Workers(measure, min(cores or 1, _MOST_LOCAL_THREADS))
-
-
 @contextmanager
 def workers_at(scheduler: str | None) -> Iterator[Workers]:
     if scheduler is None:
-        yield local_workers()
+        # Decoding and counting release the GIL, so threads keep every core busy.
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        yield Workers(measure, min(cores or 1, _MOST_LOCAL_THREADS))
         return
     with _connect(scheduler) as client:
         _await_worker(client, scheduler)
         threads = min(2 * sum(client.nthreads().values()) + 1, _MOST_IN_FLIGHT)
-        yield Workers(lambda case, recipes: _on_cluster(client, scheduler, case, recipes), threads)
+        yield Workers(lambda case, rubrics: _on_cluster(client, scheduler, case, rubrics), threads)
 
 
 def _connect(scheduler: str) -> Any:
@@ -86,14 +81,14 @@ def _await_worker(client: Any, scheduler: str) -> None:
 
 
 def _on_cluster(
-    client: Any, scheduler: str, case: Case, recipes: dict[str, Recipe | None]
+    client: Any, scheduler: str, case: Case, rubrics: Rubrics
 ) -> dict[str, Measurement]:
     """The scheduler gives a dead worker's images to another."""
     from distributed import KilledWorker
 
-    portable = case.portable(list(recipes))
+    portable = case.portable(rubrics)
     try:
-        future = client.submit(measure, portable, recipes, pure=False)
+        future = client.submit(measure, portable, rubrics, pure=False)
         while True:
             try:
                 results: dict[str, Measurement] = future.result(timeout=PATIENCE_SECONDS)

@@ -1,9 +1,10 @@
 """One true mask with one prediction: opened, aligned, counted and drawn."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,37 +15,33 @@ from metrics_core.grid import Levels, levels
 from metrics_core.pixels import pixel_counts
 from metrics_core.regions import Ids, runs, totals
 from metricscope.errors import Guess, InputError
-from metricscope.readers.files import InputFile
-from metricscope.readers.masks.layers import (
-    NO_CLASS,
-    Layers,
-    Meaning,
-    Resized,
-    Shape,
-    ShapeLayers,
-    layers_of,
-)
-from metricscope.readers.masks.profile import Profile, profile_of
-from metricscope.readers.masks.stored import MaskFile, Stored
-from metricscope.study.masks.tally import Row, row_of
+from metricscope.study.masks.resizing import Resized
+from metricscope.study.masks.source import Extent, Mask, Meaning, OpenMask
+from metricscope.study.masks.tally import CountRow, row_of
+from metricscope.study.names import FOREGROUND, NO_CLASS
 from metricscope.study.scenes import MaskScene
-
-if TYPE_CHECKING:
-    from metricscope.readers.detections import ShapeImage
 
 RESIZE = Guess("resize", "Resize the predictions to the truth's size?", None, ("yes", "no"))
 
 
 @dataclass(frozen=True)
-class Mask:
-    """One image's mask, in a file of its own or drawn in an annotation file."""
+class Case:
+    """One image's masks. `predictions` is by model; `shape` is the photo's, if no mask has one."""
 
-    name: str
-    content: "MaskFile | ShapeImage"
+    truth: Mask
+    predictions: dict[str, Mask]
+    valid: Mask | None = None
+    shape: Extent | None = None
+
+    def portable(self, models: Iterable[str]) -> "Case":
+        predictions = {model: self.predictions[model].portable() for model in models}
+        return Case(
+            self.truth.portable(), predictions, self.valid and self.valid.portable(), self.shape
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Recipe:
+class Rubric:
     """How one model's masks are judged. The labels in `skip` are not counted."""
 
     truth: Meaning
@@ -61,25 +58,6 @@ class Recipe:
         return hashlib.sha256(repr({**vars(self), "thresholds": grid}).encode()).hexdigest()
 
 
-class Opened:
-    """A decoded mask, or drawn outlines."""
-
-    def __init__(self, mask: Mask) -> None:
-        self.name = mask.name
-        self.content = mask.content.read() if isinstance(mask.content, MaskFile) else mask.content
-
-    def profile(self) -> Profile | None:
-        return profile_of(self.content) if isinstance(self.content, Stored) else None
-
-    def layers(self, meaning: Meaning, shape: Shape | None) -> Layers | None:
-        """None for outlines whose image has no known size."""
-        if isinstance(self.content, Stored):
-            return layers_of(self.name, self.content, meaning)
-        size = self.content.size
-        shape = (size[1], size[0]) if size else shape
-        return shape and ShapeLayers(self.content, shape, meaning)
-
-
 @dataclass(frozen=True, eq=False)
 class _Truth:
     """One label's true pixels and objects, among the pixels that count."""
@@ -91,20 +69,11 @@ class _Truth:
 
 
 class Pair:
-    """`shape` is that of the photo, for annotation files that give no size."""
-
-    def __init__(
-        self,
-        truth: Opened,
-        prediction: Opened,
-        valid: InputFile | None,
-        shape: Shape | None,
-        recipe: Recipe,
-    ) -> None:
-        self.recipe, self.rules = recipe, recipe.rules
-        actual = truth.layers(recipe.truth, shape)
-        guess = prediction.layers(recipe.prediction, actual.shape if actual else None)
-        actual = actual or truth.layers(recipe.truth, guess.shape if guess else None)
+    def __init__(self, case: Case, truth: OpenMask, prediction: OpenMask, rubric: Rubric) -> None:
+        self.rubric, self.rules = rubric, rubric.rules
+        actual = truth.layers(rubric.truth, case.shape)
+        guess = prediction.layers(rubric.prediction, actual.shape if actual else None)
+        actual = actual or truth.layers(rubric.truth, guess.shape if guess else None)
         if actual is None or guess is None:
             raise InputError(
                 truth.name,
@@ -112,25 +81,24 @@ class Pair:
                 "Add the photos (--images).",
             )
         self.resized = guess.shape != actual.shape
-        if self.resized and not recipe.resize:
+        if self.resized and not rubric.resize:
             cause = _size_cause(guess.shape, truth.name, actual.shape)
             fix = "Resize the predictions (--resize yes), or leave such images out (--resize no)."
-            question = Guess(RESIZE.key, RESIZE.title, None, RESIZE.among, cause)
-            raise InputError(prediction.name, cause, fix, question=question)
+            raise InputError(prediction.name, cause, fix, question=replace(RESIZE, why=cause))
         self.truth, self.shape = actual, actual.shape
         self.prediction = (
-            Resized(guess, self.shape, recipe.prediction.hard) if self.resized else guess
+            Resized(guess, self.shape, rubric.prediction.hard) if self.resized else guess
         )
-        self.valid = _without(_read_valid(valid, truth.name, self.shape), actual.ignored())
+        self.valid = _without(_read_valid(case, self.shape), actual.ignored())
         self._all: tuple[BoolArray, Ids, int] | None = None
 
-    def row(self, label: str) -> Row:
-        """The counts at the recipe's thresholds; of an empty pair if neither has the label."""
+    def row(self, label: str) -> CountRow:
+        """The counts at the rubric's thresholds; of an empty pair if neither has the label."""
         truth, plane = self._truth(label), self.prediction.plane(label)
-        if self.recipe.prediction.hard:
+        if self.rubric.prediction.hard:
             return self._hard_row(truth, plane)
-        stops = len(self.recipe.thresholds)
-        reached = self._levels(plane, truth, self.recipe.thresholds)
+        stops = len(self.rubric.thresholds)
+        reached = self._levels(plane, truth, self.rubric.thresholds)
         pixels = pixel_counts(truth.pixels, reached, stops, truth.valid)
         found = objects.sweep_levels(truth.ids, truth.n, reached, stops, self.rules)
         return self._row(truth, [pixels.tp, pixels.fp, *found])
@@ -152,7 +120,7 @@ class Pair:
 
     def scene(self, label: str, thresholds: FloatArray) -> MaskScene:
         truth, plane = self._truth(label), self.prediction.plane(label)
-        if not self.recipe.prediction.hard:
+        if not self.rubric.prediction.hard:
             reached = self._levels(plane, truth, thresholds)
             marks = objects.object_markers(truth.ids, truth.n, reached, len(thresholds), self.rules)
             return MaskScene(truth.pixels, truth.valid, reached, *marks)
@@ -198,7 +166,7 @@ class Pair:
             reached *= truth.valid
         return reached
 
-    def _hard_row(self, truth: _Truth, plane: NDArray[Any] | None) -> Row:
+    def _hard_row(self, truth: _Truth, plane: NDArray[Any] | None) -> CountRow:
         columns = []
         for pixels, ids, m in (self._everything(truth), self._objects(plane, truth.valid)):
             hits = np.count_nonzero(pixels & truth.pixels)
@@ -206,7 +174,7 @@ class Pair:
             columns.append([hits, np.count_nonzero(pixels) - hits, m, match.found, match.outlined])
         return self._row(truth, list(np.array(columns).T))
 
-    def _row(self, truth: _Truth, curves: list[IntArray]) -> Row:
+    def _row(self, truth: _Truth, curves: list[IntArray]) -> CountRow:
         counted = truth.pixels.size if truth.valid is None else np.count_nonzero(truth.valid)
         positives = np.count_nonzero(truth.pixels)
         in_objects = positives if self.rules.min_area == 1 else np.count_nonzero(truth.ids)
@@ -219,17 +187,14 @@ def _without(valid: BoolArray | None, ignored: BoolArray | None) -> BoolArray | 
     return ~ignored if valid is None else valid & ~ignored
 
 
-def _size_cause(shape: tuple[int, ...], truth: str, wanted: Shape) -> str:
+def _size_cause(shape: tuple[int, ...], truth: str, wanted: Extent) -> str:
     return f"is {shape[1]} × {shape[0]} pixels, but its truth {truth} is {wanted[1]} × {wanted[0]}"
 
 
-def _read_valid(file: InputFile | None, truth: str, shape: Shape) -> BoolArray | None:
-    if file is None:
+def _read_valid(case: Case, shape: Extent) -> BoolArray | None:
+    if case.valid is None or not (layers := case.valid.open().layers(Meaning("region"), shape)):
         return None
-    stored = MaskFile(file).read()
-    meaning = Meaning("soft" if stored.lossy else "binary")
-    layers = layers_of(file.name, stored, meaning)
     if layers.shape != shape:
-        cause = _size_cause(layers.shape, truth, shape)
-        raise InputError(file.name, cause, "Save the valid region at the truth's size.")
-    return layers.plane(layers.labels[0])
+        cause = _size_cause(layers.shape, case.truth.name, shape)
+        raise InputError(case.valid.name, cause, "Save the valid region at the truth's size.")
+    return layers.plane(FOREGROUND)

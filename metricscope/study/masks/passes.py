@@ -1,21 +1,17 @@
 """Passes over the images, which keep their counts and none of their pixels."""
 
 from collections import Counter
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from metricscope.errors import InputError
-from metricscope.progress import progress
-from metricscope.readers.masks.cache import SweepCache, digest_of, entry_key
-from metricscope.readers.masks.layers import Shape
-from metricscope.readers.masks.measure import Case, Measurement
-from metricscope.readers.masks.pair import Recipe
-from metricscope.readers.masks.profile import Profile
-from metricscope.readers.masks.workers import ClusterError, Workers
+from metricscope.progress import steps
+from metricscope.study.masks.cache import SweepCache, digest_of, entry_key
+from metricscope.study.masks.measure import Measurement, Rubrics
+from metricscope.study.masks.pair import Case
+from metricscope.study.masks.source import Extent, Profile
 from metricscope.study.masks.tally import TallyBuilder
-
-Recipes = dict[str, Recipe | None]
+from metricscope.study.masks.workers import ClusterError, Workers
 
 
 @dataclass
@@ -33,7 +29,7 @@ class ModelPass:
 class Pass:
     models: dict[str, ModelPass]
     truth_profiles: dict[int, Profile] = field(default_factory=dict)
-    shapes: dict[int, Shape] = field(default_factory=dict)
+    shapes: dict[int, Extent] = field(default_factory=dict)
 
     def add(self, image: int, model: str, result: Measurement) -> None:
         found = self.models[model]
@@ -62,29 +58,31 @@ class Runner:
     def run(
         self,
         workers: Workers,
-        recipes: Recipes,
+        rubrics: Rubrics,
         images: Sequence[int],
         task: str = "Looking at the masks",
         ask: bool = False,
     ) -> Pass:
         """With `ask`, stop at the first error that has a question for the user."""
-        found = Pass({model: ModelPass(TallyBuilder(len(self.cases))) for model in recipes})
-        progress(task, 0, len(images))
-        with closing(self._results(workers, recipes, images)) as stream:
-            for done, (image, results) in enumerate(stream, start=1):
+        found = Pass({model: ModelPass(TallyBuilder(len(self.cases))) for model in rubrics})
+        stream = workers.map(lambda image: self._measure(workers, rubrics, image), images)
+        try:
+            for image, results in zip(steps(task, images), stream, strict=True):
                 for model, result in results.items():
                     if ask and result.error is not None and result.error.question:
                         raise result.error
                     found.add(image, model, result)
-                progress(task, done, len(images))
+        finally:
+            stream.close()
+            self.cache.trim()
         return found
 
     def content(self, image: int, model: str, truth: str | None = None) -> str:
         """A digest of the files behind one measurement, which must not change once loaded."""
         case = self.cases[image]
         prediction, valid = case.predictions[model], case.valid and case.valid.digest()
-        truth = truth or case.truth.content.digest()
-        now = digest_of(truth, prediction.content.digest(), valid, case.shape)
+        truth = truth or case.truth.digest()
+        now = digest_of(truth, prediction.digest(), valid, case.shape)
         if self._contents.setdefault((image, model), now) != now:
             raise InputError(
                 prediction.name,
@@ -96,23 +94,13 @@ class Runner:
     def forget(self) -> None:
         self.cache.forget(set(self._contents.values()))
 
-    def _results(
-        self, workers: Workers, recipes: Recipes, images: Iterable[int]
-    ) -> Generator[tuple[int, dict[str, Measurement]]]:
-        try:
-            yield from workers.map(
-                lambda image: (image, self._measure(workers, recipes, image)), images
-            )
-        finally:
-            self.cache.trim()
-
-    def _measure(self, workers: Workers, recipes: Recipes, image: int) -> dict[str, Measurement]:
+    def _measure(self, workers: Workers, rubrics: Rubrics, image: int) -> dict[str, Measurement]:
         case = self.cases[image]
         results, keys, truth = {}, {}, None
-        for model in (model for model in recipes if model in case.predictions):
+        for model in (model for model in rubrics if model in case.predictions):
             try:
-                truth = truth or case.truth.content.digest()
-                key = entry_key(self.content(image, model, truth), recipes[model])
+                truth = truth or case.truth.digest()
+                key = entry_key(self.content(image, model, truth), rubrics[model])
             except InputError as error:
                 results[model] = Measurement(error=error)
                 continue
@@ -121,7 +109,7 @@ class Runner:
             else:
                 results[model] = cached
         try:
-            fresh = workers.measure(case, {model: recipes[model] for model in keys}) if keys else {}
+            fresh = workers.measure(case, {model: rubrics[model] for model in keys}) if keys else {}
         except ClusterError:
             raise
         except InputError as error:

@@ -7,7 +7,6 @@ import tempfile
 import threading
 import zlib
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,37 +14,26 @@ import numpy as np
 import orjson
 import platformdirs
 
-import metrics_core
-from metricscope import readers
 from metricscope.errors import InputError
-from metricscope.readers.masks.measure import Measurement
-from metricscope.readers.masks.pair import Recipe
-from metricscope.readers.masks.profile import Profile
-from metricscope.study.masks import tally
+from metricscope.study.masks.measure import Measurement
+from metricscope.study.masks.pair import Rubric
+from metricscope.study.masks.source import Profile
 
-FORMAT = 1
+# Raise it whenever the same files and rubric would give other counts or another profile, or an
+# entry is laid out differently. tests/metricscope/study/test_sweep_version.py says when.
+SWEEP_VERSION = 1
 DEFAULT_MEGABYTES = 1024
 _BLOCK = 4096
 _STORED_ROW = np.dtype("<i4")
-
-
-@cache
-def _version() -> str:
-    """Changes with the code that reads and counts, so an upgrade never meets a stale entry."""
-    digest = hashlib.sha256(f"{FORMAT}".encode() + Path(tally.__file__).read_bytes())
-    for package in (metrics_core, readers):
-        for source in sorted(Path(package.__path__[0]).rglob("*.py")):
-            digest.update(source.read_bytes())
-    return digest.hexdigest()
 
 
 def digest_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def entry_key(content: str, recipe: Recipe | None) -> str:
+def entry_key(content: str, rubric: Rubric | None) -> str:
     """Starts with the files' digest, so that all that came from them can be found."""
-    return f"{content}-{digest_of(_version(), recipe and recipe.key)}"
+    return f"{content}-{digest_of(SWEEP_VERSION, rubric and rubric.key)}"
 
 
 class SweepCache:

@@ -12,9 +12,9 @@ from metricscope.errors import InputError
 from metricscope.progress import watched_by
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
-from metricscope.readers.masks import workers
-from metricscope.readers.masks.stored import MaskFile
+from metricscope.readers.masks.layers import MaskFile
 from metricscope.readers.sources import collect
+from metricscope.study.masks import workers
 from tests.support.mask_files import encoded, noted, patches, pixels_at, study_of
 
 PAIRS = 60
@@ -40,14 +40,14 @@ def inputs(tmp_path, cache):
 @pytest.fixture
 def decoded(monkeypatch):
     """The names of the predictions that this process decodes."""
-    names, read = [], MaskFile.read
+    names, read = [], MaskFile.open
 
     def counted(mask):
         if mask.file.suffix == ".npy":
             names.append(mask.file.stem)
         return read(mask)
 
-    monkeypatch.setattr(MaskFile, "read", counted)
+    monkeypatch.setattr(MaskFile, "open", counted)
     return names
 
 
@@ -105,6 +105,14 @@ def test_other_settings_are_not_served_from_the_cache(inputs):
     studies = [load_study(replace(inputs, choices={"connectivity": n})) for n in ("8", "4")]
     eight, four = (study.counts("m", "foreground", Policy(0.5)).predicted for study in studies)
     assert four > eight
+
+
+def test_another_version_of_the_sweep_is_not_served_from_the_cache(inputs, decoded, monkeypatch):
+    load_study(inputs)
+    decoded.clear()
+    monkeypatch.setattr("metricscope.study.masks.cache.SWEEP_VERSION", 0)
+    load_study(inputs)
+    assert len(set(decoded)) == PAIRS
 
 
 def test_an_interrupted_run_resumes(inputs, decoded):
