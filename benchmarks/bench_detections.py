@@ -16,7 +16,7 @@ from pycocotools.cocoeval import COCOeval
 
 from benchmarks.harness import Result, best_time
 from metrics_core.policy import Policy
-from metricscope.readers.detections import read_detection_study
+from metricscope.readers.detections.study import read_detection_study
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading
 from metricscope.readers.sources import collect

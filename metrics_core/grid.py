@@ -41,16 +41,11 @@ def precision_of(dtype: DTypeLike) -> np.dtype[Any]:
     return as_scores(np.empty(0, dtype)).dtype
 
 
-def byte_grid() -> Grid:
-    """Every value of an 8-bit map: k / 255."""
-    return Grid(np.arange(256) / 255, complete=True)
-
-
 def grid_for(low: float, high: float, dtype: DTypeLike, levels: int = MAX_LEVELS) -> Grid:
     """At most `levels` evenly spaced round numbers that span the scores `low` to `high`.
 
     Scores within 0 to 1 get all of that range, with every multiple of 0.005 if `levels` is 201 or
-    more. 8-bit maps get `byte_grid` if it fits.
+    more. 8-bit maps get every k / 255 if those fit.
     """
     low, high = float(low), float(high)
     if not (math.isfinite(low) and math.isfinite(high) and low <= high):

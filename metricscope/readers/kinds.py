@@ -30,7 +30,7 @@ def choose_kind(inputs: Inputs, reading: Reading) -> Kind:
 
 
 def _guess(inputs: Inputs, reading: Reading) -> tuple[Kind, str]:
-    from metricscope.readers.detections import is_annotation, is_scored_detections
+    from metricscope.readers.detections.formats import is_annotation, is_scored_detections
 
     sources = [files for files in (inputs.truth, *inputs.predictions.values()) if files]
     suffixes = [{file.suffix for file in files} for files in sources]

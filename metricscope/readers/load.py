@@ -61,10 +61,10 @@ def _read(kind: Kind, inputs: Inputs, reading: Reading) -> Study:
             "Add the true masks or annotations (--truth).",
         )
     if kind == "masks":
-        from metricscope.readers.masks import read_mask_study
+        from metricscope.readers.masks.read import read_mask_study
 
         return read_mask_study(inputs, reading)
-    from metricscope.readers.detections import read_detection_study
+    from metricscope.readers.detections.study import read_detection_study
 
     return read_detection_study(inputs, reading)
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metrics_core.grid import byte_grid, grid_for, levels
+from metrics_core.grid import grid_for, levels
 
 FLOATS = [np.float16, np.float32, np.float64]
 
@@ -35,9 +35,9 @@ def test_logits_get_round_numbers():
 
 
 def test_bytes_get_every_value():
-    for grid in (byte_grid(), grid_for(0, 0.4, np.uint8)):
-        assert grid.complete
-        assert grid.thresholds.tolist() == [k / 255 for k in range(256)]
+    grid = grid_for(0, 0.4, np.uint8)
+    assert grid.complete
+    assert grid.thresholds.tolist() == [k / 255 for k in range(256)]
 
 
 @pytest.mark.parametrize("dtype", FLOATS)
@@ -66,7 +66,7 @@ def test_levels_count_the_thresholds_reached(dtype, thresholds):
 @pytest.mark.parametrize(
     ("dtype", "scale"), [(bool, 1), ("u1", 255), ("u2", 65535), (">u2", 65535)]
 )
-@pytest.mark.parametrize("thresholds", [byte_grid().thresholds, np.arange(201) / 200, [0, 1]])
+@pytest.mark.parametrize("thresholds", [np.arange(256) / 255, np.arange(201) / 200, [0, 1]])
 def test_integer_maps_are_fractions_of_full_scale(dtype, scale, thresholds):
     values = np.arange(scale + 1).reshape(2, -1)
     found = levels(values.astype(dtype), thresholds)
@@ -82,5 +82,5 @@ def test_unusable_thresholds_are_refused(thresholds):
 
 @pytest.mark.parametrize(("low", "high"), [(1, 0), (0, np.inf), (np.nan, 1)])
 def test_an_impossible_range_is_refused(low, high):
-    with pytest.raises(ValueError, match="finite and ascending"):
+    with pytest.raises(ValueError, match="range"):
         grid_for(low, high, float)

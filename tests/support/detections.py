@@ -11,7 +11,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from metrics_core.policy import Policy
-from metricscope.readers.detections import read_detection_study
+from metricscope.readers.detections.study import read_detection_study
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading

@@ -1,7 +1,7 @@
 """Annotations as masks, drawn one image at a time."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,9 @@ import numpy as np
 from hotcoco import mask as rle_tools
 from numpy.typing import NDArray
 
+from metrics_core import ObjectRules
 from metrics_core.arrays import BoolArray
+from metrics_core.regions import instance_ids
 from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.detections.annotations import Annotations
@@ -18,7 +20,6 @@ from metricscope.readers.detections.kaggle import KAGGLE
 from metricscope.readers.detections.labelme import LABELME
 from metricscope.readers.detections.naming import Named, read_named
 from metricscope.readers.files import Files
-from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.reading import Reading
 from metricscope.study.detections.outlines import Outline, Rle, Size, box_polygons, to_pixels
 from metricscope.study.masks.source import ClassMap, Extent, Layers, Meaning
@@ -69,7 +70,9 @@ class ShapeImage:
             left, top, across, down = rle_tools.to_bbox(rles[index]).astype(int)
             window = np.s_[top : top + down, left : left + across]
             ids[window][to_pixels(rles[index])[window]] = index + 1
-        return ids if self.split is None else _parts(ids > 0, self.split)
+        if self.split is None:
+            return ids
+        return instance_ids(ids, keep_ids=False, rules=ObjectRules(connectivity=self.split))[0]
 
     def crowd(self, class_name: str, size: Size | None = None) -> BoolArray | None:
         if class_name not in self.crowds:
@@ -144,26 +147,16 @@ class ShapeMasks:
 
 
 def read_shape_masks(
-    files: Files,
-    reading: Reading,
-    source: str,
-    sizes: Mapping[str, Size] | None = None,
-    *,
-    truth: ShapeMasks | None = None,
-    names: Files = (),
+    files: Files, reading: Reading, source: str, truth: ShapeMasks | None = None, names: Files = ()
 ) -> ShapeMasks:
-    """`sizes`, by image name, fills in those that the files leave out.
-
-    For predictions, `truth` gives names to the ids in COCO results and to YOLO's classes.
-    """
+    """For predictions, `truth` gives names to the ids in COCO results and to YOLO's classes."""
     named = read_named(files, names, reading, source, truth.read if truth else None)
     found = named.annotations
     if found.format != LABELME and (boxes := found.outlines.count(None)):
         reading.note(f"In {source}, {plural(boxes, 'object')} had only a box, which was filled in.")
     split = _connectivity(found, reading, source)
-    partners = pair_names(found.images, sizes or {}).pairs
     images = [
-        ShapeImage(name, size or (sizes or {}).get(partners.get(name, "")), found.normalised, split)
+        ShapeImage(name, size, found.normalised, split)
         for name, size in zip(found.images, found.sizes, strict=True)
     ]
     for row in _confident_rows(found, reading, source):
@@ -213,12 +206,6 @@ def _connectivity(found: Annotations, reading: Reading, source: str) -> int | No
         file=found.origin,
     )
     return reading.object_rules().connectivity if rows == "masks" else None
-
-
-def _parts(mask: BoolArray, connectivity: int) -> NDArray[np.int32]:
-    from skimage.measure import label
-
-    return np.asarray(label(mask, connectivity=connectivity // 4), dtype=np.int32)
 
 
 def _plain(shape: Outline | Runs) -> object:

@@ -1,5 +1,1 @@
 """True and predicted masks, from files to a `MaskStudy`."""
-
-from metricscope.readers.masks.read import read_mask_study
-
-__all__ = ["read_mask_study"]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
-from metricscope.readers.detections import ShapeImage, ShapeMasks, is_annotation, read_shape_masks
+from metricscope.readers.detections.formats import is_annotation
+from metricscope.readers.detections.shape_masks import ShapeImage, ShapeMasks, read_shape_masks
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.decode import IMAGE_SUFFIXES, array_names, image_size
 from metricscope.readers.images.pairing import pair_names

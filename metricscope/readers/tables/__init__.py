@@ -11,9 +11,9 @@ from metricscope.readers.reading import Reading
 from metricscope.readers.tables.assembly import read_label_study
 from metricscope.readers.tables.live import read_live
 from metricscope.readers.tables.metadata import typed_frame
-from metricscope.readers.tables.opening import TABLE_SUFFIXES, open_table, open_tables
+from metricscope.readers.tables.opening import open_table, open_tables
 
-__all__ = ["TABLE_SUFFIXES", "read_label_study", "read_live", "read_meta", "read_table"]
+__all__ = ["read_label_study", "read_live", "read_meta", "read_table"]
 
 
 def read_table(file: InputFile, reading: Reading, source: str) -> pd.DataFrame:

@@ -36,9 +36,6 @@ _BY_CONTENT: dict[bytes, Reader] = {
 }
 _PICKLES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
 
-# Other kinds of study use the suffixes left out here too, so those do not mark a table.
-TABLE_SUFFIXES = frozenset(_BY_SUFFIX) - {".txt", ".json", ".npy", ".npz"}
-
 
 def open_table(file: InputFile, reading: Reading, source: str) -> Table:
     check_file_size(file.name, file.size)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metricscope.errors import InputError
-from metricscope.readers.detections import is_annotation
+from metricscope.readers.detections.formats import is_annotation
 from metricscope.readers.detections.templates import TEMPLATES
 from tests.support.detections import (
     HEIGHT,

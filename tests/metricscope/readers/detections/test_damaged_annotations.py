@@ -8,13 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metricscope.errors import InputError
-from metricscope.readers.detections import (
-    is_annotation,
-    is_scored_detections,
-    read_shape_masks,
-    study,
-    text,
-)
+from metricscope.readers.detections import study, text
+from metricscope.readers.detections.formats import is_annotation, is_scored_detections
+from metricscope.readers.detections.shape_masks import read_shape_masks
 from metricscope.readers.reading import Reading
 from tests.support.detections import (
     HEIGHT,

@@ -1,7 +1,7 @@
 import pytest
 
 from metricscope.errors import InputError
-from metricscope.readers.detections import read_detection_study
+from metricscope.readers.detections.study import read_detection_study
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading
 from metricscope.readers.sources import collect

@@ -6,12 +6,9 @@ from PIL import Image
 from pycocotools.coco import COCO
 
 from metricscope.errors import InputError
-from metricscope.readers.detections import (
-    is_annotation,
-    is_scored_detections,
-    read_detection_study,
-    read_shape_masks,
-)
+from metricscope.readers.detections.formats import is_annotation, is_scored_detections
+from metricscope.readers.detections.shape_masks import read_shape_masks
+from metricscope.readers.detections.study import read_detection_study
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading

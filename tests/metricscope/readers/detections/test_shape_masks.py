@@ -10,7 +10,8 @@ from pycocotools import mask as coco_mask
 
 from metrics_core.policy import Policy
 from metricscope.errors import InputError
-from metricscope.readers.detections import is_scored_detections, read_shape_masks
+from metricscope.readers.detections.formats import is_scored_detections
+from metricscope.readers.detections.shape_masks import read_shape_masks
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
 from metricscope.readers.reading import Reading
@@ -31,9 +32,9 @@ SQUARE = box((4, 6, 10, 20), segmentation=[[4, 6, 14, 6, 14, 26, 4, 26]])
 label_images = arrays(np.int32, array_shapes(min_dims=2, max_dims=2), elements=st.integers(0, 3))
 
 
-def only_image(contents, sizes=None, **choices):
+def only_image(contents, **choices):
     reading = Reading({key.replace("_", "-"): value for key, value in choices.items()})
-    (image,) = read_shape_masks(files(contents), reading, "truth", sizes).images.values()
+    (image,) = read_shape_masks(files(contents), reading, "truth").images.values()
     return pickle.loads(pickle.dumps(image))
 
 
@@ -48,10 +49,9 @@ def test_kaggle_runs_round_trip(labels, order):
     masks, expected = in_order(labels)
     rows = [f"007,{kaggle_runs(mask, 'F' if order == 'columns' else 'C')}" for mask in masks]
     table = "\n".join(["ImageId,EncodedPixels", *rows, "007,"])
-    sizes = {"007.png": labels.shape[::-1]}
-    image = only_image({"t.csv": table}, sizes, rle_order=order, rle_rows="objects")
+    image = only_image({"t.csv": table}, rle_order=order, rle_rows="objects")
     assert image.name == "007"
-    assert np.array_equal(image.instances("foreground"), expected)
+    assert np.array_equal(image.instances("foreground", labels.shape[::-1]), expected)
 
 
 @given(label_images)
