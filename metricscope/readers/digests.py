@@ -7,7 +7,7 @@ import posixpath
 from concurrent.futures import ThreadPoolExecutor
 
 from metricscope.errors import InputError
-from metricscope.progress import progress
+from metricscope.progress import steps
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.inputs import Inputs
 
@@ -16,15 +16,12 @@ def source_digests(inputs: Inputs) -> dict[str, str]:
     """One file's digest is that of its bytes. That of several also covers their names."""
     sources = {name: files for name, files in inputs.sources().items() if files}
     every = [file for files in sources.values() for file in files]
-    digests: list[str] = []
     pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1))
     try:
-        for digest in pool.map(_digest, every):
-            digests.append(digest)
-            progress("Fingerprinting the files", len(digests), len(every))
+        found = zip(steps("Fingerprinting the files", every), pool.map(_digest, every), strict=True)
+        remaining = iter([digest for _, digest in found])
     finally:
         pool.shutdown(cancel_futures=True)
-    remaining = iter(digests)
     return {
         name: _combined(files, [next(remaining) for _ in files]) for name, files in sources.items()
     }

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
-from metricscope.progress import progress
+from metricscope.progress import steps
 from metricscope.readers.detections.geometry import MAX_COORDINATE, Runs
 from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading
@@ -103,17 +103,15 @@ def numbered_in_order(values: Iterable[str]) -> tuple[list[str], IntArray]:
 
 
 def read_pages(
-    files: Sequence[InputFile], read: Callable[[InputFile], Page], reading: Reading
-) -> tuple[list[Page], list[str]]:
-    """The pages, and the names of the unreadable files. Those must be fewer than the others."""
+    format: str, files: Sequence[InputFile], read: Callable[[InputFile], Page], reading: Reading
+) -> Annotations:
+    """A file for each image. The unreadable ones must be fewer than the others."""
     pages, failures = [], {}
-    for done, file in enumerate(files, 1):
+    for file in steps("Reading annotations", files):
         try:
             pages.append(read(file))
         except InputError as error:
             failures[file.name] = error
-        if done % 200 == 0 or done == len(files):
-            progress("Reading annotations", done, len(files))
     if failures:
         first = next(iter(failures.values()))
         if len(failures) >= len(pages):
@@ -122,7 +120,7 @@ def read_pages(
             f"Left out the images of {plural(len(failures), 'annotation file')} that could not be "
             f"read: {listed(failures)}. {first}"
         )
-    return pages, list(failures)
+    return replace(from_pages(format, origin_of(files), pages), unreadable=list(failures))
 
 
 def origin_of(files: Sequence[InputFile]) -> str:

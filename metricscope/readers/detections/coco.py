@@ -25,7 +25,7 @@ from metricscope.study.detections.outlines import Outline, Size, bounding_box
 COCO = "COCO"
 _FIX = "Correct that entry, or export the file again."
 T = TypeVar("T")
-Row = dict[str, Any]
+CocoRow = dict[str, Any]
 
 
 @contextmanager
@@ -80,7 +80,7 @@ class _Rows:
 
     def __init__(self, file_name: str, key: str, rows: Any) -> None:
         self.file_name, self.key = file_name, key
-        self.rows: list[Row] = [] if rows is None else rows
+        self.rows: list[CocoRow] = [] if rows is None else rows
         if not isinstance(self.rows, list) or set(map(type, self.rows)) - {dict}:
             raise InputError(
                 file_name, f"its {key} are not a list of objects", "Give a file in COCO's layout."
@@ -89,7 +89,7 @@ class _Rows:
     def column(self, field: str) -> list[Any]:
         return [row.get(field) for row in self.rows]
 
-    def each(self, read: Callable[[Row], T]) -> list[T]:
+    def each(self, read: Callable[[CocoRow], T]) -> list[T]:
         values: list[T] = []
         try:
             for row in self.rows:
@@ -101,7 +101,7 @@ class _Rows:
     def fault(self, index: int, cause: str) -> InputError:
         return InputError(self.file_name, cause, _FIX, f"entry {index + 1:,} of {self.key}")
 
-    def by_id(self, read: Callable[[Row], T]) -> dict[str, T]:
+    def by_id(self, read: Callable[[CocoRow], T]) -> dict[str, T]:
         """In the order of the ids, by which COCO breaks ties between equal scores."""
         values: dict[str, T] = {}
         keyed = self.each(lambda row: (as_name(row.get("id"), "id"), read(row)))
@@ -130,7 +130,7 @@ class _Rows:
 
 
 def _images(images: _Rows) -> tuple[dict[str, str], list[Size | None]]:
-    def read(row: Row) -> tuple[str, Size | None]:
+    def read(row: CocoRow) -> tuple[str, Size | None]:
         name = as_name(row.get("file_name") or row.get("coco_url") or row.get("id"), "file_name")
         return name, stated_size(images.file_name, row.get("width"), row.get("height"))
 
@@ -144,7 +144,7 @@ def _images(images: _Rows) -> tuple[dict[str, str], list[Size | None]]:
 
 
 def _outlines(objects: _Rows) -> list[Outline | None]:
-    def read(row: Row) -> Outline | None:
+    def read(row: CocoRow) -> Outline | None:
         shape = row.get("segmentation")
         if not shape:
             return None
@@ -190,7 +190,7 @@ def _box(stated: Any, outline: Outline | None) -> Sequence[float]:
 
 
 def _scores(objects: _Rows) -> FloatArray | None:
-    def read(row: Row) -> float:
+    def read(row: CocoRow) -> float:
         stated = row.get("score", row.get("confidence"))
         if stated is None and isinstance(attributes := row.get("attributes"), dict):
             stated = attributes.get("score")

@@ -9,12 +9,7 @@ import numpy as np
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed
-from metricscope.readers.detections.annotations import (
-    Annotations,
-    Entry,
-    Page,
-    from_pages,
-)
+from metricscope.readers.detections.annotations import Annotations, Entry, Page, from_pages
 from metricscope.readers.detections.geometry import Runs, confidence, parse_runs, stated_size
 from metricscope.readers.detections.text import as_name, head
 from metricscope.readers.files import InputFile

@@ -3,7 +3,6 @@
 import base64
 import math
 from collections import Counter
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,14 +10,7 @@ import numpy as np
 from metrics_core.arrays import FloatArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
-from metricscope.readers.detections.annotations import (
-    Annotations,
-    Entry,
-    Page,
-    from_pages,
-    origin_of,
-    read_pages,
-)
+from metricscope.readers.detections.annotations import Annotations, Entry, Page, read_pages
 from metricscope.readers.detections.geometry import (
     checked_polygons,
     confidence,
@@ -43,18 +35,18 @@ from metricscope.study.detections.outlines import (
 LABELME = "LabelMe"
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")
 _CIRCLE = np.exp(2j * np.pi * np.arange(128) / 128)
-Shape = dict[str, Any]
+LabelmeShape = dict[str, Any]
 
 
 def read_labelme(files: Files, reading: Reading) -> Annotations:
     skipped: Counter[str] = Counter()
-    pages, unreadable = read_pages(files, lambda file: _page(file, skipped), reading)
+    found = read_pages(LABELME, files, lambda file: _page(file, skipped), reading)
     if skipped:
         reading.note(
             f"Left out {plural(skipped.total(), 'LabelMe shape')} with no area (points and lines) "
             f"in {listed(skipped)}."
         )
-    return replace(from_pages(LABELME, origin_of(files), pages), unreadable=unreadable)
+    return found
 
 
 def _page(file: InputFile, skipped: Counter[str]) -> Page:
@@ -79,7 +71,7 @@ def _page(file: InputFile, skipped: Counter[str]) -> Page:
     return Page(file.name, size, [_joined(parts, size) for parts in groups.values()])
 
 
-def _entry(file: InputFile, shape: Shape, size: Size | None) -> Entry | None:
+def _entry(file: InputFile, shape: LabelmeShape, size: Size | None) -> Entry | None:
     kind = str(shape.get("shape_type") or "polygon").strip().lower()
     if kind in _WITHOUT_AREA:
         return None

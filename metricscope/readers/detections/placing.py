@@ -7,7 +7,7 @@ import numpy as np
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
-from metricscope.progress import progress
+from metricscope.progress import steps
 from metricscope.readers.detections.geometry import Runs, stretched
 from metricscope.readers.detections.joining import LEFT_OUT, Join, Joined
 from metricscope.readers.images.decode import image_size
@@ -117,14 +117,13 @@ def _take_sizes(sizes: list[Size | None], side: Joined, reading: Reading) -> Boo
 
 def _measure_photos(sizes: list[Size | None], joined: Join, reading: Reading) -> None:
     failures = []
-    for image, photo in enumerate(joined.photos):
-        if photo is not None and sizes[image] is None:
-            try:
-                sizes[image] = image_size(photo)
-            except InputError:
-                failures.append(photo.name)
-                joined.photos[image] = None
-            progress("Measuring photos", image + 1, len(sizes))
+    unsized = [(i, photo) for i, photo in enumerate(joined.photos) if photo and not sizes[i]]
+    for image, photo in steps("Measuring photos", unsized) if unsized else ():
+        try:
+            sizes[image] = image_size(photo)
+        except InputError:
+            failures.append(photo.name)
+            joined.photos[image] = None
     if failures:
         reading.note(f"Could not read {plural(len(failures), 'photo')}: {listed(failures)}.")
 

@@ -8,7 +8,7 @@ import pandas as pd
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
-from metricscope.progress import progress
+from metricscope.progress import steps
 from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.joining import Join, Joined, join
 from metricscope.readers.detections.naming import read_named
@@ -32,15 +32,13 @@ def read_detection_study(inputs: Inputs, reading: Reading) -> DetectionStudy:
     canvases = measure(joined, reading)
     truth = _true_objects(joined.truth, canvases, reading)
     detectors = {}
-    for done, side in enumerate(joined.models):
-        progress("Matching detections", done, len(joined.models))
+    for side in steps("Matching detections", joined.models):
         found = _detections(side, canvases, reading)
         _check_crowding(joined, side, truth, found, reading)
         by_outline = _matches_outlines(joined, side, truth, found, reading)
         matches = match_to_truth(truth, found, by_outline, rules.iou)
         detectors[side.source] = Detector(found, canvases.known[side.source], by_outline, matches)
         _note_if_misplaced(side.source, found, canvases, reading)
-    progress("Matching detections", len(detectors), len(detectors))
     ids = pd.Index(image_ids(joined.images), dtype=str)
     return DetectionStudy(
         ids=ids,

@@ -1,20 +1,12 @@
 """Pascal VOC XML: one file for each image."""
 
-from dataclasses import replace
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from metricscope.errors import InputError
 from metricscope.readers.decoding import decoded
-from metricscope.readers.detections.annotations import (
-    Annotations,
-    Entry,
-    Page,
-    from_pages,
-    origin_of,
-    read_pages,
-)
+from metricscope.readers.detections.annotations import Annotations, Entry, Page, read_pages
 from metricscope.readers.detections.geometry import confidence, number, stated_size
 from metricscope.readers.detections.text import as_name, content_of
 from metricscope.readers.files import Files, InputFile
@@ -24,8 +16,7 @@ VOC = "Pascal VOC"
 
 
 def read_voc(files: Files, reading: Reading) -> Annotations:
-    pages, unreadable = read_pages(files, _page, reading)
-    return replace(from_pages(VOC, origin_of(files), pages), unreadable=unreadable)
+    return read_pages(VOC, files, _page, reading)
 
 
 def _page(file: InputFile) -> Page:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -52,24 +53,17 @@ def looks_like_yolo(file: InputFile) -> bool:
 def read_yolo(files: Files, reading: Reading, source: str, fit: Fit | None) -> Annotations:
     """The classes are left as numbers."""
     column = _confidence_column(files, reading, source, fit)
-    pages, unreadable = read_pages(files, partial(_page, column=column), reading)
-    found = _annotations(files, pages)
+    found = read_pages(YOLO, files, partial(_page, column=column), reading)
     if found.scores is not None and (found.scores > 1).any() and not (found.scores % 1).any():
         reading.note(f"The confidences of {source} are whole numbers: they may be track ids.")
-    return replace(found, unreadable=unreadable)
-
-
-def _annotations(files: Files, pages: list[Page]) -> Annotations:
-    return replace(from_pages(YOLO, origin_of(files), pages), normalised=True, numbered=True)
+    return replace(found, normalised=True, numbered=True)
 
 
 def _confidence_column(files: Files, reading: Reading, source: str, fit: Fit | None) -> str:
     """Read a sample both ways, and see which lands on the truth or else inside the images."""
     filled = [file for file in files if head(file, 64).strip()]
     sample = tuple(filled[:: max(1, len(filled) // _SAMPLE_FILES)])
-    trials = {
-        column: _annotations(files, list(_readable(sample, column))) for column in (LAST, SECOND)
-    }
+    trials = {column: _trial(sample, column, origin_of(files)) for column in (LAST, SECOND)}
     if all(trial.scores is None for trial in trials.values()):
         return reading.chosen("confidence-column", source) or LAST
     guess, why = LAST, "that is its usual place, and nothing in the files says otherwise"
@@ -96,12 +90,12 @@ def _is_clear(one: int, other: int) -> bool:
     return max(one, other) >= 2 * min(one, other)
 
 
-def _readable(files: Files, column: str) -> Iterator[Page]:
+def _trial(files: Files, column: str, origin: str) -> Annotations:
+    pages = []
     for file in files:
-        try:
-            yield _page(file, column)
-        except InputError:
-            continue  # The full reading reports it.
+        with suppress(InputError):  # The full reading reports it.
+            pages.append(_page(file, column))
+    return replace(from_pages(YOLO, origin, pages), normalised=True, numbered=True)
 
 
 def _inside(trial: Annotations) -> int:

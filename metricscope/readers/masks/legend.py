@@ -28,7 +28,7 @@ _FIELDS = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class LegendEntry:
     name: str
     id: int | None = None
     colour: int | None = None
@@ -37,7 +37,7 @@ class Entry:
 @dataclass(frozen=True)
 class Legend:
     file: str
-    entries: tuple[Entry, ...]
+    entries: tuple[LegendEntry, ...]
 
     @property
     def by_colour(self) -> dict[int, str]:
@@ -85,7 +85,7 @@ def _document(text: str) -> Any:
     return yaml.load(text.expandtabs(), Loader=yaml.BaseLoader)
 
 
-def _check(entries: tuple[Entry, ...]) -> None:
+def _check(entries: tuple[LegendEntry, ...]) -> None:
     if not entries:
         raise ValueError("it names no class")
     for field in ("id", "colour"):
@@ -96,14 +96,14 @@ def _check(entries: tuple[Entry, ...]) -> None:
                 raise ValueError(f"{names[key]} and {entry.name} have the same {field}")
 
 
-def _from_document(document: Any) -> Iterator[Entry]:
+def _from_document(document: Any) -> Iterator[LegendEntry]:
     if isinstance(document, dict):
         inner = (document[key] for key in _CONTAINERS if key in document)
         document = next((each for each in inner if isinstance(each, dict | list)), document)
     if isinstance(document, list):
         for item in document:
             plain = isinstance(item, str)
-            yield Entry(item) if plain else _entry(_cells(item))
+            yield LegendEntry(item) if plain else _entry(_cells(item))
     elif isinstance(document, dict):
         for key, value in document.items():
             cells = _cells(value)
@@ -138,14 +138,16 @@ def _named_cells(record: dict[str, Any]) -> list[str]:
     return [cell for found in (ids, colours, names) for cells in found[:1] for cell in cells]
 
 
-def _from_lines(text: str) -> Iterator[Entry]:
+def _from_lines(text: str) -> Iterator[LegendEntry]:
     lines = [line.strip() for line in text.splitlines()]
     lines = [line for line in lines if line and (line[0] != "#" or _HEX.match(line))]
     if not lines:
         return
     if all(matches := [_CVAT_LINE.fullmatch(line) for line in lines]):
         for match in filter(None, matches):
-            yield Entry(match[1].strip(), colour=_colour(match.groups()[1:]) if match[2] else None)
+            yield LegendEntry(
+                match[1].strip(), colour=_colour(match.groups()[1:]) if match[2] else None
+            )
         return
     separator = next((mark for mark in "\t;,:=" if all(mark in line for line in lines)), None)
     rows = list(csv.reader(lines, delimiter=separator or "\n", skipinitialspace=True))
@@ -158,7 +160,7 @@ def _from_lines(text: str) -> Iterator[Entry]:
     elif all(" " in line and not all(map(_is_name, line.split())) for line in lines):
         yield from (_entry(line.split()) for line in lines)
     else:
-        yield from map(Entry, lines)
+        yield from map(LegendEntry, lines)
 
 
 def _is_name(cell: str) -> bool:
@@ -166,7 +168,7 @@ def _is_name(cell: str) -> bool:
     return bool(cell) and not any(re.fullmatch(form, cell) for form in (_WHOLE, _HEX, _RGB))
 
 
-def _entry(cells: Iterable[str]) -> Entry:
+def _entry(cells: Iterable[str]) -> LegendEntry:
     """One number is an id, three are a colour, and four are an id and then a colour."""
     given = [cell.strip() for cell in cells]
     name = " ".join(filter(_is_name, given))
@@ -176,7 +178,7 @@ def _entry(cells: Iterable[str]) -> Entry:
     if not name or len(numbers) not in (0, 1, 3, 4):
         raise ValueError(f"cannot make out the class {' '.join(given)[:40]!r}")
     colour = _colour(numbers[-3:]) if len(numbers) > 1 else next(iter(hexes), None)
-    return Entry(name, int(numbers[0]) if len(numbers) in (1, 4) else None, colour)
+    return LegendEntry(name, int(numbers[0]) if len(numbers) in (1, 4) else None, colour)
 
 
 def _colour(channels: Iterable[str]) -> int:

@@ -12,7 +12,7 @@ import pyarrow as pa
 from numpy.lib import format as npy
 
 from metricscope.errors import InputError
-from metricscope.progress import progress
+from metricscope.progress import steps
 from metricscope.readers.decoding import npy_header
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_cells, check_file_size
@@ -39,8 +39,7 @@ def read_parquet(file: InputFile, reading: Reading, source: str) -> Cells:
         check_cells(file.name, content.metadata.num_rows, content.metadata.num_columns)
         wanted = list(dict.fromkeys(content.schema_arrow.names))
         names, arrays = [], []
-        for done, name in enumerate(wanted):
-            progress(f"Reading {file.name}", done, len(wanted))
+        for name in steps(f"Reading {file.name}", wanted):
             part = content.read([name], use_threads=False)
             for found, cells in zip(part.column_names, part.columns, strict=True):
                 if found == name:
@@ -49,7 +48,6 @@ def read_parquet(file: InputFile, reading: Reading, source: str) -> Cells:
                     arrays.append(
                         cells.combine_chunks() if pa.types.is_floating(cells.type) else cells
                     )
-        progress(f"Reading {file.name}", len(wanted), len(wanted))
     # pandas keeps an index of evenly spaced ids in the file's metadata alone.
     for index in (content.schema_arrow.pandas_metadata or {}).get("index_columns", ()):
         if isinstance(index, dict) and index["name"]:
