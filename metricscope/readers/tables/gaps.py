@@ -46,15 +46,10 @@ def settle_gaps(
 
 
 def _choose(gap: str, remedy: str, is_remedied: bool, table: Table, reading: Reading) -> str:
-    return reading.choose(
-        f"{gap}-scores",
-        title=f"What to do with {gap} scores in {table.file}",
-        guess=remedy if is_remedied else _LEAVE_OUT,
-        among=(_LEAVE_OUT, remedy),
-        why="the scores are unbounded" if is_remedied else "nothing is known of those rows",
-        source=table.source,
-        file=table.file,
-    )
+    title = f"What to do with {gap} scores in {table.file}"
+    guess = remedy if is_remedied else _LEAVE_OUT
+    why = "the scores are unbounded" if is_remedied else "nothing is known of those rows"
+    return table.ask(reading, f"{gap}-scores", title, guess, (_LEAVE_OUT, remedy), why)
 
 
 def _are_probabilities(scores: Scores) -> bool:

@@ -38,15 +38,9 @@ def take_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]
     if not outputs:
         raise InputError(table.file, _why_none(wanted), "Name each column after its label.")
     kinds = [output.kind for output in outputs]
-    reading.choose(
-        "pred-kind",
-        title=f"What the predictions in {table.file} hold",
-        guess="scores" if "scores" in kinds else kinds[0],
-        among=PREDICTION_KINDS,
-        why="of their values",
-        source=table.source,
-        file=table.file,
-    )
+    title = f"What the predictions in {table.file} hold"
+    guess = "scores" if "scores" in kinds else kinds[0]
+    table.ask(reading, "pred-kind", title, guess, PREDICTION_KINDS, "of their values")
     return outputs
 
 
@@ -183,15 +177,8 @@ def long_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]
     if not likely:
         return []
     guess = ", ".join(likely)
-    choice = reading.choose(
-        "score-column",
-        title=f"{_TITLE} in {table.file}",
-        guess=guess,
-        among=tuple(dict.fromkeys([guess, *table.spread])),
-        why="it varies with the label",
-        source=table.source,
-        file=table.file,
-    )
+    title, among = f"{_TITLE} in {table.file}", tuple(dict.fromkeys([guess, *table.spread]))
+    choice = table.ask(reading, "score-column", title, guess, among, "it varies with the label")
     return [
         Output(
             name,

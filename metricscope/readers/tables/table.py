@@ -93,11 +93,23 @@ class Table:
             raise InputError(self.file, f"lacks {title.lower()}", fix)
         typed = [reading.chosen(option, self.source) or ""] if self.chosen(reading, option) else []
         among = dict.fromkeys([*([guess] if guess else []), *others, *typed, *self.columns])
+        return self.ask(reading, option, f"{title} in {self.file}", guess, tuple(among), why)
+
+    def ask(
+        self,
+        reading: Reading,
+        option: str,
+        title: str,
+        guess: str | None,
+        among: Sequence[str],
+        why: str,
+    ) -> str:
+        """A choice about this table's source and file."""
         return reading.choose(
             option,
-            title=f"{title} in {self.file}",
+            title=title,
             guess=guess,
-            among=tuple(among),
+            among=among,
             why=why,
             source=self.source,
             file=self.file,

@@ -55,15 +55,8 @@ def read_truth(table: Table, offers: Offers, names: list[str], reading: Reading)
 
 
 def _choose_kind(guess: str, why: str, table: Table, reading: Reading) -> str:
-    return reading.choose(
-        "truth-kind",
-        title=f"What the truth in {table.file} holds",
-        guess=guess,
-        among=TRUTH_KINDS,
-        why=why,
-        source=table.source,
-        file=table.file,
-    )
+    title = f"What the truth in {table.file} holds"
+    return table.ask(reading, "truth-kind", title, guess, TRUTH_KINDS, why)
 
 
 def _is_truth_family(name: str, table: Table) -> bool:
@@ -75,15 +68,10 @@ def _is_truth_family(name: str, table: Table) -> bool:
 def _from_long(table: Table, families: list[str], reading: Reading) -> Truth:
     _choose_kind("long", "an item has a row for each label", table, reading)
     likely = [name for name in families if words.has(name, words.TRUTH)] or families
-    name = reading.choose(
-        "truth-column",
-        title=f"The column that holds the truth in {table.file}",
-        guess=likely[0] if len(likely) == 1 else None,
-        among=families,
-        why="it holds yes and no" if len(likely) == 1 else f"{listed(likely)} could each be it",
-        source=table.source,
-        file=table.file,
-    )
+    title = f"The column that holds the truth in {table.file}"
+    guess = likely[0] if len(likely) == 1 else None
+    why = "it holds yes and no" if len(likely) == 1 else f"{listed(likely)} could each be it"
+    name = table.ask(reading, "truth-column", title, guess, families, why)
     return Truth(_yes_no(table.spread.pop(name), reading), [])
 
 
