@@ -21,14 +21,6 @@ from metricscope.study.names import FOREGROUND
 
 
 @dataclass(frozen=True)
-class Surveyed:
-    """A source, with a survey of its files unless it is annotations."""
-
-    source: Source
-    survey: Survey | None
-
-
-@dataclass(frozen=True)
 class Plan:
     """`classes` is None if there is one label."""
 
@@ -37,22 +29,16 @@ class Plan:
     classes: Classes | None
 
 
-def make_plan(
-    truth: Surveyed, models: Sequence[Surveyed], legend: Legend | None, reading: Reading
-) -> Plan:
-    return _Planner(truth, models, legend, reading).plan()
-
-
-class _Planner:
+class Planner:
     def __init__(
-        self, truth: Surveyed, models: Sequence[Surveyed], legend: Legend | None, reading: Reading
+        self, truth: Source, models: Sequence[Source], legend: Legend | None, reading: Reading
     ) -> None:
-        self.legend, self.reading, self.images = legend, reading, len(truth.source.masks)
-        self.shapes = truth.source.shapes
+        self.legend, self.reading, self.images = legend, reading, len(truth.masks)
+        self.shapes = truth.shapes
         self.truth = truth.survey and _truth_survey(truth.survey, legend, reading)
-        self.models = {each.source.name: each.source for each in models}
+        self.models = {each.name: each for each in models}
         self.surveys = {
-            each.source.name: _prediction_survey(each.survey, self.truth)
+            each.name: _prediction_survey(each.survey, self.truth)
             for each in models
             if each.survey is not None
         }

@@ -6,6 +6,7 @@ profiles it, so the plan is then decided on the whole set, and only a changed on
 
 import contextlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from metricscope.errors import InputError
 from metricscope.readers.images.arrays import volume_error
@@ -13,7 +14,7 @@ from metricscope.readers.inputs import Inputs
 from metricscope.readers.masks.assemble import assemble
 from metricscope.readers.masks.layers import MaskFile
 from metricscope.readers.masks.legend import Legend
-from metricscope.readers.masks.plan import Plan, Surveyed, make_plan
+from metricscope.readers.masks.plan import Plan, Planner
 from metricscope.readers.masks.sources import TRUTH, Source, find_legend, gather_cases, read_source
 from metricscope.readers.masks.survey import Survey, spread
 from metricscope.readers.reading import Reading
@@ -45,7 +46,7 @@ def _measure(
 ) -> tuple[Plan, Pass]:
     def decide(found: Pass, record: Reading) -> Plan:
         surveyed = [_surveyed_model(model, runner, found) for model in models]
-        return make_plan(_surveyed_truth(truth, runner, found), surveyed, legend, record)
+        return Planner(_surveyed_truth(truth, runner, found), surveyed, legend, record).plan()
 
     every = range(len(runner.cases))
     rubrics: Rubrics = dict.fromkeys(model.name for model in models)
@@ -71,38 +72,38 @@ def _measure(
     return plan, found
 
 
-def _surveyed_truth(truth: Source, runner: Runner, found: Pass) -> Surveyed:
+def _surveyed_truth(truth: Source, runner: Runner, found: Pass) -> Source:
     if truth.shapes:
-        return Surveyed(truth, None)
+        return truth
     profiles = found.truth_profiles
     flat = {image: profile for image, profile in profiles.items() if profile.form != "stack"}
     if not flat:
         for image, profile in profiles.items():
             raise volume_error(runner.cases[image].truth.name, profile.shape)
         raise _first_error(found, *found.models)
-    return Surveyed(truth, _survey(TRUTH, {i: runner.cases[i].truth for i in flat}, flat))
+    return _surveyed(truth, [runner.cases[image].truth for image in flat], flat)
 
 
-def _surveyed_model(model: Source, runner: Runner, found: Pass) -> Surveyed:
+def _surveyed_model(model: Source, runner: Runner, found: Pass) -> Source:
     """Where stacks and flat masks are mixed, the fewer are later reported as unreadable."""
     if model.shapes:
-        return Surveyed(model, None)
+        return model
     profiles = found.models[model.name].profiles
     if not profiles:
         raise _first_error(found, model.name)
     stacked = 2 * sum(profile.form == "stack" for profile in profiles.values()) > len(profiles)
     alike = {i: profile for i, profile in profiles.items() if (profile.form == "stack") == stacked}
-    masks = {image: runner.cases[image].predictions[model.name] for image in alike}
-    return Surveyed(model, _survey(model.name, masks, alike))
+    masks = [runner.cases[image].predictions[model.name] for image in alike]
+    return _surveyed(model, masks, alike)
 
 
-def _survey(name: str, masks: Mapping[int, Mask], profiles: Mapping[int, Profile]) -> Survey:
-    files = [mask for mask in masks.values() if isinstance(mask, MaskFile)]
-    survey = Survey(name, files, list(profiles.values()))
+def _surveyed(source: Source, masks: Sequence[Mask], profiles: Mapping[int, Profile]) -> Source:
+    files = [mask for mask in masks if isinstance(mask, MaskFile)]
+    survey = Survey(source.name, files, list(profiles.values()))
     if survey.fractions and survey.needs_colours:
         fix = "Keep one kind in each set. Colours are never read as scores."
-        raise InputError(name, "mixes pictures in colour with maps of scores", fix)
-    return survey
+        raise InputError(source.name, "mixes pictures in colour with maps of scores", fix)
+    return replace(source, survey=survey)
 
 
 def _first_error(found: Pass, *models: str) -> InputError:

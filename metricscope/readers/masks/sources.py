@@ -14,6 +14,7 @@ from metricscope.readers.inputs import Inputs
 from metricscope.readers.masks.exports import masks_and_photos
 from metricscope.readers.masks.layers import MaskFile
 from metricscope.readers.masks.legend import Legend, could_be_legend, read_legend
+from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
 from metricscope.study.masks.pair import Case
 from metricscope.study.masks.source import Extent, Mask
@@ -24,13 +25,14 @@ _USUAL_ARRAYS = ("prob", "score", "logit", "pred", "mask", "label", "seg")
 
 @dataclass(frozen=True)
 class Source:
-    """The truth or one model. `shapes` is set if its masks are drawn in annotation files."""
+    """The truth or one model. Annotation files give `shapes`; other masks later get a `survey`."""
 
     name: str
     masks: Mapping[str, Mask]
     shapes: ShapeMasks | None = None
     legends: Files = ()
     photos: Files = ()
+    survey: Survey | None = None
 
 
 def read_source(

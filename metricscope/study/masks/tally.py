@@ -1,7 +1,7 @@
 """One label's counts for every image, in the compact form in which a study keeps them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ class Tally:
 
     thresholds: FloatArray
     complete: bool
-    rows: NDArray[np.int32]
+    rows: NDArray[np.signedinteger[Any]]
 
     @property
     def mean_object_area(self) -> FloatArray:
@@ -40,41 +40,33 @@ class Tally:
     def pooled(self) -> ImageSweeps:
         """The sums over the images, as one row."""
         total = self.rows.sum(axis=0, dtype=np.int64, keepdims=True)
-        return _sweeps(total, None, self.thresholds, self.complete, np.ones(1, dtype=bool))
+        return replace(self, rows=total).sweeps(np.ones(1, dtype=bool))
 
     def sweeps(self, known: BoolArray) -> ImageSweeps:
-        return _sweeps(self.rows, None, self.thresholds, self.complete, known)
+        return self._sweeps(known, lambda curve: curve.astype(np.int64))
 
     def sweeps_at(self, index: IntArray, thresholds: FloatArray, known: BoolArray) -> ImageSweeps:
         """The columns at these positions; past the last one nothing is predicted."""
-        return _sweeps(self.rows, index, thresholds, False, known)
 
+        def picked(curve: NDArray[Any]) -> IntArray:
+            columns = curve.take(index, axis=1, mode="clip").astype(np.int64)
+            columns[:, index == curve.shape[1]] = 0
+            return columns
 
-def _sweeps(
-    rows: NDArray[Any],
-    index: IntArray | None,
-    thresholds: FloatArray,
-    complete: bool,
-    known: BoolArray,
-) -> ImageSweeps:
-    def widened(curve: NDArray[Any]) -> IntArray:
-        if index is None:
-            return curve.astype(np.int64)
-        picked = curve.take(index, axis=1, mode="clip").astype(np.int64)
-        picked[:, index == curve.shape[1]] = 0
-        return picked
+        return Tally(thresholds, False, self.rows)._sweeps(known, picked)
 
-    counted, positives, objects = (rows[:, [column]].astype(np.int64) for column in range(3))
-    tp, fp, predicted, found, outlined = map(widened, np.hsplit(rows[:, _TOTALS:], _CURVES))
-    predicted -= found
-    return ImageSweeps(
-        thresholds=thresholds,
-        complete=complete,
-        known=known,
-        objects=Counts(found, predicted, objects - found),
-        outlined=outlined,
-        pixels=Counts(tp, fp, positives - tp, counted - positives - fp),
-    )
+    def _sweeps(self, known: BoolArray, read: Callable[[NDArray[Any]], IntArray]) -> ImageSweeps:
+        counted, positives, objects = (self.rows[:, [at]].astype(np.int64) for at in range(3))
+        tp, fp, predicted, found, outlined = map(read, np.hsplit(self.rows[:, _TOTALS:], _CURVES))
+        predicted -= found
+        return ImageSweeps(
+            thresholds=self.thresholds,
+            complete=self.complete,
+            known=known,
+            objects=Counts(found, predicted, objects - found),
+            outlined=outlined,
+            pixels=Counts(tp, fp, positives - tp, counted - positives - fp),
+        )
 
 
 class TallyBuilder:
