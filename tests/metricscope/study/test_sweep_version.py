@@ -18,7 +18,7 @@ PINNED = {
     "8-bit scores": "a16c859fd5ef",
     "16-bit scores": "5b143f42016b",
     "object rules": "19f98ab5b396",
-    "instances": "5752af3a33ab",
+    "instances": "3568bf95f13e",
     "valid region": "bb76d52aa037",
     "palette": "403c1e0afad3",
     "colours": "5535135aed96",
@@ -54,7 +54,9 @@ SETS = {
     "object rules": lambda: study_of(
         [IDS], files([FLOATS], ".npy"), {"connectivity": "4", "min-area": "3", "iou": "0.6"}
     ),
-    "instances": lambda: study_of([IDS], [np.roll(IDS, 1, axis=0)]),
+    "instances": lambda: study_of(
+        [IDS], [np.roll(IDS, 1, axis=0)], {"truth-kind": "instances", "pred-kind": "instances"}
+    ),
     "valid region": lambda: study_of([IDS > 0], [BYTES > 150], valid=[ROWS < COLUMNS]),
     "palette": lambda: study_of(
         files([np.where(ROWS == 5, 255, CLASSES)], palette=VOC_PALETTE), [CLASSES[::-1]]
