@@ -86,7 +86,8 @@ def test_unusable_files_are_reported_and_the_rest_kept(inputs, tmp_path):
     study = load_study(inputs)
     kept = study.item_counts("m", "foreground", Policy(0.5), "pixels").tp
     np.testing.assert_array_equal(kept, np.delete(whole, [0, 7, 8]))
-    assert noted(study, "3 unusable images", "00.png", "07.npy", "08.npy")
+    assert list(study.ids) == [f"{k:02}" for k in range(PAIRS) if k not in (0, 7, 8)]
+    assert noted(study, "unusable", "00.png", "07.npy", "08.npy")
     assert noted(study, "00.png", "damaged")
 
 
@@ -161,10 +162,11 @@ def test_a_cache_that_cannot_be_written_is_done_without(inputs, cache):
 def test_a_file_changed_after_loading_is_never_mixed_in(inputs, tmp_path):
     study = load_study(inputs)
     np.save(tmp_path / "m" / "03.npy", np.zeros((12, 16), dtype=np.float32))
-    with pytest.raises(InputError, match="changed since"):
+    with pytest.raises(InputError, match="changed") as counting:
         pixels_at(study, 0.12345)
-    with pytest.raises(InputError, match="changed since"):
+    with pytest.raises(InputError, match="changed") as drawing:
         study.scene("m", "foreground", 3, np.array([0.5]))
+    assert counting.value.file == drawing.value.file == "03.npy"
 
 
 def local_cluster(tmp_path, **options):
@@ -213,7 +215,7 @@ def test_a_cluster_without_workers_is_an_input_error(inputs, tmp_path, monkeypat
     monkeypatch.setattr(workers, "PATIENCE_SECONDS", 1.5)
     with (
         local_cluster(tmp_path, n_workers=0) as cluster,
-        pytest.raises(InputError, match="no work"),
+        pytest.raises(workers.ClusterError, match="no workers"),
     ):
         load_study(inputs, scheduler=cluster.scheduler_address)
 
@@ -225,7 +227,7 @@ def test_a_silent_scheduler_stops_a_load_but_not_a_loaded_study(inputs, monkeypa
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
-        with pytest.raises(InputError, match="no Dask scheduler"):
+        with pytest.raises(workers.ClusterError, match=address):
             load_study(inputs, scheduler=address)
         outlived = replace(study, pixels=replace(study.pixels, scheduler=address))
         assert pixels_at(outlived, 0.12345) == pixels_at(study, 0.12345)

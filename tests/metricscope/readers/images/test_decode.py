@@ -89,8 +89,9 @@ def test_real_tiffs(data):
     count = label(flagged).max()
     assert objects_at(study_of([flagged], [scores])) == (count,) * 4
     for name in ("mask3d.tif", "img3d.tif"):
-        with pytest.raises(InputError, match=r"3-D volume.*not supported"):
+        with pytest.raises(InputError, match="volume") as refused:
             study_of([on_disk(folder / name)], [on_disk(folder / name)])
+        assert refused.value.file == name
 
 
 def test_a_real_photo_is_turned_upright(data):
@@ -184,10 +185,11 @@ def test_objects_are_never_unpickled(suffix):
         ("a.npy", np.zeros(5), "not an image"),
         ("a.npy", np.zeros((0, 5)), "not an image"),
         ("a.npy", np.zeros((2, 2), complex), "complex"),
-        ("a.npy", np.zeros((2, 3, 4, 5)), "not supported"),
+        ("a.npy", np.zeros((2, 3, 4, 5)), "volume"),
         ("a.npz", {"x": np.eye(2), "y": np.eye(2)}, "2 arrays"),
     ],
 )
 def test_wrong_files_name_their_cause(name, content, cause):
-    with pytest.raises(InputError, match=cause):
+    with pytest.raises(InputError, match=cause) as refused:
         read_raster(file(name, content))
+    assert refused.value.file == name

@@ -108,12 +108,14 @@ def test_a_turned_photo_lines_up_with_its_mask():
 def test_another_size_offers_to_resize_and_ids_are_never_interpolated():
     small = np.array([[0, 4, 0], [9, 0, 4]])
     large = np.kron(small, np.ones((3, 3), dtype=np.int64))
-    with pytest.raises(InputError, match=r"3 × 2.*9 × 6") as asked:
+    with pytest.raises(InputError, match="3 × 2") as asked:
         study_of([large, large], [small, large])
+    assert (asked.value.file, "9 × 6" in asked.value.cause) == ("a.png", True)
     assert (asked.value.question.key, asked.value.question.among) == ("resize", ("yes", "no"))
     resized = study_of([large, large], [small, large], {"resize": "yes"})
     assert (resized.labels, resized.miou("m")) == (("4", "9", "0"), 1.0)
-    assert noted(resized, "Resized 1 prediction", "a.png")
+    assert noted(resized, "Resized", "a.png")
+    assert not noted(resized, "b.png")
     refused = study_of([large, large], [small, large], {"resize": "no"})
     assert list(refused.ids) == ["b"]
     assert noted(refused, "a.png", "3 × 2")

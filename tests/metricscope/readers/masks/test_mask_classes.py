@@ -76,8 +76,9 @@ def test_without_a_legend_colours_join_colours_and_palettes_but_not_ids():
     reordered = files(np.argsort([2, 0, 1])[GUESS], palette=COLOURS[[2, 0, 1]])
     check_against_sklearn(study_of(SAVED["palette"](TRUTH), reordered))
     for truth, prediction in [(COLOURS[TRUTH], GUESS), (TRUTH, COLOURS[GUESS])]:
-        with pytest.raises(InputError, match="legend"):
+        with pytest.raises(InputError, match="legend") as refused:
             study_of(truth, prediction)
+        assert refused.value.file == "m"
 
 
 @settings(max_examples=20)
@@ -171,8 +172,9 @@ def test_a_stack_without_a_background_plane():
 
 
 def test_planes_that_fit_no_classes_are_refused():
-    with pytest.raises(InputError, match="3 planes"):
+    with pytest.raises(InputError, match="3 planes") as refused:
         study_of([patches(0, 6)], files(SCORES[:1], ".npy"))
+    assert (refused.value.file, refused.value.question) == ("a.npy", None)
 
 
 @pytest.mark.parametrize(

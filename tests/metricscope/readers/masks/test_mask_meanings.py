@@ -72,7 +72,7 @@ def test_a_binary_mask_reads_alike_however_it_was_saved(saved):
 def test_a_set_may_mix_1_and_255():
     study = study_of([MASK, MASK * 255], [MASK * 255, MASK])
     assert pixels_at(study) == tally([MASK] * 2, [MASK] * 2)
-    assert noted(study, "differs between masks")
+    assert noted(study, "differs")
 
 
 def test_many_ids_are_instances_and_255_is_one_of_them():
@@ -199,23 +199,25 @@ def test_what_is_ambiguous_is_asked(truth, prediction, key, answer):
 
 
 @pytest.mark.parametrize(
-    ("truth", "prediction", "choices", "cause"),
+    ("truth", "prediction", "choices", "blamed", "keyword"),
     [
-        ([MASK], [MASK], {"truth-kind": "scores"}, "not a possible truth-kind"),
-        ([file("a.npy", MASK / 3)], [MASK], {"truth-kind": "classes"}, "fractions"),
-        ([squares(5), file("b.jpg", MASK * 255)], [squares(5), MASK], {}, "JPEG"),
-        ([MASK] * 2, [VOC_PALETTE[MASK], file("b.npy", MASK / 3)], {}, "mixes"),
-        ([MASK], [MASK], {"ignore-value": "lots"}, "not a value"),
-        ([MASK], [file("a.npy", np.where(MASK, np.nan, 0))], {}, "NaN"),
-        ([MASK], [file("a.npy", np.stack([MASK] * 9))], {}, "not supported"),
-        ([file("a.npy", np.stack([MASK] * 9))], [MASK], {}, "not supported"),
-        ([MASK, MASK], [file("x.png", MASK), file("y.png", MASK)], {}, "pairs by name"),
-        ([file("notes.md", "words")], [MASK], {}, "no mask"),
+        ([MASK], [MASK], {"truth-kind": "scores"}, "a.png", "truth-kind"),
+        ([file("a.npy", MASK / 3)], [MASK], {"truth-kind": "classes"}, "truth", "fractions"),
+        ([squares(5), file("b.jpg", MASK * 255)], [squares(5), MASK], {}, "a.png", "JPEG"),
+        ([MASK] * 2, [VOC_PALETTE[MASK], file("b.npy", MASK / 3)], {}, "m", "mixes"),
+        ([MASK], [MASK], {"ignore-value": "lots"}, "--ignore-value", "lots"),
+        ([MASK], [file("a.npy", np.where(MASK, np.nan, 0))], {}, "a.npy", "NaN"),
+        ([MASK], [file("a.npy", np.stack([MASK] * 9))], {}, "a.npy", "volume"),
+        ([file("a.npy", np.stack([MASK] * 9))], [MASK], {}, "a.npy", "volume"),
+        ([MASK, MASK], [file("x.png", MASK), file("y.png", MASK)], {}, "m", "pairs"),
+        ([file("notes.md", "words")], [MASK], {}, "notes.md", "no mask"),
     ],
 )
-def test_unusable_input_names_its_cause(truth, prediction, choices, cause):
-    with pytest.raises(InputError, match=cause):
+def test_unusable_input_names_its_cause(truth, prediction, choices, blamed, keyword):
+    with pytest.raises(InputError) as refused:
         study_of(truth, prediction, choices)
+    assert refused.value.file == blamed
+    assert keyword in refused.value.cause
 
 
 IDS = patches(0, 4)
