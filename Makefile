@@ -2,6 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+BIOME := npx --yes @biomejs/biome@2.6.11
 
 .PHONY: run test check bench
 
@@ -9,13 +10,14 @@ run: $(VENV)/.run
 	$(BIN)/metricscope $(ARGS)
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -rs $(ARGS)
+	$(BIN)/pytest -rs -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) lint --error-on-warnings --no-errors-on-unmatched
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(ARGS)
