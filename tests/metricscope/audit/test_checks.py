@@ -96,7 +96,9 @@ def test_one_catastrophic_mile_is_an_incident_named_with_its_cause():
     result = audit(study, MODEL, Settings())
     incident = result.findings[0]
     assert (incident.check, incident.label, incident.p) == ("incident", "truck", None)
-    assert "mile 100, where visibility is" in result.worst_condition
+    assert incident.column == "visibility"
+    assert result.worst_condition == incident.headline
+    assert "mile 100" in incident.headline
     assert result.rating.band == "Poor"
 
 
@@ -136,8 +138,12 @@ def test_a_natural_tie_is_only_information_until_live_data_differs_in_that_colum
 def test_a_label_confined_to_mondays_is_flagged_with_no_live_file():
     study, _ = Rows(monday_share=1, monday_lift=1).draw(0)
     result = audit(study, MODEL, Settings())
-    assert result.next_steps[0] == "usual was labelled only on Mondays: label some from other days."
-    assert any("anywhere but on Mondays cannot be tested" in each for each in result.untested)
+    first = result.findings[0]
+    assert (first.check, first.status) == ("shortcut", "flagged")
+    assert (first.label, first.column, first.level) == ("usual", "time (weekday)", "Monday")
+    assert result.next_steps[0] == first.step
+    untested = {(each.label, each.column) for each in found(study, status="untested")}
+    assert ("usual", "time (weekday)") in untested
     assert result.rating.score < 70
 
 

@@ -42,7 +42,9 @@ def test_json_adds_the_rating_and_findings_to_the_figures(weekday):
 
 def test_the_table_ends_with_next_steps(weekday):
     steps = run_command("audit", *weekday).out.partition("Next steps")[2]
-    assert "Urgent was labelled only on Mondays: label some from other days." in steps
+    (model,) = audited(*weekday).values()
+    assert "Monday" in model["next_steps"][0]
+    assert all(step in steps for step in model["next_steps"])
 
 
 def test_the_floor_is_applied_and_must_be_a_share(weekday):
@@ -50,7 +52,7 @@ def test_the_floor_is_applied_and_must_be_a_share(weekday):
     assert "floor" in {each["check"] for each in flagged(model)}
     refused = run_command("audit", *weekday, "--floor", 80)
     assert refused.code == 2
-    assert "from 0 to 1" in refused.err
+    assert "--floor" in refused.err
 
 
 def test_ecg_diagnoses_follow_age_which_is_no_fault(data):

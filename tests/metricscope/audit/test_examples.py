@@ -30,8 +30,11 @@ def test_the_better_average_loses_the_truck_in_the_fog():
 
 def test_the_audit_names_the_fog():
     sharp, steady = audited("fog", "Sharp"), audited("fog", "Steady")
-    assert (sharp.findings[0].label, sharp.findings[0].column) == ("truck", "visibility")
-    assert sharp.worst_condition.startswith("In mile 100, where visibility is 35,")
+    worst = sharp.findings[0]
+    assert (worst.check, worst.label) == ("incident", "truck")
+    assert (worst.column, worst.level) == ("visibility", "35")
+    assert sharp.worst_condition == worst.headline
+    assert "mile 100" in worst.headline
     assert (sharp.rating.band, steady.rating.band) == ("Poor", "Good")
     assert "coverage" not in [factor.key for factor in sharp.rating.factors]
 
@@ -51,7 +54,8 @@ def test_the_audit_names_the_weekday_behind_a_near_perfect_ap(with_live):
         ("shortcut", "flagged", "Urgent", "Monday"),
         ("shortcut", "flagged", "Auto Generated", "Friday"),
     }
-    assert result.worst_condition.startswith("Urgent was labelled only on Mondays")
+    worst = result.findings[0]
+    assert (worst.label, worst.headline) == ("Urgent", result.worst_condition)
     assert result.rating.band == "Poor"
 
 

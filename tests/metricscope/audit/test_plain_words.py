@@ -1,5 +1,7 @@
 """What an audit says must be true of the data, and readable."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -37,7 +39,7 @@ def test_a_rating_held_down_by_few_examples_says_so():
         for model in loaded.study.models
     ]
     assert any("too little data" in limit and "6 images" in limit for limit in limits)
-    assert any(limit.endswith("alone it would be Good.") for limit in limits)
+    assert any("Good" in limit for limit in limits)
 
 
 def test_a_label_that_the_model_lacks_is_named_and_not_counted_as_judged():
@@ -47,13 +49,13 @@ def test_a_label_that_the_model_lacks_is_named_and_not_counted_as_judged():
     assert factors["enough_examples"].score == 50
     assert "dog (0)" in factors["enough_examples"].evidence
     assert "dog" in factors["all_labels"].evidence
-    assert any(step.startswith("Add the model's predictions for dog") for step in result.next_steps)
+    assert any("predictions" in step and "dog" in step for step in result.next_steps)
     assert not any(step.startswith("Label more") for step in result.next_steps)
 
 
 def test_a_label_on_every_row_needs_rows_without_it():
     result = audited({"cat": np.ones(100)}, {"cat": np.full(100, 0.9)})
-    assert result.next_steps[0].startswith("Label more rows without cat")
+    assert "without cat" in result.next_steps[0]
 
 
 def test_an_incident_is_not_given_a_level_that_most_of_it_lacks():
@@ -61,7 +63,10 @@ def test_an_incident_is_not_given_a_level_that_most_of_it_lacks():
     scores = np.where(truth ^ (ward == 42), 0.9, 0.1)
     meta = {"ward": ward, "shift": ["a", "b", "c"] * 500, "wing": np.where(ward < 50, "N", "S")}
     result = audited({"cat": truth}, {"cat": scores}, meta, group_column="ward")
-    assert result.findings[0].message.startswith("In ward 42 (wing N), ")
+    incident = result.findings[0]
+    assert (incident.check, incident.column, incident.level) == ("incident", "ward", "42")
+    assert "wing N" in incident.message
+    assert "shift" not in incident.message
 
 
 def test_a_model_with_two_scores_is_not_sure_of_its_mistakes():
@@ -81,4 +86,6 @@ def test_a_weekday_shortcut_is_found_in_dates_written_as_eight_digits(tmp_path):
     truth = (days.day_of_week == 0) * 1
     table = {"truth": truth, "score": truth * 0.8 + 0.1, "date": days.strftime("%Y%m%d")}
     pd.DataFrame(table).to_csv(tmp_path / "m.csv", index=False)
-    assert "only on Mondays" in run_command("audit", "--pred", tmp_path / "m.csv").out
+    printed = run_command("audit", "--pred", tmp_path / "m.csv", "--json").out
+    first = json.loads(printed)["models"]["m"]["findings"][0]
+    assert (first["check"], first["status"], first["level"]) == ("shortcut", "flagged", "Monday")

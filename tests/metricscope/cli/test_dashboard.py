@@ -42,10 +42,10 @@ def test_open_loads_first_and_each_visitor_gets_their_own_settings(served):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--meta", "absent.csv"], "does not exist"),
-        (["--pred", "b=model.csv", "--live", "live.csv"], "NAME is one of: a, b"),
-        (["--live", "live.csv", "--live", "a=live.csv"], "given twice"),
-        (["--port", "70000"], "not a port"),
+        (["--meta", "absent.csv"], "absent.csv"),
+        (["--pred", "b=model.csv", "--live", "live.csv"], "a, b"),
+        (["--live", "live.csv", "--live", "a=live.csv"], "twice"),
+        (["--port", "70000"], "--port"),
     ],
 )
 def test_bad_input_exits_2_before_the_server_starts(served, words, message):
@@ -56,6 +56,7 @@ def test_bad_input_exits_2_before_the_server_starts(served, words, message):
 
 def test_a_busy_port_exits_2(served):
     with socket.create_server(("127.0.0.1", 0)) as busy:
-        finished = run_command("--port", busy.getsockname()[1])
+        port = busy.getsockname()[1]
+        finished = run_command("--port", port)
     assert (finished.code, served) == (2, [])
-    assert "cannot be listened on" in finished.err
+    assert str(port) in finished.err

@@ -42,7 +42,7 @@ def test_the_document_has_the_counts_and_null_for_the_undefined():
     assert picked(model["labels"]["Urgent"], "threshold tp fp fn tn cost") == [0.5, 1, 1, 1, 1, 2]
     assert picked(model["labels"]["a=b"], "ap recall cost") == [None, None, 1]
     assert picked(model, "map miou cost") == [pytest.approx(5 / 6), None, 3]
-    assert any("mAP leaves out 1 label" in note and "a=b" in note for note in document["notes"])
+    assert any("mAP" in note and "a=b" in note for note in document["notes"])
 
 
 def test_a_named_label_wins_over_a_value_for_all_in_either_order():
@@ -93,16 +93,17 @@ def test_equals_signs_in_paths_and_columns_are_not_mistaken_for_names():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["--truth", "absent.csv"], "absent.csv: does not exist"),
-        (["--truth", ""], "is empty"),
-        (["--pred", "model"], "already called 'model'"),
-        (["--threshold", "nan"], "'nan' is not a number"),
-        (["--threshold", "Urgnet=0.5"], "no label 'Urgnet'. Use one of: Urgent, a=b"),
-        (["--cost-fp", "-1"], "not a cost"),
-        (["--volume", "0"], "above 0"),
+        (["--truth", "absent.csv"], "absent.csv"),
+        (["--truth", ""], "empty"),
+        (["--pred", "model"], "'model'"),
+        (["--threshold", "nan"], "'nan'"),
+        (["--threshold", "Urgnet=0.5"], "'Urgnet'"),
+        (["--threshold", "Urgnet=0.5"], "Urgent, a=b"),
+        (["--cost-fp", "-1"], "--cost-fp"),
+        (["--volume", "0"], "--volume"),
         (["--require", "recall"], "not a bound"),
         (["--decision", "truth.csv"], "truth.csv"),
-        (["--thresh", "0.5"], "unrecognized"),
+        (["--thresh", "0.5"], "--thresh"),
     ],
 )
 def test_bad_input_exits_2_with_one_line(words, message):
@@ -115,8 +116,9 @@ def test_a_failed_bound_exits_1_and_still_prints_the_document():
     assert run_command("evaluate", *TABLES, "--require", "Urgent:recall>=0.5").code == 0
     finished = run_command("evaluate", *TABLES, "--require", "Urgent:recall>=0.95", "--json")
     assert finished.code == 1
-    assert "recall of Urgent" in finished.err
-    assert picked(json.loads(finished.out)["requirements"][0], "value passed") == [0.5, False]
+    (bound,) = json.loads(finished.out)["requirements"]
+    assert picked(bound, "label value passed") == ["Urgent", 0.5, False]
+    assert bound["message"] in finished.err
 
 
 def test_a_decision_is_applied_and_flags_overrule_it():

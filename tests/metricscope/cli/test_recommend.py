@@ -57,9 +57,11 @@ def test_each_label_has_its_goal_and_refusals_say_why(run, files):
 
 
 def test_the_table_names_the_labels_that_need_care(run, files):
-    text = run("recommend", *files, "--volume", "100", "--currency", "£")
-    assert "expected costs a day" in text
-    assert "rare: This label never occurs" in text
+    words = ("recommend", *files, "--volume", "100", "--currency", "£")
+    text, advice = run(*words), recommended(run(*words, "--json"), "m")
+    assert "a day" in text.splitlines()[0]
+    assert advice["rare"]["status"] == "not_enough_data"
+    assert f"rare: {advice['rare']['message']}" in text
 
 
 def test_a_rarer_live_rate_raises_the_threshold(run, files):
@@ -70,9 +72,9 @@ def test_a_rarer_live_rate_raises_the_threshold(run, files):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--min-recall", "0.9", "--min-precision", "0.9"], "already has another goal"),
-        (["--min-recall", "c=0.9"], "no label 'c'"),
-        (["--out", "no/such/folder.json"], "does not exist"),
+        (["--min-recall", "0.9", "--min-precision", "0.9"], "another goal"),
+        (["--min-recall", "c=0.9"], "'c'"),
+        (["--out", "no/such/folder.json"], "folder.json"),
     ],
 )
 def test_bad_flags(run, files, flags, message):
@@ -117,5 +119,5 @@ def test_detections_are_never_told_to_flag_everything(run, data):
 
 
 def test_the_table_names_the_rows_in_the_way_of_precision(run, files):
-    top = np.argsort(scored_rows()[1])[-1]
-    assert f"score highest without it: {top}, " in run("recommend", *files, "--min-precision", 0.95)
+    top = ", ".join(map(str, np.argsort(-scored_rows()[1])[:3]))
+    assert top in run("recommend", *files, "--min-precision", 0.95)

@@ -18,4 +18,6 @@ def test_real_data_gives_a_report(data, tmp_path, inputs):
 
 def test_a_missing_folder_is_refused_before_the_work(tmp_path, capsys):
     assert main(["report", "--pred", "absent.csv", "--out", str(tmp_path / "no" / "r.html")]) == 2
-    assert "folder that does not exist" in capsys.readouterr().err
+    complaint = capsys.readouterr().err
+    assert "r.html" in complaint
+    assert "absent.csv" not in complaint

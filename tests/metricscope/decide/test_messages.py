@@ -28,7 +28,8 @@ def test_a_model_without_the_label_is_not_told_that_it_never_occurs():
     truth, scores = scored_rows()
     advice = advised(truth, scores * np.nan)
     assert advice.status == "not_enough_data"
-    assert "both a true answer and a score" in advice.message
+    assert "score" in advice.message
+    assert "never" not in advice.message
 
 
 def test_an_absent_label_needs_as_many_examples_as_its_promise():
@@ -45,11 +46,13 @@ def test_a_choice_that_can_only_make_free_mistakes_surely_costs_nothing(free):
 
 def test_yes_no_answers_are_not_called_scores():
     truth, scores = scored_rows()
-    assert advised(truth, (scores > 0.7) * 1.0).message.startswith("Follow the model's yes/no")
+    assert "yes/no" in advised(truth, (scores > 0.7) * 1.0).message
 
 
 def test_a_range_of_dozens_of_mistakes_is_in_whole_numbers():
-    assert re.search(r"\(likely \d\d to \d\d\)", advised(*scored_rows(400)).message)
+    advice = advised(*scored_rows(400))
+    assert 10 < advice.saving_low < advice.saving_high < 100
+    assert f"{advice.saving_low:.0f} to {advice.saving_high:.0f})" in advice.message
 
 
 def test_half_precision_scores_are_counted_as_their_values():

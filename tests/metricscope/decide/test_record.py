@@ -62,43 +62,45 @@ def test_any_threshold_survives_the_file_and_gives_the_recorded_counts(threshold
 def test_a_lone_model_may_be_renamed_and_its_options_follow():
     settings, notes = read().settings_for(mailbox(models=("march",)))
     assert settings.policy("march", "Urgent").threshold == 0.1 + 0.2
-    assert notes == ["The model march takes the thresholds that decision.json has for model."]
+    (note,) = notes
+    assert "march" in note
     assert read().choices_for(["march"]) == {"group": "thread", "id-column:march": "ref"}
 
 
 def test_with_several_models_the_name_must_say_which():
     decision = read(decision_json(mailbox(models=("a", "b")), Settings(), {}))
-    with pytest.raises(InputError, match=r"models a, b, and none for c.*NAME=PATH"):
+    with pytest.raises(InputError, match=r"a, b.*\bc\b.*NAME=PATH"):
         decision.settings_for(mailbox(models=("c",)))
 
 
 def test_labels_that_differ_are_named():
     settings, notes = read().settings_for(mailbox(labels=("Urgent", "Refund")))
     assert settings.policy("model", "Refund").threshold == 0.5
-    assert "no threshold for the label Refund" in notes[0]
-    assert "lack the label Spam" in notes[1]
-    with pytest.raises(InputError, match="Urgent, Spam, but these files have Cat"):
+    assert "Refund" in notes[0]
+    assert "Spam" in notes[1]
+    with pytest.raises(InputError, match=r"Urgent, Spam.*Cat"):
         read().settings_for(mailbox(labels=("Cat",)))
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"),
+    ("old", "new", "place", "keyword"),
     [
-        (b'"format": 1', b'"format": 2', "has format 2.*Upgrade"),
-        (b"metricscope-decision", b"other", "not a Metricscope decision"),
-        (b"0.30000000000000004", b"NaN", "not valid JSON"),
-        (b"0.30000000000000004", b"null", "models > model > Urgent > threshold"),
-        (b'"threshold": null', b'"threshold": 0.4', "models > model > Spam > threshold"),
-        (b'"cost_fn": 5.0', b'"cost_fn": -5', "labels > Urgent > cost_fn"),
-        (b'"target": 0.95', b'"target": 95', "labels > Urgent > goal"),
-        (b"score >= threshold", b"score > threshold", "rule"),
-        (b'"Spam": {"action"', b'"Ham": {"action"', "Ham, Spam must be both"),
-        (b'"kind": "labels"', b'"kind": "masks"', "made for masks"),
+        (b'"format": 1', b'"format": 2', "", "Upgrade"),
+        (b"metricscope-decision", b"other", "", "decision file"),
+        (b"0.30000000000000004", b"NaN", "line 29", "JSON"),
+        (b"0.30000000000000004", b"null", "models > model > Urgent > threshold", "number"),
+        (b'"threshold": null', b'"threshold": 0.4', "models > model > Spam > threshold", "0.4"),
+        (b'"cost_fn": 5.0', b'"cost_fn": -5', "labels > Urgent > cost_fn", "-5"),
+        (b'"target": 0.95', b'"target": 95', "labels > Urgent > goal", "target"),
+        (b"score >= threshold", b"score > threshold", "rule", ">="),
+        (b'"Spam": {"action"', b'"Ham": {"action"', "models > model", "Ham, Spam"),
+        (b'"kind": "labels"', b'"kind": "masks"', "", "masks"),
     ],
 )
-def test_a_fault_is_placed(old, new, message):
-    with pytest.raises(InputError, match=message):
+def test_a_fault_is_placed(old, new, place, keyword):
+    with pytest.raises(InputError, match=keyword) as caught:
         read(FORMAT_1.replace(old, new)).settings_for(STUDY)
+    assert (caught.value.file, caught.value.place) == ("decision.json", place)
 
 
 @given(st.integers(0, len(FORMAT_1) - 3), st.binary(max_size=2))

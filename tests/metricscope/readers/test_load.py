@@ -70,21 +70,22 @@ def test_the_kind_can_be_overruled_and_many_arrays_are_masks():
 
 
 @pytest.mark.parametrize(
-    ("inputs", "cause"),
+    ("inputs", "culprit", "keyword"),
     [
-        (Inputs({}), "none were given"),
-        (Inputs({"m": ()}), "has no files"),
-        (replace(MASKS, truth=()), "no truth"),
-        (replace(MASKS, choices={"group": "site"}), "no metadata"),
-        (replace(LABELS, choices={"group": "site"}), "none, thread"),
-        (replace(LABELS, choices={"kind": "video"}), "labels, masks, detections"),
-        (replace(MASKS, meta=table("meta.csv", "file,fog\nx.png,1\n")), "no column holds"),
-        (Inputs({"m": table("m.npy", "x")}, table("t.npy", "x")), r"\.npy"),
+        (Inputs({}), "Predictions", "none"),
+        (Inputs({"m": ()}), "m", "no files"),
+        (replace(MASKS, truth=()), "m", "no truth"),
+        (replace(MASKS, choices={"group": "site"}), "--group", "no metadata"),
+        (replace(LABELS, choices={"group": "site"}), "--group", "none, thread"),
+        (replace(LABELS, choices={"kind": "video"}), "--kind", "labels, masks, detections"),
+        (replace(MASKS, meta=table("meta.csv", "file,fog\nx.png,1\n")), "meta.csv", "--id-column"),
+        (Inputs({"m": table("m.npy", "x")}, table("t.npy", "x")), "t.npy", "damaged"),
     ],
 )
-def test_what_cannot_be_loaded_says_why(inputs, cause):
-    with pytest.raises(InputError, match=cause):
+def test_what_cannot_be_loaded_says_why(inputs, culprit, keyword):
+    with pytest.raises(InputError, match=keyword) as caught:
         load_study(inputs)
+    assert caught.value.file == culprit
 
 
 def test_the_group_column_is_offered_and_never_assumed():
@@ -93,7 +94,7 @@ def test_the_group_column_is_offered_and_never_assumed():
     assert next(g for g in plain.guesses if g.key == "group").among == ("none", "thread")
     grouped = load_study(replace(LABELS, choices={"group": "Thread"}))
     assert grouped.groups().tolist() == [0, 0, 1]
-    assert noted(grouped, "thread is blank for 1")
+    assert noted(grouped, "thread", "blank", "1")
 
 
 def test_whatever_is_given_and_unused_is_noted():
@@ -112,10 +113,10 @@ def test_metadata_joins_images_by_name_and_reports_the_rest():
     study = load_study(replace(MASKS, meta=table("meta.csv", text)))
     np.testing.assert_array_equal(study.meta["fog"], [0.1, np.nan, 0.3])
     assert "photo" not in study.meta
-    assert noted(study, "no row for 1 image", ": b")
+    assert noted(study, "no row", ": b")
     assert noted(study, "truth lacks", "z.jpg")
     assert noted(study, "several rows", "a.jpg")
-    assert noted(study, "1 row with no image name")
+    assert noted(study, "1 row", "no image")
 
 
 def test_numbered_images_join_on_the_id_and_not_on_a_measurement_that_looks_like_one():

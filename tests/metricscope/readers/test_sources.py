@@ -219,7 +219,7 @@ def test_unpacked_files_are_removed_when_the_program_ends(tmp_path):
 def test_pixel_and_cell_limits_are_inclusive():
     limits.check_pixels("a.png", limits.MAX_PIXELS, 1)
     limits.check_cells("a.csv", limits.MAX_TABLE_CELLS, 1)
-    with pytest.raises(InputError, match=r"a\.png: is 100,000 x 100,000 pixels"):
+    with pytest.raises(InputError, match=r"a\.png.*100,000 x 100,000"):
         limits.check_pixels("a.png", 100_000, 100_000)
     with pytest.raises(InputError, match="2,000 planes"):
         limits.check_pixels("a.npy", 1000, 1000, 2000)

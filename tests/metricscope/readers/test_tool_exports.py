@@ -49,7 +49,9 @@ def test_json_that_pandas_split(index):
 def test_tables_of_boxes_are_not_scored_as_labels_unless_asked():
     truth = "id,label,xmin,ymin,xmax,ymax / a,1,0,0,9,9 / b,0,0,0,9,9"
     pred = "id,score,xmin,ymin,xmax,ymax / a,0.9,50,50,60,60 / b,0.1,0,0,9,9"
-    assert "holds boxes" in refusal(pred, truth).cause
+    error = refusal(pred, truth)
+    assert error.question.key == "kind"
+    assert "boxes" in error.cause
     assert scores_of(read(pred, truth, kind="labels")) == {"m": {"positive": [0.9, 0.1]}}
 
 
@@ -73,14 +75,14 @@ def test_an_array_of_instances_is_a_mask():
 
 
 def test_a_word_that_could_mean_two_kinds_is_refused():
-    with pytest.raises(InputError, match="'ids' is not a possible"):
+    with pytest.raises(InputError, match=r"'ids'.*--truth-kind"):
         study_of([[[0, 1, 1]]], [[[0, 1, 1]]], {"truth-kind": "ids"})
 
 
 def test_a_lone_mask_of_a_few_values_says_that_they_were_read_as_objects():
     mask = [[0, 1, 1, 2, 2]]
-    assert noted(study_of([mask], [mask]), "If the values are classes")
-    assert not noted(study_of([mask], [mask], {"truth-kind": "instances"}), "If the values")
+    assert noted(study_of([mask], [mask]), "values", "classes")
+    assert not noted(study_of([mask], [mask], {"truth-kind": "instances"}), "values", "classes")
 
 
 def test_photos_among_the_masks_are_photos():

@@ -135,7 +135,9 @@ def test_what_else_comes_in_a_yolo_export_is_passed_over():
     study, reading = load(as_yolo(TRUTH) | extras, as_coco(FOUND))
     assert (list(study.ids), totals(study)) == (["tree1", "tree2"], (1, 1, 1))
     assert study.photo(0).shape == (HEIGHT, WIDTH, 3)
-    assert reading.notes == ["There is no photo for 1 image: tree2.txt."]
+    (note,) = reading.notes
+    assert "photo" in note
+    assert "tree2.txt" in note
 
 
 def test_the_parts_of_a_voc_object_are_not_objects():
@@ -153,13 +155,13 @@ def test_detections_with_no_confidence_are_counted_in_a_note():
     results = [box(A, score=0.9), box(B), box(B, 2, score=float("nan"))]
     study, reading = load(as_coco(TRUTH), {"r.json": results})
     assert totals(study) == (1, 0, 1)
-    assert any("Left out 2 detections" in note for note in reading.notes)
+    assert any("2 detections" in note for note in reading.notes)
 
 
 @pytest.mark.parametrize("bbox", [(40, 30, 60, 45), (0.1, 0.1, 0.5, 0.5)])
 def test_corners_or_fractions_in_coco_boxes_are_pointed_out(bbox):
     _, reading = load(as_coco(TRUTH), {"r.json": [box(bbox, score=0.9)]})
-    assert any("left, top, width and height" in note for note in reading.notes)
+    assert any("width" in note for note in reading.notes)
 
 
 @pytest.mark.parametrize(

@@ -111,40 +111,47 @@ HUGE = {"id": 1, "file_name": "tree1.jpg", "width": 10**6, "height": 10**6}
 ENTITY = '<!DOCTYPE annotation [<!ENTITY fruit "lemon">]><annotation>&fruit;</annotation>'
 
 
+FIRST = "set.json", "entry 1 of annotations"
+CUT_SHORT = json.dumps(SAMPLE)[:-9]
+PYTHON_TAG = "names: !!python/object/apply:list [[a]]"
+
+
 @pytest.mark.parametrize(
-    ("truth", "message"),
+    ("truth", "where", "keyword"),
     [
-        ({"t.json": json.dumps(SAMPLE)[:-9]}, r"t.json, line 1, column \d+: is not valid JSON"),
-        ({"t.json": "[" * 100_000}, "not JSON that can be read"),
-        (as_coco({**SAMPLE, "images": [HUGE]}), "1,000,000 x 1,000,000 pixels, over the limit"),
-        (as_coco(data_set([box(A), box(A, 7)])), "entry 2 of annotations: image_id 7 is not"),
-        (as_coco(data_set([box((5, 5, -2, 2))])), "negative width"),
-        (as_coco(data_set([box((5, 5, 1e12, 2))])), "reaches past the limit"),
-        (with_mask([0, 5], (10**6, 10**6)), "over the limit"),
-        (with_mask([0, 5000]), "do not describe 64 x 48"),
-        (with_mask([-1, 3073]), "do not describe"),
-        (with_mask("~~~~~~~~~~~~~~~~é"), "an RLE mask's counts"),
-        (with_mask("T3d0"), "stop short"),
-        (with_mask([0, 16], (4, 4)), "a mask is 4 x 4, but its image is 64 x 48"),
-        (with_polygon([0, 0, 1e9, 0, 5, 5]), "the coordinate 1e"),
-        (with_polygon([0, 0, 9e5, 9e5] * 10), "edge is over the limit"),
-        (with_polygon([0, 0, 5, 0, 5]), "an x without a y"),
-        ({"tree1.xml": ENTITY}, "entities, which are never read"),
-        ({"tree1.xml": "<annotation><object>"}, "not valid XML"),
-        ({"tree1.xml": "<annotation><object/></annotation>"}, "object 1: xmin is missing"),
-        ({"tree1.txt": "0 0.5 0.5 0.1 0.1\n0 120 80 30 30"}, "line 2: the coordinate 120"),
-        ({"tree1.txt": "0 0.5 nan 0.1 0.1"}, "value 3 is 'nan'"),
-        (TEXTS[-1] | {"data.yaml": "names: !!python/object/apply:list [[a]]"}, "lacks a number"),
-        (kaggle("1 2 5"), "a start but no length"),
-        (kaggle("0 2"), "numbered from 1"),
-        (kaggle("10 8"), "outside an image of 4 x 4"),
-        (kaggle("1 2", 10**6), "over the limit"),
-        ({"tree1.png": b""}, "holds no annotations"),
+        ({"t.json": CUT_SHORT}, ("t.json", f"line 1, column {len(CUT_SHORT) + 1}"), "JSON"),
+        ({"t.json": "[" * 100_000}, ("t.json", ""), "JSON"),
+        (as_coco({**SAMPLE, "images": [HUGE]}), ("set.json", ""), "1,000,000 x 1,000,000"),
+        (as_coco(data_set([box(A), box(A, 7)])), ("set.json", "entry 2 of annotations"), "id 7"),
+        (as_coco(data_set([box((5, 5, -2, 2))])), FIRST, "negative"),
+        (as_coco(data_set([box((5, 5, 1e12, 2))])), ("set.json", "image tree1.jpg"), "limit"),
+        (with_mask([0, 5], (10**6, 10**6)), ("set.json", ""), "limit"),
+        (with_mask([0, 5000]), FIRST, "64 x 48"),
+        (with_mask([-1, 3073]), FIRST, "counts"),
+        (with_mask("~~~~~~~~~~~~~~~~é"), FIRST, "counts"),
+        (with_mask("T3d0"), FIRST, "short"),
+        (with_mask([0, 16], (4, 4)), FIRST, "4 x 4"),
+        (with_polygon([0, 0, 1e9, 0, 5, 5]), FIRST, "coordinate"),
+        (with_polygon([0, 0, 9e5, 9e5] * 10), FIRST, "edge"),
+        (with_polygon([0, 0, 5, 0, 5]), FIRST, "without a y"),
+        ({"tree1.xml": ENTITY}, ("tree1.xml", ""), "entities"),
+        ({"tree1.xml": "<annotation><object>"}, ("tree1.xml", ""), "valid XML"),
+        ({"tree1.xml": "<annotation><object/></annotation>"}, ("tree1.xml", "object 1"), "xmin"),
+        ({"tree1.txt": "0 0.5 0.5 0.1 0.1\n0 120 80 30 30"}, ("tree1.txt", "line 2"), "120"),
+        ({"tree1.txt": "0 0.5 nan 0.1 0.1"}, ("tree1.txt", "line 1"), "'nan'"),
+        (TEXTS[-1] | {"data.yaml": PYTHON_TAG}, ("data.yaml", ""), "class 0"),
+        (kaggle("1 2 5"), ("t.csv", "data row 1"), "length"),
+        (kaggle("0 2"), ("t.csv", "data row 1"), "from 1"),
+        (kaggle("10 8"), ("t.csv", "image tree1"), "4 x 4"),
+        (kaggle("1 2", 10**6), ("t.csv", ""), "limit"),
+        ({"tree1.png": b""}, ("tree1.png", ""), "no annotations"),
     ],
 )
-def test_faults_are_named(truth, message):
-    with pytest.raises(InputError, match=message):
+def test_faults_are_named(truth, where, keyword):
+    with pytest.raises(InputError) as caught:
         load(truth, as_coco(SAMPLE))
+    assert (caught.value.file, caught.value.place) == where
+    assert keyword in caught.value.cause
 
 
 @pytest.mark.parametrize(
@@ -152,5 +159,5 @@ def test_faults_are_named(truth, message):
 )
 def test_limits(monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 3)
-    with pytest.raises(InputError, match="over the limit"):
+    with pytest.raises(InputError, match="limit"):
         load(as_coco(SAMPLE), as_coco(SAMPLE))

@@ -16,6 +16,7 @@ from tests.support.detections import (
     png,
     totals,
 )
+from tests.support.tables import noted
 
 A, B, C = (2, 2, 10, 10), (20, 2, 10, 10), (40, 20, 10, 20)
 FRUIT = ("plum", "no", "fig")
@@ -31,8 +32,10 @@ NUMBERS = as_yolo(REORDERED, names=False)
 PERFECT = (3, 0, 0)
 
 
-def noted(reading, text):
-    return any(text in note for note in reading.notes)
+def refusal(*sides, **more):
+    with pytest.raises(InputError) as caught:
+        load(*sides, **more)
+    return caught.value
 
 
 def test_two_coco_files_that_number_images_and_classes_differently():
@@ -58,7 +61,7 @@ def test_names_come_from_a_file_among_the_labels_or_given_apart(names):
 def test_names_that_came_with_the_labels_go_before_those_given_apart():
     study, reading = load(as_coco(TRUTH), as_yolo(REORDERED), names={"x.names": "no\nplum\nfig"})
     assert totals(study) == PERFECT
-    assert noted(reading, "x.names were not used")
+    assert noted(reading, "x.names", "not used")
 
 
 def test_names_are_found_two_folders_above_a_path_past_unrelated_files(tmp_path):
@@ -78,16 +81,18 @@ def test_names_are_found_two_folders_above_a_path_past_unrelated_files(tmp_path)
 def test_a_borrowed_order_that_fits_is_used_and_noted():
     study, reading = load(as_coco(TRUTH), as_yolo(SAME, names=False))
     assert totals(study) == PERFECT
-    assert noted(reading, "named by truth-order")
+    assert reading.guesses["class-names:m"].value == "truth-order"
+    assert noted(reading, "truth-order")
 
 
 @pytest.mark.parametrize("truth", [as_coco(TRUTH), as_yolo(TRUTH), as_yolo(TRUTH, names=False)])
 def test_a_borrowed_order_that_is_plainly_wrong_asks_and_may_be_confirmed(truth):
-    with pytest.raises(InputError, match=r"lies on .*--names") as caught:
-        load(truth, NUMBERS)
-    study, reading = load(truth, NUMBERS, class_names=caught.value.question.among[0])
+    error = refusal(truth, NUMBERS)
+    assert error.question.key == "class-names:m"
+    assert "--names" in error.fix
+    study, reading = load(truth, NUMBERS, class_names=error.question.among[0])
     assert totals(study) == (0, 3, 3)
-    assert noted(reading, "Check the class names")
+    assert noted(reading, "Check", "names")
 
 
 def test_two_swapped_classes_are_caught_among_many_right_ones():
@@ -96,16 +101,18 @@ def test_two_swapped_classes_are_caught_among_many_right_ones():
         return data_set(rows, len(labels), FRUIT)
 
     truth = as_coco(many([1] * 100 + [2] * 10 + [3] * 2))
-    with pytest.raises(InputError, match="fig lies on no"):
-        load(truth, as_yolo(many([1] * 100 + [3] * 10 + [2] * 2, score=0.9), names=False))
+    error = refusal(truth, as_yolo(many([1] * 100 + [3] * 10 + [2] * 2, score=0.9), names=False))
+    assert error.question.key == "class-names:m"
+    assert ("fig" in error.cause, "plum" in error.cause) == (True, False)
     confused = many([1] * 80 + [2] * 26 + [1] * 6, score=0.9)
     assert totals(load(truth, as_yolo(confused, names=False))[0]) == (86, 26, 26)
 
 
 def test_results_numbered_from_0_against_ids_from_1_ask():
     results = [{**row, "category_id": row["category_id"] - 1} for row in SAME["annotations"]]
-    with pytest.raises(InputError, match="named by truth-order, 3 of 3"):
-        load(as_coco(TRUTH), {"r.json": results})
+    error = refusal(as_coco(TRUTH), {"r.json": results})
+    assert error.question.key == "class-names:m"
+    assert "truth-order," in error.cause
     assert (
         totals(load(as_coco(TRUTH), {"r.json": results}, class_names="truth-order")[0]) == PERFECT
     )
@@ -117,10 +124,11 @@ def test_results_may_name_their_images():
 
 
 def test_names_files_that_disagree_or_are_too_short_ask():
-    with pytest.raises(InputError, match="name the classes differently"):
-        load(as_coco(TRUTH), NUMBERS | {"a.names": "fig\nplum\nno", "b.names": "no\nplum\nfig"})
-    with pytest.raises(InputError, match="no name for class 2"):
-        load(as_coco(TRUTH), NUMBERS, names={"short.names": "fig\nplum"})
+    both = {"a.names": "fig\nplum\nno", "b.names": "no\nplum\nfig"}
+    assert refusal(as_coco(TRUTH), NUMBERS | both).question.among[:2] == tuple(both)
+    short = refusal(as_coco(TRUTH), NUMBERS, names={"short.names": "fig\nplum"})
+    assert short.question.key == "class-names:m"
+    assert "class 2" in short.cause
 
 
 def test_classes_join_across_case_and_spacing_and_others_are_false_alarms():
@@ -129,15 +137,15 @@ def test_classes_join_across_case_and_spacing_and_others_are_false_alarms():
     study, reading = load(as_coco(truth), as_coco(found))
     assert (study.labels, totals(study)) == (("potted plant", "cat"), (1, 1, 0))
     assert study.mean_average_precision("m") == 1
-    assert noted(reading, "Potted_Plant as potted plant")
-    assert noted(reading, "all are false: cat")
+    assert noted(reading, "Potted_Plant", "potted plant")
+    assert noted(reading, "false", "cat")
 
 
 def test_nothing_in_common_is_an_error():
-    with pytest.raises(InputError, match="none of its classes"):
-        load(as_coco(TRUTH), as_coco(data_set([box(A, score=1)], 1, ["cat"])))
-    with pytest.raises(InputError, match="none of its images"):
-        load(as_coco(TRUTH), {"bush.xml": as_voc(SAME)["tree1.xml"]})
+    assert (
+        "(cat)" in refusal(as_coco(TRUTH), as_coco(data_set([box(A, score=1)], 1, ["cat"]))).cause
+    )
+    assert "(bush.xml)" in refusal(as_coco(TRUTH), {"bush.xml": as_voc(SAME)["tree1.xml"]}).cause
 
 
 def test_two_class_numbers_are_two_classes():
@@ -175,8 +183,9 @@ def test_an_image_that_the_truth_leaves_out_is_empty_only_in_yolo(write, choices
 def test_different_sizes_ask_whether_to_resize():
     found = data_set([box(A, score=0.9), box((80, 40, 20, 40), 2, 3, score=0.9)], 2, FRUIT)
     found["images"][1] |= {"width": 128, "height": 96}
-    with pytest.raises(InputError, match="128 x 96, not 64 x 48"):
-        load(as_coco(TRUTH), as_coco(found))
+    error = refusal(as_coco(TRUTH), as_coco(found))
+    assert error.question.key == "resize:m"
+    assert all(size in error.cause for size in ("128 x 96", "64 x 48"))
     assert totals(load(as_coco(TRUTH), as_coco(found), resize="yes")[0]) == (2, 0, 1)
     study, _ = load(as_coco(TRUTH), as_coco(found), resize="no")
     assert (totals(study), study.known("m", "fig").tolist()) == ((1, 0, 1), [True, False])

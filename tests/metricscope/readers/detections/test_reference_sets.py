@@ -61,7 +61,7 @@ def test_voc100_uploaded_with_its_names_file(data, truth):
 @pytest.mark.parametrize("truth", ["truth_coco.json", "truth_yolo"])
 def test_voc100_uploaded_without_names_asks_and_never_looks_on_disk(data, truth):
     sides = [uploaded(data / "voc100" / name) for name in (truth, "detections_yolo")]
-    with pytest.raises(InputError, match=r"named by alphabetical.*--names") as caught:
+    with pytest.raises(InputError, match=r"alphabetical.*--names") as caught:
         read(*sides)
     question = caught.value.question
     assert not any("voc.names" in option for option in question.among)

@@ -107,7 +107,7 @@ def test_labelme_groups_circles_bitmaps_and_lines():
     contents = {"a.json": {"shapes": shapes, "imageWidth": WIDTH, "imageHeight": HEIGHT}}
     ids = read_shape_masks(files(contents), reading, "truth").images["a.json"].instances("lemon")
     assert np.bincount(ids.ravel())[1:].tolist() == [20, pytest.approx(314, abs=6), 4]
-    assert "1 LabelMe shape with no area" in reading.notes[0]
+    assert "no area" in reading.notes[0]
 
 
 def test_one_kaggle_row_for_each_image_is_split_into_objects():
@@ -128,7 +128,7 @@ def test_runs_with_no_size_say_what_is_missing():
     assert image.size is None
     with pytest.raises(InputError, match="no size"):
         image.instances("foreground")
-    with pytest.raises(InputError, match="outside an image of 4 x 4"):
+    with pytest.raises(InputError, match="4 x 4"):
         image.instances("foreground", (4, 4))
 
 

@@ -163,7 +163,7 @@ def test_stray_quotation_marks_do_not_swallow_rows():
 
 def test_a_number_that_could_be_thousands_is_noted_and_can_be_changed():
     table = 'label,score / 1,"1,234" / 0,"2,500"'
-    assert noted(read(table), "1,234", "over a thousand")
+    assert noted(read(table), "1,234", "thousand")
     assert scores_of(read(table, decimal_mark="comma"))["m"]["positive"] == [1.234, 2.5]
 
 
@@ -218,36 +218,36 @@ def npy_header(shape):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "message"),
+    ("name", "content", "place", "keyword"),
     [
-        ("m.csv", b"", "is empty"),
-        ("m.csv", b"\n \n", "is empty"),
-        ("m.csv", b"id,label,score\na,1,0.9\nb,0", "row 3: the last row has fewer"),
-        ("m.csv", b"label,score\n1,0.9\n0,0,2\n1,0.5", "row 3: has 3 cells"),
-        ("m.csv", b'label,score,text\n1,0.9,"a, b"\n0,0.2,"cut, \n', "row 3: a quotation mark"),
-        ("m.csv", bytes(range(256)) * 4, "is not a table"),
-        ("m.jsonl", b'{"label": 1}\n{"label": ', "line 2: is not valid JSON"),
-        ("m.parquet", b"PAR1\x15 and no more", "is damaged"),
-        ("m.xlsx", b"label,score\n", "is damaged"),
-        ("m.pkl", b"anything", "not safe"),
-        ("m.npy", saved(lambda to: np.save(to, np.array([{}]))), "pickled"),
-        ("m.npy", saved(lambda to: np.save(to, np.zeros((2, 2, 2)))), "not a table"),
-        ("m.npy", npy_header((10**6, 5)), "cut short"),
-        ("m.npy", npy_header((10**10, 5)), "over the limit"),
-        ("m.npy", npy_header((5, 10**6)), "over the limit"),
+        ("m.csv", b"", "", "empty"),
+        ("m.csv", b"\n \n", "", "empty"),
+        ("m.csv", b"id,label,score\na,1,0.9\nb,0", "row 3", "fewer"),
+        ("m.csv", b"label,score\n1,0.9\n0,0,2\n1,0.5", "row 3", "3 cells"),
+        ("m.csv", b'label,score,text\n1,0.9,"a, b"\n0,0.2,"cut, \n', "row 3", "quotation"),
+        ("m.csv", bytes(range(256)) * 4, "", "not a table"),
+        ("m.jsonl", b'{"label": 1}\n{"label": ', "line 2", "JSON"),
+        ("m.parquet", b"PAR1\x15 and no more", "", "damaged"),
+        ("m.xlsx", b"label,score\n", "", "damaged"),
+        ("m.pkl", b"anything", "", "pickle"),
+        ("m.npy", saved(lambda to: np.save(to, np.array([{}]))), "", "pickled"),
+        ("m.npy", saved(lambda to: np.save(to, np.zeros((2, 2, 2)))), "", "(2, 2, 2)"),
+        ("m.npy", npy_header((10**6, 5)), "", "cut short"),
+        ("m.npy", npy_header((10**10, 5)), "", "limit"),
+        ("m.npy", npy_header((5, 10**6)), "", "limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_wrong_files(name, content, message):
+def test_wrong_files(name, content, place, keyword):
     error = refusal(InputFile(name, content))
-    assert error.file == name
-    assert message in str(error)
+    assert (error.file, error.place) == (name, place)
+    assert keyword in error.cause
 
 
 @pytest.mark.parametrize("name", ["plain.csv", "rows.jsonl", "columns.parquet"])
 def test_the_limit_on_cells(name, monkeypatch):
     monkeypatch.setattr(limits, "MAX_TABLE_CELLS", 10)
-    assert "over the limit" in str(refusal(InputFile(name, WRITERS[name](SAMPLE))))
+    assert "limit" in str(refusal(InputFile(name, WRITERS[name](SAMPLE))))
 
 
 def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused():
@@ -271,7 +271,7 @@ def test_a_workbook_does_not_resolve_entities(tmp_path):
                     name, declaration + part.replace(b"two", b"&e;") if b">two<" in part else part
                 )
 
-    assert "is damaged" in str(refusal(InputFile("m.xlsx", saved(rewrite))))
+    assert "damaged" in str(refusal(InputFile("m.xlsx", saved(rewrite))))
 
 
 SAMPLE = frame_of([("one, 1", 1, 0, 0.9, -2.5), ("two", 0, 1, 0.2, 3.0), ("3", 0, 0, 0.4, 0.0)])

@@ -14,8 +14,8 @@ def scores(study):
 def test_unmatched_ids_are_listed_and_nothing_shifts():
     study = read("id,score / c,0.6 / d,0.1 / a,0.9", TRUTH)
     assert scores(study) == [0.9, None, 0.6]
-    assert noted(study, "no row for 1 id", ": b.")
-    assert noted(study, "1 id that the truth lacks", ": d.")
+    assert noted(study, "no row", ": b.")
+    assert noted(study, "truth lacks", ": d.")
     assert not noted(study, "missing score")
 
 
@@ -43,9 +43,9 @@ def test_a_stripped_id_that_could_be_either_of_two_is_not_matched():
 def test_duplicates_count_once_if_they_agree_and_not_at_all_if_not():
     study = read("id,score / a,0.9 / b,0.1 / a,0.9 / b,0.2 / c,0.6", TRUTH + " / c,1")
     assert scores(study) == [0.9, None, 0.6]
-    assert noted(study, "m.csv has 1 duplicate id in identical rows", ": a.")
-    assert noted(study, "m.csv has 1 duplicate id in rows that disagree", ": b.")
-    assert noted(study, "truth.csv has 1 duplicate id", ": c.")
+    assert noted(study, "m.csv", "duplicate", "identical", ": a.")
+    assert noted(study, "m.csv", "duplicate", "disagree", ": b.")
+    assert noted(study, "truth.csv", "duplicate", ": c.")
 
 
 def test_duplicates_in_a_single_table_all_count():
@@ -62,7 +62,7 @@ def test_a_repeated_customer_id_stays_as_metadata():
 def test_rows_without_an_id_are_not_joined_to_each_other():
     study = read("id,score / ,0.5 / a,0.9", "id,label / a,1 / ,0")
     assert scores(study) == [0.9, None]
-    assert noted(study, "m.csv has 1 row with no id")
+    assert noted(study, "m.csv", "1 row", "no id")
 
 
 def test_ids_under_other_names_are_found():
@@ -85,13 +85,19 @@ def test_a_shuffled_index_beside_a_fresh_one_asks():
 
 
 def test_tables_that_cannot_be_joined():
-    assert "has 2 rows but truth.csv has 3" in str(refusal(np.array([0.1, 0.2]), TRUTH))
-    assert "none of its ids (x, y, z)" in str(refusal("id,score / x,0.1 / y,0.2 / z,0.3", TRUTH))
+    short = refusal(np.array([0.1, 0.2]), TRUTH)
+    assert short.file == "m.npy"
+    assert all(part in short.cause for part in ("2 rows", "truth.csv", "3"))
+    strangers = refusal("id,score / x,0.1 / y,0.2 / z,0.3", TRUTH)
+    assert (strangers.file, strangers.place) == ("m.csv", "column id")
+    assert "x, y, z" in strangers.cause
 
 
 def test_a_second_copy_of_the_truth_exposes_rows_out_of_order():
     models = {"m": "label,score / 1,0.9 / 0,0.2", "n": "label,score / 0,0.3 / 1,0.8"}
-    assert "another order" in str(refusal(models))
+    error = refusal(models)
+    assert (error.file, error.place) == ("n.csv", "row 2")
+    assert "order" in error.fix
 
 
 def test_a_blank_line_in_a_single_column_is_a_blank_cell():

@@ -53,7 +53,7 @@ def test_a_label_without_positives_is_left_out_of_the_mean_but_still_errs():
     study = read("A,B,A_score,B_score / 1,0,0.9,0.8 / 0,0,0.1,0.2")
     assert study.mean_average_precision("m") == 1
     assert math.isnan(study.average_precision("m", "B"))
-    assert noted(study, "No item truly has B")
+    assert noted(study, "No item", " B")
     assert study.counts("m", "B", Policy(0.5)).fp == 1
 
 

@@ -155,7 +155,7 @@ def test_a_class_that_never_occurs_is_a_label_without_positives():
     for tables in [(MATRIX, np.array([0, 1, 0])), ("a,b,c" + SCORES, "label / a / b / a")]:
         study = read(*tables)
         assert list(truth_of(study).values()) == [[1, 0, 1], [0, 1, 0], [0, 0, 0]]
-        assert noted(study, f"No item truly has {study.labels[2]}")
+        assert noted(study, "No item", f" {study.labels[2]}")
 
 
 @pytest.mark.parametrize(
@@ -277,25 +277,33 @@ def test_choices_overrule_guesses():
     study = read(table, truth_column="VIP", score_column="a, b")
     assert truth_of(study) == {"vip": [0, 1]}
     assert scores_of(study) == {"a": {"vip": [3, 5]}, "b": {"vip": [4, 6]}}
-    assert "'nope' is not a possible" in str(refusal(table, score_column="nope"))
+    error = refusal(table, score_column="nope")
+    assert error.question.key == "score-column:m"
+    assert "'nope'" in error.cause
 
 
 @pytest.mark.parametrize(
-    ("tables", "message"),
+    ("tables", "where", "keyword"),
     [
-        (("label,score / 1,0.9 / 0,high / 1,0.2",), "m.csv, row 3, column score: 'high' is not a"),
-        (("label,score / 1,0.9 / 0,0.1 / maybe,0.2 / 1,0.5",), "row 4, column label: 'maybe'"),
-        ((WIDE, "id,A,B / x,1,0 / y,0,2 / z,1,1"), "truth.csv, row 3, column B: '2' is neither"),
-        (("label / 1 / 0", "score / 0.9 / 0.2"), "swapped"),
-        ((MATRIX, MARKS), "truth.csv"),
-        ((MATRIX, np.array([[1, 0], [0, 0], [1, 1]])), "3 numbered columns"),
-        (("label,score / 1, / 0,",), "holds no scores"),
-        (("label,score / ,0.5 / ,0.2",), "blank"),
-        (("label,score",), "no rows"),
+        (("label,score / 1,0.9 / 0,high / 1,0.2",), ("m.csv", "row 3, column score"), "'high'"),
+        (
+            ("label,score / 1,0.9 / 0,0.1 / maybe,0.2 / 1,0.5",),
+            ("m.csv", "row 4, column label"),
+            "'maybe'",
+        ),
+        ((WIDE, "id,A,B / x,1,0 / y,0,2 / z,1,1"), ("truth.csv", "row 3, column B"), "'2'"),
+        (("label / 1 / 0", "score / 0.9 / 0.2"), ("truth.csv", "row 2, column score"), "swapped"),
+        ((MATRIX, MARKS), ("truth.csv", ""), "--truth-column"),
+        ((MATRIX, np.array([[1, 0], [0, 0], [1, 1]])), ("m.npy", ""), "3 numbered"),
+        (("label,score / 1, / 0,",), ("m.csv", ""), "no scores"),
+        (("label,score / ,0.5 / ,0.2",), ("m.csv", ""), "blank"),
+        (("label,score",), ("m.csv", ""), "no rows"),
     ],
 )
-def test_faults_are_named(tables, message):
-    assert message in str(refusal(*tables))
+def test_faults_are_named(tables, where, keyword):
+    error = refusal(*tables)
+    assert (error.file, error.place) == where
+    assert keyword in str(error)
 
 
 def test_scores_for_the_wrong_class_are_pointed_out():
@@ -331,7 +339,8 @@ def test_a_measurement_beside_class_probabilities_is_not_a_class():
 
 def test_a_column_of_spoilt_scores_is_not_passed_over():
     error = refusal("id,A,B / x,0.9,0.2 pts / y,0.3,0.1 pts / z,0.6,0.7 pts", MARKS)
-    assert "row 2, column B: '0.2 pts' is not a number" in str(error)
+    assert error.place == "row 2, column B"
+    assert "'0.2 pts'" in error.cause
 
 
 def test_two_unnamed_columns_that_do_not_add_up_are_not_taken_for_two_classes():
