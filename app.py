@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from metrics_core.measures import IOU
 from metricscope.assets import app_folder, asset
 from metricscope.errors import InputError
 from metricscope.formatting import plural
@@ -16,13 +17,13 @@ from metricscope.ui.text import plain
 
 
 def home() -> None:
-    navigation.go_to("outline" if workspace().study.kind == "masks" else "threshold")
+    navigation.go_to("outline" if IOU in workspace().study.measures else "threshold")
 
 
 def say_what_is_loaded(work: Workspace) -> None:
     study = work.study
     origin = "Synthetic example" if work.dataset.example else "Your data"
-    items = plural(len(study.ids), study.item_noun)
+    items = plural(len(study.ids), study.nouns.item)
     notes = f" · {plural(len(study.notes), 'note')} on the Data page" if study.notes else ""
     st.caption(f"{origin}: **{plain(work.dataset.title)}** · {items}{notes}")
 

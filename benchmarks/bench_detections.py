@@ -77,7 +77,7 @@ def ours(paths: Paths) -> tuple[list[float], DetectionStudy]:
     inputs = Inputs({"model": collect([paths[1]])}, collect([paths[0]]))
     study = read_detection_study(inputs, Reading())
     scores = study.coco("model")
-    return [scores.ap, scores.ap50, scores.ap75], study
+    return [scores["ap"], scores["ap50"], scores["ap75"]], study
 
 
 def peer(data_set: type, evaluator: type, paths: Paths) -> list[float]:
@@ -95,7 +95,12 @@ def slowest_label(study: DetectionStudy) -> float:
         study.sweep("model", label)
         sweeps = study.image_sweeps("model", label)
         study.item_counts("model", label, Policy(0.5))
-        study.scene("model", label, int(sweeps.count_error[:, 0].argmax()), sweeps.thresholds)
+        study.scene(
+            "model",
+            label,
+            int((sweeps.objects.fp - sweeps.objects.fn)[:, 0].argmax()),
+            sweeps.thresholds,
+        )
 
     return max(best_time(lambda label=label: switch(label), 1)[0] for label in study.labels)
 

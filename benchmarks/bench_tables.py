@@ -12,6 +12,7 @@ import pyarrow as pa
 from pyarrow import csv, parquet
 
 from benchmarks.harness import Result, Run, run_measured
+from metrics_core.measures import AP
 
 ROWS, LABELS, CSV_LABELS = 1_000_000, 200, 10
 _GROUP_ROWS = 100_000
@@ -59,7 +60,7 @@ def _with_metricscope(scores: str, truth: str | None = None) -> dict[str, float]
     study = load_study(
         Inputs({"m": collect([Path(scores)])}, collect([Path(truth)]) if truth else ())
     )
-    return {label: study.average_precision("m", label) for label in study.labels}
+    return {label: study.value(AP, "m", label) for label in study.labels}
 
 
 def _with_peers(scores: str, truth: str | None = None) -> dict[str, float]:

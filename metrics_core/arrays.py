@@ -35,6 +35,19 @@ def defined_mean(values: ArrayLike, axis: int | None = None) -> Any:
     return ratio(np.nansum(array, axis=axis), np.sum(~np.isnan(array), axis=axis))
 
 
+def sum_by(values: NDArray[Any], owners: IntArray, length: int) -> NDArray[Any]:
+    """Add up the rows of each owner from 0 to `length` - 1."""
+    totals = np.zeros((length + 1, *values.shape[1:]), dtype=np.result_type(values, np.int64))
+    if values.ndim == 1:
+        np.add.at(totals, owners, values)
+    elif np.bincount(owners[owners >= 0]).max(initial=0) <= 1:
+        totals[owners] = values
+    else:
+        for owner, row in zip(owners.tolist(), values, strict=True):
+            totals[owner] += row
+    return totals[:-1]
+
+
 def as_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
     """An array of booleans or real numbers, in their own type where they have one."""
     if np.ma.is_masked(values):

@@ -6,7 +6,8 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics_core.arrays import FloatArray, IntArray, binary_pair, flag, ratio
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, binary_pair, flag
+from metrics_core.measures import ACCURACY, F1, IOU, PRECISION, RECALL
 
 Count = TypeVar("Count", int, IntArray)
 Rate = TypeVar("Rate", float, FloatArray)
@@ -31,15 +32,15 @@ class Outcomes(Generic[Count, Rate]):
 
     @property
     def precision(self) -> Rate:
-        return cast(Rate, ratio(self.tp, self.predicted))
+        return cast(Rate, PRECISION.of(self))
 
     @property
     def recall(self) -> Rate:
-        return cast(Rate, ratio(self.tp, self.positives))
+        return cast(Rate, RECALL.of(self))
 
     @property
     def f1(self) -> Rate:
-        return cast(Rate, ratio(2 * self.tp, self.predicted + self.positives))
+        return cast(Rate, F1.of(self))
 
     @property
     def dice(self) -> Rate:
@@ -48,13 +49,11 @@ class Outcomes(Generic[Count, Rate]):
 
     @property
     def iou(self) -> Rate:
-        return cast(Rate, ratio(self.tp, self.positives + self.fp))
+        return cast(Rate, IOU.of(self))
 
     @property
     def accuracy(self) -> Rate:
-        if self.tn is None:
-            return cast(Rate, ratio(self.tp, 0))
-        return cast(Rate, ratio(self.tp + self.tn, self.positives + self.fp + self.tn))
+        return cast(Rate, ACCURACY.of(self))
 
 
 @dataclass(frozen=True)
@@ -78,6 +77,30 @@ class Counts(Outcomes[IntArray, FloatArray]):
     def total(self) -> Confusion:
         tn = None if self.tn is None else int(self.tn.sum())
         return Confusion(int(self.tp.sum()), int(self.fp.sum()), int(self.fn.sum()), tn)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ItemCounts(Counts):
+    """Counts with the items on the first axis, and what else a `CountMeasure` may need of them.
+
+    Items that are not `known` hold zeros. `matched_iou` sums the IoUs of a detector's hits, and
+    `prices` are those of a false alarm and a miss.
+    """
+
+    known: BoolArray
+    matched_iou: FloatArray | None = None
+    prices: tuple[float, float] = (1.0, 1.0)
+
+    @classmethod
+    def of_rows(cls, truth: BoolArray, flagged: BoolArray, known: BoolArray) -> "ItemCounts":
+        cells = (flagged & truth, flagged & ~truth, ~flagged & truth, ~flagged & ~truth)
+        return cls(*((cell & known).astype(np.int64) for cell in cells), known=known)
+
+    def pooled_with(self, other: "ItemCounts") -> "ItemCounts":
+        """Two labels of the same items together. An item is then known if it is on both."""
+        tn = None if self.tn is None or other.tn is None else self.tn + other.tn
+        counts = self.tp + other.tp, self.fp + other.fp, self.fn + other.fn
+        return ItemCounts(*counts, tn, known=self.known & other.known)
 
 
 def confusion(truth: ArrayLike, scores: ArrayLike, threshold: float = 0.5) -> Confusion:

@@ -13,6 +13,8 @@ def percent(value: float, digits: int = 1) -> str:
     """Never rounds an imperfect share to 100% or a real one to 0%."""
     if math.isnan(value):
         return UNDEFINED
+    if value < 0:
+        return f"−{percent(-value, digits)}"
     step = 10.0**-digits
     if 0 < 100 * value < step / 2:
         return f"<{step:.{digits}f}%"

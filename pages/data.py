@@ -36,7 +36,7 @@ with loaded:
     show_summary(work)
     with st.container(horizontal=True):
         st.page_link(navigation.page("threshold"), label="Move the threshold")
-        if work.study.kind != "labels":
+        if work.study.overlap:
             st.page_link(navigation.page("outline"), label="Compare outline and count")
     show_guesses(work)
     if work.set_aside and st.button(f"Return to your data: {plain(work.set_aside.dataset.title)}"):

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from metricscope.audit import audit
-from metricscope.audit.results import is_class_map
 from metricscope.ui import controls
 from metricscope.ui.session import workspace
 from metricscope.ui.trust_evidence import show_evidence
@@ -14,7 +13,7 @@ work = workspace()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.model_picker(work)
-    if not is_class_map(work.study):
+    if not work.study.is_class_map:
         controls.unit_switch(work)
     floor_input(work)
     live_input(work)

@@ -90,7 +90,7 @@ def _choose(
     if goal == "f1" or (goal == "iou" and evidence.sizes is None):
         return goals.best_f1(evidence, prevalence)
     if goal == "iou":
-        return goals.best_iou(evidence)
+        return goals.highest(evidence, evidence.overlap)
     assert target is not None
     if goal == "capacity":
         return goals.within_capacity(evidence, target / scale, prevalence)
@@ -121,13 +121,13 @@ def _refused(refusal: Refusal, goal: str, baseline: float) -> Advice:
     )
 
 
-def _alternative(pricing: Pricing, threshold: float, factor: float, scale: float) -> Alternative:
+def _alternative(pricing: Pricing, threshold: float, factor: float) -> Alternative:
     evidence = pricing.evidence
     prices = Prices(pricing.prices.false_alarm, pricing.prices.miss * factor)
     other = goals.as_action(evidence, goals.lowest_cost(evidence, prices).threshold)
     repriced = replace(pricing, prices=prices)
     kept, moved = (repriced.by_unit(evidence.fixed(cut)).sum() for cut in (threshold, other))
-    return Alternative(factor, other, max(0.0, float(kept - moved)) * scale)
+    return Alternative(factor, other, max(0.0, float(kept - moved)))
 
 
 def settle(pricing: Pricing, choice: Choice, must_pay: bool) -> tuple[float, FloatArray]:
@@ -166,8 +166,8 @@ def advise(
     applied, by_fold = settle(pricing, choice, must_pay=by_cost)
     counts, automated = evidence.unit_counts(by_fold), math.isfinite(applied)
     status: Status = "ok" if evidence.examples >= ENOUGH_EXAMPLES else "provisional"
-    saving = Estimate(0, 0, 0) if applied == baseline else pricing.saving(counts, baseline)
-    cost, saving = pricing.cost(counts).times(scale), saving.times(scale)
+    saving = Estimate(0.0, 0.0, 0.0) if applied == baseline else pricing.saving(counts, baseline)
+    cost = pricing.cost(counts)
     if not (automated or cost.value or min(costs.false_alarm, costs.miss)):
         cost = Estimate(0.0, 0.0, 0.0)  # The only mistake that it can make is free.
     return Advice(
@@ -190,7 +190,7 @@ def advise(
         guaranteed_range=choice.guaranteed,
         held_out=counts.total(),
         alternatives=tuple(
-            _alternative(pricing, applied, factor, scale) for factor in (0.5, 2.0) if by_cost
+            _alternative(pricing, applied, factor) for factor in (0.5, 2.0) if by_cost
         ),
         needed=max(0, ENOUGH_EXAMPLES - evidence.examples),
-    )
+    ).times(scale)

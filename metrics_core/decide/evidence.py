@@ -1,13 +1,15 @@
 """What a recommendation rests on: counts that can be split into folds of independent units."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
-from metrics_core.confusion import Confusion, Counts
+from metrics_core.confusion import Confusion, Counts, ItemCounts
+from metrics_core.measures import IOU, CountMeasure
 from metrics_core.policy import EVERYTHING, NOTHING
 from metrics_core.stats.intervals import Rates
 from metrics_core.sweep import Sweep
@@ -43,13 +45,14 @@ class Evidence(ABC):
     trivial: tuple[float, ...] = (NOTHING, EVERYTHING)
     # Whether the counts are of separately scored things, to which a score model can be fitted.
     scored: bool = True
+    overlap: CountMeasure = IOU
 
     @abstractmethod
     def unit_counts(self, thresholds: FloatArray) -> Counts:
         """The counts with a threshold for each fold: by unit, or summed if `sizes` is None."""
 
     @abstractmethod
-    def item_counts(self, thresholds: FloatArray) -> Counts:
+    def item_counts(self, thresholds: FloatArray) -> ItemCounts:
         """The same for each row or image, in the order in which they were given."""
 
     @abstractmethod
@@ -78,8 +81,10 @@ class Evidence(ABC):
             tp, fp, fn = tp - held.tp, fp - held.fp, fn - held.fn
         return Sweep(tp, fp, fn, thresholds=self.grid)
 
-    def iou(self, without: int | None = None) -> FloatArray:
-        return self.training(without).iou
+    def curve(self, measure: CountMeasure, without: int | None = None) -> FloatArray:
+        """A measure along the grid, on all the folds or on all but one."""
+        sweep = self.training(without)
+        return np.asarray(measure.of(replace(sweep, tn=sweep.fp[:1] - sweep.fp)))
 
     def kept_share(self, without: int) -> float:
         return float(1 - self.fold_items[without] / self.items)

@@ -18,6 +18,7 @@ from metrics_core.decide.picker import (
     position,
 )
 from metrics_core.decide.pricing import class_weights
+from metrics_core.measures import F1, CountMeasure, Needs
 from metrics_core.policy import EVERYTHING, NOTHING
 from metrics_core.stats.intervals import Share
 from metrics_core.sweep import Sweep
@@ -81,14 +82,16 @@ def well_matched(matches: IntArray) -> BoolArray:
     return 2 * matches >= int(matches.max(initial=0))
 
 
-def best_iou(evidence: Evidence) -> Choice:
+def highest(evidence: Evidence, measure: CountMeasure) -> Choice:
+    if measure is F1:
+        return best_f1(evidence, None)
     sweep = evidence.training()
 
     def pick(fold: int | None) -> float:
-        iou = np.nan_to_num(evidence.iou(fold))
-        if evidence.scored:
-            iou = np.where(well_matched(evidence.training(fold).tp), iou, 0)
-        return pick_lowest(sweep, -iou) if len(iou) else NOTHING
+        values = np.nan_to_num(evidence.curve(measure, fold))
+        if evidence.scored and Needs.NEGATIVES not in measure.needs:
+            values = np.where(well_matched(evidence.training(fold).tp), values, 0)
+        return pick_lowest(sweep, -values) if len(values) else NOTHING
 
     return _tidied(evidence, Scale.of(sweep), pick)
 

@@ -1,14 +1,14 @@
 """Evidence from images, which are kept whole: their pixels and objects are never independent."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
-from metrics_core.confusion import Counts
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, sum_by
+from metrics_core.confusion import Counts, ItemCounts
 from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
+from metrics_core.measures import IOU, MATCHED_IOU, PRECISION, RECALL, CountMeasure
 from metrics_core.policy import NOTHING
 from metrics_core.stats.intervals import Rates, Share
 from metrics_core.sweep import locate
@@ -22,30 +22,20 @@ def number_units(known: BoolArray, groups: IntArray | None) -> IntArray:
     return units
 
 
-def sum_by(values: NDArray[Any], owners: IntArray, length: int) -> NDArray[Any]:
-    """Add up the rows of each owner from 0 to `length` - 1."""
-    totals = np.zeros((length + 1, *values.shape[1:]), dtype=np.result_type(values, np.int64))
-    if values.ndim == 1:
-        np.add.at(totals, owners, values)
-    elif np.bincount(owners[owners >= 0]).max(initial=0) <= 1:
-        totals[owners] = values
-    else:
-        for owner, row in zip(owners.tolist(), values, strict=True):
-            totals[owner] += row
-    return totals[:-1]
+def image_share(measure: CountMeasure, counts: Counts, units: IntArray) -> Share:
+    """A share at each threshold, from counts of images by thresholds."""
+    size = units.max(initial=-1) + 1
+    return Share.of_clusters(*(sum_by(part, units, size) for part in measure.parts(counts)))
 
 
 def image_rates(counts: Counts, units: IntArray) -> Rates:
-    """Precision and recall at each threshold, from counts of images by thresholds."""
-    tp, fp, fn = (
-        sum_by(part, units, units.max(initial=-1) + 1) for part in (counts.tp, counts.fp, counts.fn)
-    )
-    return Rates(Share.of_clusters(tp, tp + fp), Share.of_clusters(tp, tp + fn))
+    return Rates(image_share(PRECISION, counts, units), image_share(RECALL, counts, units))
 
 
 class ImageEvidence(Evidence):
-    """`counts` and both `iou_parts` are images by thresholds; `units` is from `number_units`.
+    """`counts` are images by thresholds; `units` is from `number_units`.
 
+    `outlines` are the same for pixels, or for detections with their IoU, whatever is priced.
     Keeping every detection still uses the model, so for detections it is not a trivial choice.
     """
 
@@ -59,14 +49,16 @@ class ImageEvidence(Evidence):
         *,
         complete: bool = False,
         detections: bool = False,
-        iou_parts: Callable[[], tuple[NDArray[Any], NDArray[Any]]] | None = None,
+        outlines: ItemCounts | None = None,
     ) -> None:
         self._counts, self._units, self._complete = counts, units, complete
-        self._iou_parts = iou_parts
-        self._iou_by_fold: list[NDArray[Any]] = []
+        self._outlines = outlines
+        self._parts_by_fold: dict[CountMeasure, list[NDArray[Any]]] = {}
         self.grid, self.scored = thresholds, detections
         if detections:
             self.trivial = (NOTHING,)
+        self._matched_iou = None if outlines is None else outlines.matched_iou
+        self.overlap = IOU if self._matched_iou is None else MATCHED_IOU
         self.sizes = np.bincount(units[units >= 0])
         self.items = int(self.sizes.sum())
         self._positives = counts.take((..., slice(0, 1))).positives.sum(axis=1) * (units >= 0)
@@ -82,7 +74,7 @@ class ImageEvidence(Evidence):
     def _by_fold(self, values: NDArray[Any]) -> NDArray[Any]:
         return sum_by(values, self._folds, FOLDS)
 
-    def item_values(self, values: NDArray[Any], thresholds: FloatArray) -> NDArray[Any]:
+    def _item_values(self, values: NDArray[Any], thresholds: FloatArray) -> NDArray[Any]:
         """From images by thresholds, each image's entry at its fold's; 0 past the last one."""
         index = locate(self.grid, True, thresholds)[0][self._folds]
         inside = np.flatnonzero((index < len(self.grid)) & (self._units >= 0))
@@ -90,21 +82,25 @@ class ImageEvidence(Evidence):
         picked[inside] = values[inside, index[inside]]
         return picked
 
-    def item_counts(self, thresholds: FloatArray) -> Counts:
-        tp, fp = (self.item_values(part, thresholds) for part in (self._counts.tp, self._counts.fp))
-        return Counts(tp, fp, self._positives - tp)
+    def item_counts(self, thresholds: FloatArray) -> ItemCounts:
+        counts, known = self._counts, self._units >= 0
+        tp, fp = (self._item_values(part, thresholds) for part in (counts.tp, counts.fp))
+        tn = None if counts.tn is None else (counts.fp[:, 0] + counts.tn[:, 0]) * known - fp
+        iou = self._matched_iou
+        matched = None if iou is None else self._item_values(iou, thresholds)
+        return ItemCounts(tp, fp, self._positives - tp, tn, known=known, matched_iou=matched)
 
     def unit_counts(self, thresholds: FloatArray) -> Counts:
         counts = self.item_counts(thresholds)
         return Counts(*map(self._by_unit, (counts.tp, counts.fp, counts.fn)))
 
-    def iou(self, without: int | None = None) -> FloatArray:
-        if self._iou_parts is None:
-            return super().iou(without)
-        if not self._iou_by_fold:
-            self._iou_by_fold = [self._by_fold(part) for part in self._iou_parts()]
+    def curve(self, measure: CountMeasure, without: int | None = None) -> FloatArray:
+        if measure not in self._parts_by_fold:
+            parts = measure.parts(self._outlines or self._counts)
+            self._parts_by_fold[measure] = [*map(self._by_fold, parts)]
         kept = np.arange(FOLDS) != without
-        return np.asarray(ratio(*(part[kept].sum(axis=0) for part in self._iou_by_fold)))
+        sums = (part[kept].sum(axis=0) for part in self._parts_by_fold[measure])
+        return np.asarray(measure.combine(*sums))
 
     def rates(self) -> Rates:
         return image_rates(self._counts, self._units)

@@ -54,14 +54,15 @@ class Pricing:
         before = self.by_unit(self.evidence.fixed(self.baseline())).sum()
         return bool(self.by_unit(counts).sum() < before * (1 - 1e-12))
 
-    def cost(self, counts: Counts) -> Estimate:
+    def cost(self, counts: Counts) -> Estimate[float]:
         total = counts.total()
-        estimate = self._as_independent(total, total.fp, total.fn)
+        value, low, high = self._as_independent(total, total.fp, total.fn)
         if (sizes := self.evidence.sizes) is not None:
-            estimate = estimate.covering(cluster_cost(self.by_unit(counts), sizes, self.step))
-        return estimate._replace(low=max(estimate.low, 0.0))
+            clustered = cluster_cost(self.by_unit(counts), sizes, self.step)
+            low, high = min(low, clustered.low), max(high, clustered.high)
+        return Estimate(value, max(low, 0.0), high)
 
-    def saving(self, counts: Counts, baseline: float) -> Estimate:
+    def saving(self, counts: Counts, baseline: float) -> Estimate[float]:
         before = self.evidence.fixed(baseline)
         if (sizes := self.evidence.sizes) is not None:
             saved = self.by_unit(before) - self.by_unit(counts)
@@ -78,7 +79,7 @@ class Pricing:
 
     def _as_independent(
         self, total: Confusion, negatives: int, positives: int, signs: tuple[int, int] = (1, 1)
-    ) -> Estimate:
+    ) -> Estimate[float]:
         """The price of so many of each class, were every row, pixel or object independent."""
         if total.tn is None:
             # Objects have no fixed number of trials; this many makes the limits Poisson's.

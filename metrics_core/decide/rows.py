@@ -16,7 +16,7 @@ from metrics_core.arrays import (
     in_precision,
     sorted_scores,
 )
-from metrics_core.confusion import Counts
+from metrics_core.confusion import Counts, ItemCounts
 from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
 from metrics_core.stats.intervals import Rates, Share, independent_rates
 from metrics_core.sweep import Sweep, score_sweep
@@ -45,10 +45,20 @@ def _landmarks(ordered: FloatArray) -> FloatArray:
 
 
 class RowEvidence(Evidence):
-    """Without groups the rows are put in order of score, so their order in a file cannot matter."""
+    """Without groups the rows are put in order of score, so their order in a file cannot matter.
 
-    def __init__(self, truth: ArrayLike, scores: ArrayLike, groups: ArrayLike | None = None):
+    Where only some rows are given, `among` says which.
+    """
+
+    def __init__(
+        self,
+        truth: ArrayLike,
+        scores: ArrayLike,
+        groups: ArrayLike | None = None,
+        among: BoolArray | None = None,
+    ) -> None:
         actual, values = self._given = binary_pair(truth, scores)
+        self._among = np.ones(len(values), dtype=bool) if among is None else among
         self._classes = _ascending(values[actual]), _ascending(values[~actual])
         self.items = len(values)
         self.grid = distinct_scores(np.concatenate([_landmarks(side) for side in self._classes]))
@@ -104,11 +114,11 @@ class RowEvidence(Evidence):
         folds[np.lexsort((values, ~actual))] = self._folds
         return folds
 
-    def item_counts(self, thresholds: FloatArray) -> Counts:
-        actual, values = self._given
-        flagged = flag(values, thresholds[self._given_folds])
-        cells = (flagged & actual, flagged & ~actual, ~flagged & actual, ~flagged & ~actual)
-        return Counts(*(cell.astype(np.int64) for cell in cells))
+    def item_counts(self, thresholds: FloatArray) -> ItemCounts:
+        (actual, values), among = self._given, self._among
+        truth, flagged = np.zeros((2, len(among)), dtype=bool)
+        truth[among], flagged[among] = actual, flag(values, thresholds[self._given_folds])
+        return ItemCounts.of_rows(truth, flagged, among)
 
     def rates(self) -> Rates:
         if self._groups is None:

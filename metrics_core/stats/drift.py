@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, kolmogorov
+from scipy.special import kolmogorov
 
 from metrics_core.arrays import FloatArray, IntArray, sorted_scores
 
@@ -23,6 +23,8 @@ def level_gap(first: IntArray, second: IntArray) -> Gap | None:
 
     Levels too rare for the approximation are pooled. None if the samples are too small to test.
     """
+    from scipy.stats import chi2_contingency  # Slow to import, and only live data needs it.
+
     table = np.array([first, second], dtype=np.float64)
     sizes = table.sum(axis=1)
     if sizes.min() < 2 * _LEAST_EXPECTED:
@@ -34,19 +36,18 @@ def level_gap(first: IntArray, second: IntArray) -> Gap | None:
     table = np.column_stack([table[:, :pooled].sum(axis=1), table[:, pooled:]])
     if table.shape[1] < 2:
         return Gap(0.0, 1.0)
-    expected = np.outer(sizes, table.sum(axis=0)) / sizes.sum()
-    statistic = np.sum((table - expected) ** 2 / expected)
     distance = np.abs(table[0] / sizes[0] - table[1] / sizes[1]).sum() / 2
-    return Gap(float(distance), float(chdtrc(table.shape[1] - 1, statistic)))
+    return Gap(float(distance), float(chi2_contingency(table, correction=False).pvalue))
 
 
 def score_gap(first: FloatArray, second: FloatArray) -> Gap | None:
     """The Kolmogorov-Smirnov test, in its large-sample form. None if a sample is too small."""
+    from scipy.stats import ks_2samp
+
     coarser = min(first.dtype, second.dtype, key=lambda dtype: dtype.itemsize)
-    one, other = (sorted_scores(each[~np.isnan(each)].astype(coarser)) for each in (first, second))
+    one, other = (each[~np.isnan(each)].astype(coarser) for each in (first, second))
     if min(len(one), len(other)) < 2 * _LEAST_EXPECTED:
         return None
-    both = np.concatenate([one, other])
-    below = [np.searchsorted(each, both, "right") / len(each) for each in (one, other)]
-    distance = float(np.abs(below[0] - below[1]).max())
-    return Gap(distance, float(kolmogorov(distance * np.sqrt(len(one) * len(other) / len(both)))))
+    distance = float(ks_2samp(sorted_scores(one), sorted_scores(other), method="asymp").statistic)
+    size = len(one) * len(other) / (len(one) + len(other))
+    return Gap(distance, float(kolmogorov(distance * np.sqrt(size))))

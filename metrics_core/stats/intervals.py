@@ -2,33 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from metrics_core.arrays import FloatArray, IntArray, ratio
-from metrics_core.confusion import Counts
+from metrics_core.confusion import Counts, Rate
+from metrics_core.measures import PRECISION, RECALL
 
 RISK = 0.05
 TAIL = RISK / 2
 Z = float(special.ndtri(1 - TAIL))
 
 
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
+class Estimate(NamedTuple, Generic[Rate]):
+    """A figure with its 95% limits, or arrays of them. Limits are NaN where none can be given."""
 
-    def times(self, factor: float) -> "Estimate":
-        return Estimate(self.value * factor, self.low * factor, self.high * factor)
-
-    def covering(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value, min(self.low, other.low), max(self.high, other.high))
-
-
-UNKNOWN = Estimate(np.nan, np.nan, np.nan)
+    value: Rate
+    low: Rate
+    high: Rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +37,24 @@ class Share:
         return cls(np.asarray(hits, dtype=np.float64), np.asarray(trials, dtype=np.float64))
 
     @classmethod
+    def worth(cls, rate: FloatArray, variance: FloatArray, step: FloatArray, most: Any) -> "Share":
+        """As many independent trials, up to `most`, as would give a rate this `variance`.
+
+        One cluster that is wholly wrong is added first, with the typical share `step` of the
+        trials. So a file with no errors counts one trial a cluster, and none counts fewer.
+        """
+        trials = np.clip(ratio(rate * (1 - rate) + step, variance + step**2), ratio(1, step), most)
+        return cls.of(np.nan_to_num(rate * trials), np.nan_to_num(trials))
+
+    @classmethod
     def clustered(
         cls, hits: FloatArray, trials: FloatArray, products: Sequence[FloatArray]
     ) -> "Share":
-        """`products` are the sums over clusters of hits², hits × trials and trials².
-
-        The design effect is the observed variance over the binomial one, after adding one cluster
-        of typical size that is wholly wrong: a file with no errors then counts one trial a cluster.
-        """
+        """`products` are the sums over clusters of hits², hits × trials and trials²."""
         hits_hits, hits_trials, trials_trials = products
-        rate, size = ratio(hits, trials), ratio(trials_trials, trials)
+        rate = ratio(hits, trials)
         scatter = np.maximum(hits_hits - 2 * rate * hits_trials + rate**2 * trials_trials, 0)
-        effect = np.clip((scatter + size**2) / (trials * rate * (1 - rate) + size), 1, size)
-        return cls.of(np.nan_to_num(hits / effect), np.nan_to_num(trials / effect))
+        return cls.worth(rate, ratio(scatter, trials**2), ratio(trials_trials, trials**2), trials)
 
     @classmethod
     def of_clusters(cls, hits: ArrayLike, trials: ArrayLike) -> "Share":
@@ -84,10 +83,10 @@ class Rates(NamedTuple):
 
 
 def independent_rates(counts: Counts) -> Rates:
-    return Rates(Share.of(counts.tp, counts.predicted), Share.of(counts.tp, counts.positives))
+    return Rates(Share.of(*PRECISION.parts(counts)), Share.of(*RECALL.parts(counts)))
 
 
-def weighted_counts(weights: ArrayLike, counts: ArrayLike, trials: ArrayLike) -> Estimate:
+def weighted_counts(weights: ArrayLike, counts: ArrayLike, trials: ArrayLike) -> Estimate[float]:
     """A weighted sum of binomial counts, whose exact limits are added in quadrature."""
     weight, share = np.asarray(weights, dtype=np.float64), Share.of(counts, trials)
     moves = np.nan_to_num([weight * (end * share.trials - share.hits) for end in share.limits()])
@@ -96,32 +95,40 @@ def weighted_counts(weights: ArrayLike, counts: ArrayLike, trials: ArrayLike) ->
     return Estimate(total, total - float(down), total + float(up))
 
 
+def student(units: Any) -> Any:
+    """How many standard errors make 95% with so few units; NaN with under two."""
+    return special.stdtrit(np.where(units > 1, units - 1, np.nan), 1 - TAIL)
+
+
+def widened(squares: Any, units: Any) -> Any:
+    """A variance from the units' squared residuals, widened as Student's t does for few units."""
+    return squares * ratio(units, units - 1) * (student(units) / Z) ** 2
+
+
+def gamma_limits(total: Any, variance: Any, extra: Any) -> tuple[Any, Any]:
+    """For a sum of skewed amounts. The upper limit allows for one more unit that adds `extra`."""
+
+    def quantile(mean: Any, spread: Any, level: float) -> Any:
+        gamma = special.gammaincinv(ratio(mean**2, spread), level) * ratio(spread, mean)
+        return np.where((mean == 0) | (spread <= 1e-18 * mean**2), mean, gamma)
+
+    return quantile(total, variance, TAIL), quantile(total + extra, variance + extra**2, 1 - TAIL)
+
+
 def _cluster_variance(values: FloatArray, sizes: IntArray) -> float:
-    """The variance of the total, widened as Student's t widens it for few clusters."""
-    clusters = len(values)
     residuals = values - values.sum() * sizes / sizes.sum()
-    widening = (special.stdtrit(clusters - 1, 1 - TAIL) / Z) ** 2
-    return float(np.sum(residuals**2) * clusters / (clusters - 1) * widening)
+    return float(widened(residuals @ residuals, len(values)))
 
 
-def cluster_cost(values: FloatArray, sizes: IntArray, step: float) -> Estimate:
-    """Gamma limits for a total of skewed costs. The upper one allows for one more bad cluster.
-
-    `step` is the cost of one mistake, the least that such a cluster would add.
-    """
-    total, variance = float(values.sum()), _cluster_variance(values, sizes)
-    extra = max(step, float(values.max()))
-
-    def quantile(mean: float, spread: float, level: float) -> float:
-        if not (mean and spread):
-            return mean
-        return float(special.gammaincinv(mean**2 / spread, level) * spread / mean)
-
-    high = quantile(total + extra, variance + extra**2, 1 - TAIL)
-    return Estimate(total, quantile(total, variance, TAIL), high)
+def cluster_cost(values: FloatArray, sizes: IntArray, step: float) -> Estimate[float]:
+    """`step` is the cost of one mistake, the least that one more bad cluster would add."""
+    total, extra = float(values.sum()), max(step, float(values.max()))
+    return Estimate(
+        total, *map(float, gamma_limits(total, _cluster_variance(values, sizes), extra))
+    )
 
 
-def cluster_difference(values: FloatArray, sizes: IntArray, step: float) -> Estimate:
+def cluster_difference(values: FloatArray, sizes: IntArray, step: float) -> Estimate[float]:
     """Student's limits for a total of signed values, at least two mistakes wide."""
     total = float(values.sum())
     margin = Z * float(np.sqrt(_cluster_variance(values, sizes) + step**2))

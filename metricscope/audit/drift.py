@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metrics_core.arrays import FloatArray, IntArray, flag, ratio
+from metrics_core.arrays import FloatArray, IntArray, ratio
+from metrics_core.policy import Policy
 from metrics_core.stats.drift import Gap, level_gap, score_gap
 from metricscope.audit.conditions import Condition, Slice, has_clock
 from metricscope.audit.findings import Finding, also, share
@@ -14,7 +15,6 @@ from metricscope.audit.results import Results
 from metricscope.audit.search import one_per_group
 from metricscope.formatting import joined
 from metricscope.study.base import Study
-from metricscope.study.labels.study import LabelStudy
 from metricscope.study.live import LiveSample
 
 # Four checks of the sample share 5%: two here, and two for shortcuts.
@@ -105,7 +105,7 @@ def metadata_drift(
 
 def _describe_mix(study: Study, counts: Mix, gap: Gap, p: float) -> Finding:
     """Name the levels that live data has more of: the model is least tested there."""
-    condition, noun = counts.condition, study.item_noun
+    condition, noun = counts.condition, study.nouns.item
     labelled, live = counts.shares
     lacking = live - labelled
     levels = np.flatnonzero(lacking >= lacking.max() / 3)
@@ -130,8 +130,8 @@ def _describe_mix(study: Study, counts: Mix, gap: Gap, p: float) -> Finding:
     )
 
 
-def flagged_share(scores: FloatArray, threshold: float) -> float:
-    return float(ratio(np.count_nonzero(flag(scores, threshold)), np.sum(~np.isnan(scores))))
+def flagged_share(scores: FloatArray, policy: Policy) -> float:
+    return float(ratio(np.count_nonzero(policy.flags(scores)), np.sum(~np.isnan(scores))))
 
 
 def label_rates(
@@ -151,16 +151,16 @@ def label_rates(
     if live is None or codes is None or label not in live.scores:
         return true, None
     scores = live.scores[label]
-    flagged = np.where(np.isnan(scores), np.nan, flag(scores, results.threshold(label)))
+    flagged = np.where(np.isnan(scores), np.nan, results.policies[label].flags(scores))
     return true, rate(codes, flagged)
 
 
 def score_drift(results: Results, live: LiveSample) -> tuple[list[Finding], int]:
     """One finding for all the labels whose scores have shifted, and how many were compared."""
     study = results.study
-    if not isinstance(study, LabelStudy):
+    if not (scores := study.item_scores(results.model)):
         return [], 0
-    scores, (rows, live_rows) = study.scores[results.model], _independent_rows(study, live)
+    rows, live_rows = _independent_rows(study, live)
     gaps = {
         label: gap
         for label in study.labels
@@ -179,7 +179,7 @@ def score_drift(results: Results, live: LiveSample) -> tuple[list[Finding], int]
         shifted.sort(key=lambda label: -gaps[label].distance)
         label, gap = shifted[0], gaps[shifted[0]]
         before, now = (
-            flagged_share(each[label], results.threshold(label)) for each in (scores, live.scores)
+            flagged_share(each[label], results.policies[label]) for each in (scores, live.scores)
         )
         message = (
             f"The scores for {label} have shifted: the model flags {share(now)} of live rows "

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from metrics_core.arrays import flag, ratio
+from metrics_core.arrays import ratio
 from metrics_core.decide.advice import ENOUGH_EXAMPLES
+from metrics_core.measures import IOU, CountMeasure
 from metricscope.audit.drift import live_size
 from metricscope.audit.findings import Finding, also, sentences, share
-from metricscope.audit.incidents import units_of
 from metricscope.audit.rating import Factor, points
-from metricscope.audit.results import IOU, Results, is_class_map
+from metricscope.audit.results import Results
 from metricscope.audit.wording import subject
 from metricscope.formatting import joined, plural
 from metricscope.study.live import LiveSample
@@ -29,7 +29,7 @@ def label_factors(results: Results) -> list[Factor]:
     mean = float(np.mean(list(quality.values())))
     over = f", averaged over {plural(len(quality), 'label')}" if len(quality) > 1 else ""
     evidence = sentences(
-        f"{_quality_text(results, mean)}{over}.",
+        f"{_quality_text(results, next(iter(quality)), mean)}{over}.",
         also("It could not be judged on", [subject(one) for one in every if one not in quality]),
     )
     # One bad label can drag the mean down, and has a step of its own.
@@ -52,29 +52,21 @@ def label_factors(results: Results) -> list[Factor]:
     return factors
 
 
-def _uses_ranking(results: Results) -> bool:
-    return results.study.kind != "masks" and not results.study.is_hard(results.model)
-
-
 def _quality(results: Results, label: str) -> float:
-    """AP for scores, and else the first measure. For rows, guessing is moved to 0."""
-    study, main = results.study, results.measures[0]
-    total = results.counts(label, main.unit).total()
-    if not total.positives:
+    """From 0 for guessing to 1."""
+    study, model = results.study, results.model
+    if not results.counts(label, results.measures[0]).positives.any():
         return math.nan
-    if _uses_ranking(results):
-        value = study.average_precision(results.model, label)
+    measure, guessing = study.quality_measure(model, results.unit), study.guessing(model, label)
+    if isinstance(measure, CountMeasure):
+        value = results.overall(measure, label)
     else:
-        value = results.overall(main, label)
-    if study.kind != "labels":
-        return value
-    rate = total.positives / study.item_total(results.model, label)
-    guessing = rate if _uses_ranking(results) else 2 * rate / (1 + rate)
+        value = study.value(measure, model, label)
     return float(np.maximum(0, ratio(value - guessing, 1 - guessing)))
 
 
-def _quality_text(results: Results, value: float) -> str:
-    if results.study.kind == "labels":
+def _quality_text(results: Results, label: str, value: float) -> str:
+    if results.study.guessing(results.model, label):
         return f"It gets {share(value)} of the way from guessing to perfect"
     if results.measures[0] is IOU:
         return f"Its outlines match the truth by {share(value)}"
@@ -83,20 +75,20 @@ def _quality_text(results: Results, value: float) -> str:
 
 def coverage(results: Results, live: LiveSample | None) -> list[Factor]:
     """Dropped for class maps, where every pixel gets a class, and where nothing is true."""
-    study, noun = results.study, results.study.item_noun
+    study, noun = results.study, results.study.nouns.item
     labels = [label for label in study.labels if live is not None and label in live.scores]
-    if is_class_map(study):
+    if study.is_class_map:
         return []
     if live is not None and labels:
         true = np.zeros(len(study.ids), dtype=bool)
         flagged, scored = np.zeros((2, live_size(live)), dtype=bool)
         for label in labels:
             true |= results.presence(label) == 1
-            flagged |= flag(live.scores[label], results.threshold(label))
+            flagged |= results.policies[label].flags(live.scores[label])
             scored |= ~np.isnan(live.scores[label])
         given, which = ratio(flagged.sum(), scored.sum()), f"live {noun}s"
     else:
-        counts = results.counts(None, results.measures[0].unit)
+        counts = results.counts(None, results.measures[0])
         true = counts.positives > 0
         given, which = ratio(np.sum(counts.predicted > 0), results.known(None).sum()), f"{noun}s"
     expected = ratio(true.sum(), results.known(None).sum())
@@ -124,7 +116,7 @@ def balance(results: Results, findings: Sequence[Finding], compared: bool) -> Fa
         return Factor("balance", "Balance", points(left), worst[0].headline)
     if compared:
         return Factor("balance", "Balance", 100, "No difference from live data was found.")
-    noun = results.study.item_noun
+    noun = results.study.nouns.item
     return Factor(
         "balance",
         "Balance",
@@ -159,8 +151,8 @@ def worst_condition(findings: Sequence[Finding], searched: Sequence[str]) -> Fac
 
 def _examples(results: Results, label: str) -> tuple[int, ...]:
     """The independent units that the model is judged on: with the label and, for rows, without."""
-    units, truth, known = units_of(results.study), results.presence(label), results.known(label)
-    classes = (1, 0) if results.study.kind == "labels" else (1,)
+    units, truth, known = results.study.item_units(), results.presence(label), results.known(label)
+    classes = results.study.example_truths
     return tuple(
         int(np.count_nonzero(np.bincount(units[known & (truth == value)]))) for value in classes
     )
@@ -179,7 +171,7 @@ def _more_examples(results: Results, few: dict[str, tuple[int, ...]], needed: st
         f"{opening} {joined([*map(subject, labels)])}, to have at least {needed}."
         for opening, labels in (
             ("Add the model's predictions for", unscored),
-            (f"Label more {results.study.item_noun}s with", rare),
+            (f"Label more {results.study.nouns.item}s with", rare),
             ("Label more rows without", common),
         )
         if labels

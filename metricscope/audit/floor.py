@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics_core import Counts
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
+from metrics_core.measures import ACCURACY
 from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.findings import Finding, also, capitalised, sentences, share
-from metricscope.audit.results import ACCURACY, Results, floor_measure
+from metricscope.audit.results import Results
 from metricscope.audit.weak_slices import weak_step
 from metricscope.audit.wording import performs
 from metricscope.formatting import plural
@@ -31,12 +32,12 @@ class _Breach:
 
 def under_floor(results: Results, conditions: Sequence[Condition], floor: float) -> list[Finding]:
     """One finding for the labels that fail overall, and one for each condition with a breach."""
-    measure = floor_measure(results.study)
+    measure = results.study.floor_measure
     overall = {label: results.overall(measure, label) for label in results.study.labels}
     worst: dict[Condition, list[_Breach]] = {condition: [] for condition in conditions}
     failing = {condition: np.zeros(len(condition.levels), dtype=bool) for condition in conditions}
     for label in results.study.labels:
-        counts = results.counts(label, measure.unit)
+        counts = results.counts(label, measure)
         for condition in conditions:
             values, examples = _by_level(results, counts, condition)
             under = values < floor
@@ -66,9 +67,8 @@ def _by_level(
     tp, fp, fn, tn = (None if cell is None else np.bincount(codes, cell, levels) for cell in cells)
     summed = Counts(tp, fp, fn, tn)  # type: ignore[arg-type]
     examples = np.bincount(codes[counts.positives > 0], minlength=levels)
-    values = ratio(*floor_measure(results.study).parts(summed))
-    otherwise = ratio(*ACCURACY.parts(summed)) if results.study.kind == "labels" else np.nan
-    return np.where(examples > 0, values, otherwise), examples
+    values, empty = results.study.floor_measure.of(summed), results.study.empty_measure
+    return np.where(examples > 0, values, empty.of(summed) if empty else np.nan), examples
 
 
 def _describe(
@@ -81,8 +81,8 @@ def _describe(
     breaches = sorted(breaches, key=lambda breach: -breach.weight)
     first = breaches[0]
     part = Slice(condition, (first.level,))
-    size = plural(condition.sizes[first.level], results.study.item_noun)
-    measure = floor_measure(results.study) if first.has_examples else ACCURACY
+    size = plural(condition.sizes[first.level], results.study.nouns.item)
+    measure = results.study.floor_measure if first.has_examples else ACCURACY
     text = performs(measure, first.label, first.value)
     others = [condition.levels[at] for at in np.flatnonzero(failing) if at != first.level]
     labels = tuple(breach.label for breach in breaches)
@@ -107,11 +107,11 @@ def _failing_overall(results: Results, overall: dict[str, float], floor: float) 
     labels = sorted((label for label in overall if overall[label] < floor), key=overall.__getitem__)
     if not labels:
         return []
-    text = performs(floor_measure(results.study), labels[0], overall[labels[0]])
+    text = performs(results.study.floor_measure, labels[0], overall[labels[0]])
     finding = Finding(
         "floor",
         "flagged",
-        f"Over all {results.study.item_noun}s, {text}: under your floor of {share(floor)}.",
+        f"Over all {results.study.nouns.item}s, {text}: under your floor of {share(floor)}.",
         label=labels[0],
         labels=tuple(labels),
         severity=_SEVERITY,

@@ -7,13 +7,15 @@ import numpy as np
 from scipy.special import bdtrc
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
+from metrics_core.measures import ACCURACY, CountMeasure
 from metricscope.audit.conditions import Condition, Slice, value_text
 from metricscope.audit.findings import Finding, also, item_name, sentences, share
-from metricscope.audit.results import ACCURACY, Measure, Results
+from metricscope.audit.results import Results
 from metricscope.audit.weak_slices import weak_step
 from metricscope.audit.wording import performs
 from metricscope.formatting import plural
 from metricscope.study.base import Study
+from metricscope.study.images import ImageStudy
 
 # For one label to make an incident, it must be seen often and fail rarely.
 _LEAST_UNITS = 20
@@ -26,7 +28,7 @@ _MOST_METADATA = 4
 class _Failures:
     """The units that fail on one label or on all, worst first."""
 
-    measure: Measure
+    measure: CountMeasure
     label: str | None
     units: IntArray
     values: FloatArray
@@ -38,15 +40,10 @@ class _Failures:
         return float(self.values[0] / self.median)
 
 
-def units_of(study: Study) -> IntArray:
-    groups = study.groups()
-    return np.arange(len(study.ids)) if groups is None else groups
-
-
 def unit_name(study: Study, item: int) -> str:
     """The item's group, as in "mile 100", or else the item."""
     if study.group_column is None:
-        return f"{study.item_noun} {item_name(study, item)}"
+        return f"{study.nouns.item} {item_name(study, item)}"
     return f"{study.group_column} {_unit_id(study, item)}"
 
 
@@ -57,7 +54,7 @@ def _unit_id(study: Study, item: int) -> str:
 
 def group_results(results: Results, label: str | None = None) -> FloatArray:
     """The mean result of each group's items."""
-    units, values = units_of(results.study), results.by_item(label)
+    units, values = results.study.item_units(), results.by_item(label)
     defined = ~np.isnan(values)
     return np.asarray(ratio(np.bincount(units, np.nan_to_num(values)), np.bincount(units, defined)))
 
@@ -65,14 +62,14 @@ def group_results(results: Results, label: str | None = None) -> FloatArray:
 def incidents(results: Results, conditions: Sequence[Condition]) -> list[Finding]:
     """At most one finding, about the worst incident, which counts the others."""
     study = results.study
-    if study.kind == "labels":
-        found = [] if study.group_column is None else [_failing_groups(results)]
-    else:
+    if isinstance(study, ImageStudy):
         found = [
             _failing_images(results, measure, label)
             for measure in results.measures
             for label in results.scopes
         ]
+    else:
+        found = [] if study.group_column is None else [_failing_groups(results)]
     found = sorted((each for each in found if len(each.units)), key=lambda each: each.kept)
     if not found:
         return []
@@ -82,7 +79,7 @@ def incidents(results: Results, conditions: Sequence[Condition]) -> list[Finding
 
 
 def _failures(
-    measure: Measure, label: str | None, values: FloatArray, eligible: BoolArray | bool = True
+    measure: CountMeasure, label: str | None, values: FloatArray, eligible: BoolArray | bool = True
 ) -> _Failures:
     among = int(np.count_nonzero(~np.isnan(values)))
     median = float(np.nanmedian(values)) if among else 0.0
@@ -93,16 +90,16 @@ def _failures(
 
 def _failing_groups(results: Results) -> _Failures:
     """A few rows can all be wrong by bad luck, so a group must also be too wrong for that."""
-    units, wrong = units_of(results.study), results.by_item() < 1
+    units, wrong = results.study.item_units(), results.by_item() < 1
     errors, sizes = np.bincount(units, wrong), np.bincount(units, results.known(None))
     luck = bdtrc(errors - 1, sizes.astype(np.int64), ratio(errors.sum(), sizes.sum()))
     return _failures(ACCURACY, None, group_results(results), luck * len(sizes) < 1e-4)
 
 
-def _failing_images(results: Results, measure: Measure, label: str | None) -> _Failures:
-    units = units_of(results.study)
+def _failing_images(results: Results, measure: CountMeasure, label: str | None) -> _Failures:
+    units = results.study.item_units()
     values = results.by_level(measure, label, units, units.max() + 1)
-    size = np.bincount(units, results.counts(label, measure.unit).positives)
+    size = np.bincount(units, results.counts(label, measure).positives)
     values[size == 0] = np.nan
     if label is None or len(results.study.labels) == 1 or not size.any():
         return _failures(measure, label, values)
@@ -115,7 +112,7 @@ def _cause(
     results: Results, failures: _Failures, conditions: Sequence[Condition]
 ) -> tuple[int, Slice | None]:
     """The slice that best coincides with the failures, if any does, and its worst failure."""
-    units = units_of(results.study)
+    units = results.study.item_units()
     failed = np.isin(units, failures.units)
     best: tuple[float, Slice] | None = None
     for condition in conditions:
@@ -150,14 +147,14 @@ def _describe(
     cause: Slice | None,
     conditions: Sequence[Condition],
 ) -> Finding:
-    study, units = results.study, units_of(results.study)
+    study, units = results.study, results.study.item_units()
     items = units == worst.units[position]
     first = int(np.argmax(items))
     name, value = unit_name(study, first), float(worst.values[position])
     about = cause.where if cause else _metadata(items, conditions)
     place = f"{name}, {about}" if cause else f"{name} ({about})" if about else name
     failing, total = len(np.unique(np.concatenate([each.units for each in found]))), units.max() + 1
-    among = plural(total, "group" if study.group_column else study.item_noun)
+    among = plural(total, "group" if study.group_column else study.nouns.item)
     count = f"In all, {failing:,} of {among} do less than half as well as usual."
     alike = [each.label for each in found if each.label and worst.units[position] in each.units]
     labels = tuple(dict.fromkeys(alike))

@@ -103,7 +103,7 @@ def _sampling(results: Results, live: LiveSample | None) -> tuple[list[Finding],
     varying = [condition for condition in given if condition.varies]
     if live is None:
         message = (
-            f"Whether the labelled {study.item_noun}s are like live data cannot be tested "
+            f"Whether the labelled {study.nouns.item}s are like live data cannot be tested "
             "without a live file."
         )
         findings, compared = [Finding("drift", "untested", message)], 0

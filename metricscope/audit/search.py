@@ -49,7 +49,7 @@ def search(
     """The slices where one of `count` series of per-item values stands out, strongest first."""
     designs = [units for units in _designs(study.groups(), conditions) if units.codes]
     # Independent rows are right or wrong, and the ranks of such values add nothing.
-    ranks = not two_sided and (study.kind != "labels" or study.group_column is not None)
+    ranks = not two_sided and study.clustered
     hits = []
     for units in designs:
         slices, members = _members(units)

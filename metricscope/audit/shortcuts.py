@@ -13,8 +13,7 @@ from metricscope.audit.findings import Finding, also, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, search
 from metricscope.formatting import joined
-from metricscope.progress import progress
-from metricscope.study.labels.study import LabelStudy
+from metricscope.progress import steps
 from metricscope.study.live import LiveSample
 
 # A column all but separates a label if its levels hold nearly all the examples and few other items.
@@ -62,13 +61,12 @@ def find_links(results: Results, conditions: Sequence[Condition]) -> Links:
         return (results.presence(label) for label in labels)
 
     def ranks_within_class() -> Iterator[FloatArray]:
-        assert isinstance(study, LabelStudy)
-        for done, label in enumerate(labels):
-            scores, ranks = study.scores[results.model][label], np.full(len(study.ids), np.nan)
+        for label in steps("Looking for shortcuts", labels):
+            scores, present = study.item_scores(results.model)[label], results.presence(label)
+            ranks = np.full(len(scores), np.nan)
             for truth in (0, 1):
-                rows = study.truth[label] == truth
+                rows = present == truth
                 ranks[rows] = mid_ranks(scores[rows])
-            progress("Looking for shortcuts", done + 1, len(labels))
             yield ranks
 
     def strongest(hits: list[Hit]) -> dict[tuple[Condition, str], float]:
@@ -76,7 +74,7 @@ def find_links(results: Results, conditions: Sequence[Condition]) -> Links:
 
     tied = strongest(search(study, conditions, truths, len(labels), alpha=ALPHA, two_sided=True))
     leaning = []
-    if isinstance(study, LabelStudy):
+    if study.item_scores(results.model):
         leaning = search(
             study, conditions, ranks_within_class, len(labels), alpha=ALPHA, two_sided=True
         )
@@ -129,7 +127,7 @@ def shortcuts(
 
 
 def _tie_text(results: Results, tie: _Tie) -> str:
-    noun, where = results.study.item_noun, tie.slice.where
+    noun, where = results.study.nouns.item, tie.slice.where
     if tie.with_label == 1:
         return f"{tie.label} was labelled only {where} (all {tie.examples:,} examples)."
     return (
@@ -173,9 +171,7 @@ def _live_text(results: Results, tie: _Tie, live: LiveSample) -> str | None:
     if codes is None or tie.label not in live.scores:
         return None
     inside, scores = np.isin(codes, tie.slice.levels), live.scores[tie.label]
-    rates = [
-        flagged_share(scores[rows], results.threshold(tie.label)) for rows in (inside, ~inside)
-    ]
+    rates = [flagged_share(scores[rows], results.policies[tie.label]) for rows in (inside, ~inside)]
     if np.isnan(rates).any():
         return None
     return (
@@ -225,7 +221,7 @@ def _blind_spots(results: Results, ties: list[_Tie]) -> list[Finding]:
             "shortcut",
             "untested",
             f"Whether the model finds {tie.label} anywhere but {tie.slice.where} cannot be "
-            f"tested: no other {results.study.item_noun} has that label.",
+            f"tested: no other {results.study.nouns.item} has that label.",
             tie.label,
             tie.slice.condition.name,
         )

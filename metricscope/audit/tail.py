@@ -6,11 +6,11 @@ import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray, defined_mean
 from metrics_core.stats.tail import worst_mean
-from metricscope.audit.incidents import group_results, unit_name, units_of
+from metricscope.audit.incidents import group_results, unit_name
 from metricscope.audit.results import Results
+from metricscope.catalogue import title_of
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
-from metricscope.study.labels.study import LabelStudy
 
 _BARS = 20
 _MOST_LISTED = 50
@@ -53,7 +53,7 @@ def _long_tail(results: Results, label: str | None) -> LongTail:
     order = np.lexsort((-_wrongness(results, labels, imperfect), values[imperfect]))
     worst = imperfect[order[:_MOST_LISTED]]
     return LongTail(
-        measure=results.measures[0].name,
+        measure=title_of(results.measures[0]),
         histogram=np.histogram(values[~np.isnan(values)], _BARS, (0, 1))[0],
         mean=defined_mean(values),
         worst_5=worst_mean(values, 0.05),
@@ -66,12 +66,12 @@ def _long_tail(results: Results, label: str | None) -> LongTail:
 
 def _wrongness(results: Results, labels: tuple[str, ...], items: IntArray) -> FloatArray:
     """To break ties: how far a row's scores are on the wrong side, or an image's mistakes."""
-    study, total = results.study, np.zeros(len(items))
+    scores, total = results.study.item_scores(results.model), np.zeros(len(items))
     for label in labels:
-        counts = results.counts(label, results.measures[0].unit).take(items)
-        mistakes, threshold = counts.fp + counts.fn, results.threshold(label)
-        if isinstance(study, LabelStudy) and np.isfinite(threshold):
-            distance = np.abs(study.scores[results.model][label][items] - threshold)
+        counts = results.counts(label, results.measures[0]).take(items)
+        mistakes, threshold = counts.fp + counts.fn, results.policies[label].threshold
+        if scores and np.isfinite(threshold):
+            distance = np.abs(scores[label][items] - threshold)
             total += np.where(mistakes > 0, distance, 0)
         else:
             total += mistakes
@@ -81,9 +81,9 @@ def _wrongness(results: Results, labels: tuple[str, ...], items: IntArray) -> Fl
 def _explained(
     results: Results, labels: tuple[str, ...], items: IntArray, values: FloatArray
 ) -> tuple[WorstItem, ...]:
-    counts = [results.counts(label, results.measures[0].unit).take(items) for label in labels]
+    counts = [results.counts(label, results.measures[0]).take(items) for label in labels]
     weakest = np.argmin([np.nan_to_num(each.iou, nan=1) for each in counts], axis=0)
-    names, is_row = np.array(labels, dtype=object), results.study.kind == "labels"
+    names, is_row = np.array(labels, dtype=object), bool(results.study.item_scores(results.model))
     missed = np.array([each.fn > 0 for each in counts]) & is_row
     flagged = np.array([each.fp > 0 for each in counts]) & is_row
     return tuple(
@@ -99,7 +99,7 @@ def _explained(
 
 
 def _worst_groups(results: Results, label: str | None) -> tuple[tuple[str, float], ...]:
-    values, units = group_results(results, label), units_of(results.study)
+    values, units = group_results(results, label), results.study.item_units()
     worst = [group for group in np.argsort(values)[:_MOST_LISTED] if values[group] < 1]
     return tuple(
         (unit_name(results.study, int(np.argmax(units == group))), float(values[group]))

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
+from metrics_core.measures import PRECISION, RECALL, CountMeasure
 from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.findings import Finding, also, capitalised, sentences, share
-from metricscope.audit.results import PRECISION, RECALL, Measure, Results
+from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, search
 from metricscope.audit.wording import performs, subject
 from metricscope.formatting import plural
-from metricscope.progress import progress
+from metricscope.progress import steps
+from metricscope.study.images import ImageStudy
 
 ALPHA = 0.05
 _MOST_FINDINGS = 5
@@ -27,7 +29,7 @@ class _Loss:
     """A shortfall in `measure` where the label is present or, with None, alarms where absent."""
 
     label: str | None
-    measure: Measure | None
+    measure: CountMeasure | None
 
 
 @dataclass(frozen=True)
@@ -72,14 +74,12 @@ def weak_slices(results: Results, conditions: Sequence[Condition]) -> list[Findi
     def series() -> Iterator[FloatArray]:
         labels = results.study.labels
         totals, defined = np.zeros((2, len(kinds), len(results.study.ids)))
-        for done, label in enumerate(labels):
-            progress("Searching the slices", done, len(labels))
+        for label in steps("Searching the slices", labels):
             values = np.array(_losses(results, label))
             known = ~np.isnan(values)
             np.add(totals, values, out=totals, where=known)
             defined += known
             yield from values
-        progress("Searching the slices", len(labels), len(labels))
         if len(labels) > 1:
             yield from ratio(totals, defined)
 
@@ -93,7 +93,7 @@ def _losses(results: Results, label: str) -> list[FloatArray]:
     """Apart for items with and without the label, so that being common is not being hard."""
     losses = []
     for measure in results.measures:
-        counts = results.counts(label, measure.unit)
+        counts = results.counts(label, measure)
         present = counts.positives > 0
         top, bottom = measure.parts(counts.take(present))
         loss = np.full(len(present), np.nan)
@@ -138,8 +138,10 @@ def _describe(results: Results, cluster: _Cluster, losses: list[_Loss]) -> Findi
     hit = max(falls, key=lambda each: (falls[each].serious, each.excess.strength * severity(each)))
     fall = falls[hit]
     loss, where = losses[hit.excess.series], hit.slice.where
-    size = plural(int(np.sum(hit.slice.items & results.known(loss.label))), results.study.item_noun)
-    condition, noun = hit.slice.condition, results.study.item_noun
+    size = plural(
+        int(np.sum(hit.slice.items & results.known(loss.label))), results.study.nouns.item
+    )
+    condition, noun = hit.slice.condition, results.study.nouns.item
     alike = {each.slice.condition.name for each in cluster.hits} - {condition.name}
     others = [label for label in labels if label != loss.label]
     return Finding(
@@ -164,15 +166,15 @@ def weak_step(results: Results, label: str | None, where: str) -> str:
     about = "" if label in (None, "foreground") else f" on {subject(label)}"
     return (
         f"{capitalised(where)}, the model is weak{about}: train it on more such "
-        f"{results.study.item_noun}s, and have a person check them until then."
+        f"{results.study.nouns.item}s, and have a person check them until then."
     )
 
 
 def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
     if loss.measure is None:
         return _more_alarms(results, loss.label, items)
-    label, counts = loss.label, results.counts(loss.label, loss.measure.unit)
-    if results.study.kind == "labels":
+    label, counts = loss.label, results.counts(loss.label, loss.measure)
+    if not isinstance(results.study, ImageStudy):
         inside, outside = results.inside_and_out(RECALL, label, items)
         total, mistakes = counts.take(items).total(), counts.fn
         noun = "true label" if label is None else "example"
@@ -194,11 +196,10 @@ def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
 
 
 def _more_alarms(results: Results, label: str | None, items: BoolArray) -> _Fall:
-    rows = results.study.kind == "labels"
-    alarms, chances = _alarms(results, label)
+    alarms, chances, purity = _alarms(results, label)
     inside, outside = (ratio(alarms[part].sum(), chances[part].sum()) for part in (items, ~items))
-    lost, purity = _lost(1 - inside, 1 - outside), PRECISION if rows else results.measures[0]
-    if results.counts(label, purity.unit).tp[items].any():
+    lost = _lost(1 - inside, 1 - outside)
+    if results.counts(label, purity).tp[items].any():
         lost = max(lost, _lost(*results.inside_and_out(purity, label, items)))
     wrong = int(alarms[items].sum())
     text = (
@@ -209,14 +210,16 @@ def _more_alarms(results: Results, label: str | None, items: BoolArray) -> _Fall
     return _Fall(text, lost, int(np.count_nonzero(chances[items])), wrong)
 
 
-def _alarms(results: Results, label: str | None) -> tuple[IntArray, IntArray]:
-    """For each item, how many labels it was wrongly given, and how many it could have been."""
-    if results.study.kind == "labels":
+def _alarms(results: Results, label: str | None) -> tuple[IntArray, IntArray, CountMeasure]:
+    """For each item, how many labels it was wrongly given, and how many it could have been;
+    and the measure that false alarms lower.
+    """
+    if not isinstance(results.study, ImageStudy):
         counts = results.counts(label)
-        return counts.fp, counts.fp + (0 if counts.tn is None else counts.tn)
+        return counts.fp, counts.fp + (0 if counts.tn is None else counts.tn), PRECISION
     labels = results.study.labels if label is None else (label,)
     each = np.array([_losses(results, name)[-1] for name in labels])
-    return np.sum(each == 1, axis=0), np.sum(~np.isnan(each), axis=0)
+    return np.sum(each == 1, axis=0), np.sum(~np.isnan(each), axis=0), results.measures[0]
 
 
 def _lost(inside: float, outside: float) -> float:

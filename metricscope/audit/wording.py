@@ -1,7 +1,7 @@
 """Results in words that need no glossary."""
 
+from metrics_core.measures import ACCURACY, IOU, CountMeasure
 from metricscope.audit.findings import share
-from metricscope.audit.results import ACCURACY, IOU, Measure
 
 
 def subject(label: str | None) -> str:
@@ -11,7 +11,7 @@ def subject(label: str | None) -> str:
     return "the objects" if label == "foreground" else label or "the labels"
 
 
-def performs(measure: Measure, label: str | None, value: float) -> str:
+def performs(measure: CountMeasure, label: str | None, value: float) -> str:
     """To follow a slice or an item, as in "On Mondays, the model is right 40% of the time"."""
     if measure is ACCURACY:
         about = "" if label is None else f" about {subject(label)}"

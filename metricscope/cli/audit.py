@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, Namespace
 
 from metricscope.audit import Audit, audit
-from metricscope.audit.document import audit_figures
 from metricscope.cli import output
 from metricscope.cli.inputs import add_input_arguments, add_live_argument, load, read_live_arguments
 from metricscope.cli.values import number
-from metricscope.evaluate import evaluation
+from metricscope.documents.audit import audits
 
 _HEADINGS = {"flagged": "Flagged", "info": "Worth knowing", "untested": "Not tested"}
 
@@ -29,20 +28,15 @@ def run(args: Namespace) -> int:
     if args.floor is not None:
         settings.floor = args.floor
     live = read_live_arguments(args, study)
-    live_notes = [note for sample in live.values() for note in sample.notes]
     with output.terminal_progress():
-        audits = [audit(study, name, settings, live.get(name)) for name in study.models]
-        document = evaluation(study, settings) if args.json else None
-    if document is None:
-        for each in audits:
-            _print_audit(each)
-        output.print_notes([*study.notes, *live_notes])
+        checked = [audit(study, name, settings, live.get(name)) for name in study.models]
+        document = audits(study, settings, live) if args.json else None
+    if document:
+        output.print_json(document)
         return 0
-    document["notes"] += live_notes
-    document["floor"] = settings.floor
-    for each in audits:
-        document["models"][each.model] |= audit_figures(each)
-    output.print_json(document)
+    for each in checked:
+        _print_audit(each)
+    output.print_notes([*study.notes, *(note for sample in live.values() for note in sample.notes)])
     return 0
 
 

@@ -3,34 +3,45 @@
 import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
 from typing import Any
 
 from metrics_core.policy import Policy
 from metricscope.cli import output
 from metricscope.cli.inputs import add_input_arguments, load
-from metricscope.decide.bounds import check_bounds, parse_bound
-from metricscope.evaluate import Document, evaluation
+from metricscope.decide.bounds import parse_bound
+from metricscope.documents.evaluation import Document, evaluation
 from metricscope.formatting import UNDEFINED, decimal, money, percent, plural, threshold_text, whole
 
 BOUND_FAILED = 1
 
 # A heading, the figure's key and how to write it.
-Column = tuple[str, str, Callable[[Any], str]]
+Heading = tuple[str, str, Callable[[Any], str]]
 
-_THRESHOLD: Column = ("Threshold", "threshold", threshold_text)
-_COUNTS: list[Column] = [(key.upper(), key, whole) for key in ("tp", "fp", "fn", "tn")]
-_RATES: list[Column] = [
+_THRESHOLD: Heading = ("Threshold", "threshold", threshold_text)
+_COUNTS: list[Heading] = [(key.upper(), key, whole) for key in ("tp", "fp", "fn", "tn")]
+_RATES: list[Heading] = [
     ("Precision", "precision", percent),
     ("Recall", "recall", percent),
     ("F1", "f1", decimal),
 ]
-_AP: list[Column] = [("AP", "ap", decimal), ("Positive", "positive_rate", percent)]
-_IOU: list[Column] = [("Pooled IoU", "iou", decimal), ("Mean image IoU", "mean_image_iou", decimal)]
-_OBJECTS: list[Column] = [
+_AP: list[Heading] = [("AP", "ap", decimal), ("Positive", "positive_rate", percent)]
+_IOU: list[Heading] = [
+    ("Pooled IoU", "iou", decimal),
+    ("Mean image IoU", "mean_image_iou", decimal),
+]
+_OBJECTS: list[Heading] = [
     (key.title(), key, whole) for key in ("true", "predicted", "found", "missed", "spurious")
 ]
-_COUNT_ERROR: list[Column] = [("Count MAE", "count_mae", decimal), ("Bias", "count_bias", decimal)]
+_COUNT_ERROR: list[Heading] = [("Count MAE", "count_mae", decimal), ("Bias", "count_bias", decimal)]
+_MATCHED: Heading = ("Matched IoU", "iou", decimal)
+_TABLES: dict[str, dict[str, list[Heading]]] = {
+    "labels": {"Label": [_THRESHOLD, *_COUNTS, *_RATES, ("Accuracy", "accuracy", percent), *_AP]},
+    "detections": {"Class": [_THRESHOLD, *_OBJECTS, *_RATES[:2], _AP[0], _MATCHED, *_COUNT_ERROR]},
+    "masks": {
+        "Pixels": [_THRESHOLD, *_COUNTS[:3], *_RATES[:2], *_IOU, *_AP],
+        "Objects": [*_OBJECTS, ("Outlined", "outlined", whole), *_COUNT_ERROR],
+    },
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,21 +60,20 @@ def run(args: Namespace) -> int:
     bounds = [parse_bound(text) for text in args.require]
     study, settings = load(args)
     with output.terminal_progress():
-        document = evaluation(study, settings)
-    results = check_bounds(bounds, document)
+        document = evaluation(study, settings, bounds)
+    results = document["requirements"]
     if args.json:
-        output.print_json(document | {"requirements": [asdict(result) for result in results]})
+        output.print_json(document)
     else:
-        _print_evaluation(document)
-        output.print_notes([result.message for result in results], "Required bounds")
-    failures = [result for result in results if not result.passed]
+        _print_evaluation(document, plural(len(study.ids), study.nouns.item))
+        output.print_notes([result["message"] for result in results], "Required bounds")
+    failures = [result["message"] for result in results if not result["passed"]]
     for failure in failures:
-        output.print_error(failure.message)
+        output.print_error(failure)
     return BOUND_FAILED if failures else 0
 
 
-def _print_evaluation(document: Document) -> None:
-    items = plural(document["items"], "row" if document["kind"] == "labels" else "image")
+def _print_evaluation(document: Document, items: str) -> None:
     volume = document["volume"]
     basis = "on these files" if volume is None else f"a day, at {volume:,.10g} a day"
     output.print_line(f"{items}. Costs are {basis}.")
@@ -80,20 +90,12 @@ def _print_evaluation(document: Document) -> None:
     output.print_notes(document["notes"])
 
 
-def _tables(document: Document) -> dict[str, list[Column]]:
-    cost: Column = ("Cost", "cost", lambda value: money(value, document["currency"]))
-    if document["kind"] == "labels":
-        accuracy: Column = ("Accuracy", "accuracy", percent)
-        return {"Label": [_THRESHOLD, *_COUNTS, *_RATES, accuracy, *_AP, cost]}
-    if document["kind"] == "detections":
-        matched: Column = ("Matched IoU", "iou", decimal)
-        return {"Class": [_THRESHOLD, *_OBJECTS, *_RATES[:2], _AP[0], matched, *_COUNT_ERROR, cost]}
-    tables = {
-        "Pixels": [_THRESHOLD, *_COUNTS[:3], *_RATES[:2], *_IOU, *_AP],
-        "Objects": [*_OBJECTS, ("Outlined", "outlined", whole), *_COUNT_ERROR],
-    }
-    tables[document["unit"].title()].append(cost)
-    return tables
+def _tables(document: Document) -> dict[str, list[Heading]]:
+    """The cost goes in the table of what is priced."""
+    cost: Heading = ("Cost", "cost", lambda value: money(value, document["currency"]))
+    tables = _TABLES[document["kind"]]
+    priced = document.get("unit", next(iter(tables))).title()
+    return {**tables, priced: [*tables[priced], cost]}
 
 
 def _headline(figures: Document, currency: str) -> str:
@@ -114,6 +116,6 @@ def _flat(figures: Document) -> Document:
     }
 
 
-def _cell(row: Mapping[str, Any], column: Column) -> str:
+def _cell(row: Mapping[str, Any], column: Heading) -> str:
     _, key, write = column
     return UNDEFINED if row[key] is None else write(row[key])

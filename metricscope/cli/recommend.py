@@ -10,13 +10,12 @@ from metricscope.cli.destination import check_destination, save
 from metricscope.cli.inputs import add_input_arguments, load_with_inputs
 from metricscope.cli.values import by_label, for_label, number
 from metricscope.decide import apply_recommendations, recommend
-from metricscope.decide.document import add_recommendations
+from metricscope.decide.recommendation import top_negatives
 from metricscope.decide.record import decision_csv, decision_json
-from metricscope.decide.refusals import top_negatives
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import STATUS_NAMES, money_range, period, short_threshold
+from metricscope.documents.recommendation import recommendations
 from metricscope.errors import InputError
-from metricscope.evaluate import evaluation
 from metricscope.formatting import UNDEFINED, listed, money, threshold_text
 from metricscope.project.settings import Goal, GoalKind, Settings
 from metricscope.study.base import Study
@@ -65,8 +64,7 @@ def run(args: Namespace) -> int:
     inputs, study, settings = load_with_inputs(args)
     _set_goals(args, goals, study, settings)
     with output.terminal_progress():
-        document = evaluation(study, settings)
-        add_recommendations(document, study, settings)
+        document = recommendations(study, settings)
     if args.out:
         decided = deepcopy(settings)
         for model in study.models:

@@ -62,6 +62,6 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
     for field in ("volume", "currency", "unit"):
         if getattr(args, field) is not None:
             setattr(settings, field, getattr(args, field))
-    if args.unit == "pixels" and study.kind != "masks":
+    if args.unit == "pixels" and args.unit not in study.units:
         return ["The unit pixels was not used: only masks have pixels to price."]
     return []

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from metrics_core.measures import MEASURES
+from metricscope.catalogue import json_path
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 
@@ -15,10 +17,14 @@ _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operato
 _FORM = re.compile(r"(?:(.+):)?\s*(\w+)\s*(>=|<=|>|<)\s*([^\s<>=%]+)\s*(%?)\s*", re.S)
 _EXAMPLE = "Write [MODEL:][LABEL:]MEASURE>=X or <=X, in quotes, such as 'Urgent:recall>=0.95'."
 
-_MODEL_SHARES = ("map", "miou", "coco_ap", "coco_ap50", "coco_ap75")
-_LABEL_SHARES = ("precision", "recall", "f1", "accuracy", "ap", "iou", "mean_image_iou")
+_OF_MODELS = ("map", "miou", "coco_ap", "coco_ap50", "coco_ap75")
 _AMOUNTS = ("cost", "tp", "fp", "fn", "tn", "predicted", "found", "missed", "spurious", "outlined")
-MEASURES = (*_LABEL_SHARES, *_MODEL_SHARES, *_AMOUNTS, "count_mae", "count_bias")
+# What can be required, by its key in the JSON, and the values that it can take.
+_SPANS = {
+    **{path[-1]: each.span for each in MEASURES.values() if (path := json_path(each))},
+    **dict.fromkeys(_OF_MODELS, (0, 1)),
+    **dict.fromkeys(_AMOUNTS, (0, math.inf)),
+}
 
 
 @dataclass(frozen=True)
@@ -54,18 +60,17 @@ def parse_bound(text: str) -> Bound:
         raise _fault(text, "is not a bound", _EXAMPLE)
     scope, measure, comparison, number, percent = match.groups()
     measure = measure.lower()
-    if measure not in MEASURES:
-        raise _fault(
-            text, f"there is no measure {measure!r}", f"Use one of: {listed(MEASURES, 99)}."
-        )
+    if measure not in _SPANS:
+        raise _fault(text, f"there is no measure {measure!r}", f"Use one of: {listed(_SPANS, 99)}.")
     try:
         limit = float(Decimal(number) / (100 if percent else 1))
     except ArithmeticError:
         limit = math.nan
     if not math.isfinite(limit):
         raise _fault(text, f"{number!r} is not a number", _EXAMPLE)
-    if measure in _LABEL_SHARES + _MODEL_SHARES and not 0 <= limit <= 1:
-        raise _fault(text, f"{measure} lies between 0 and 1", "Write 0.95 or 95%.")
+    least, most = _SPANS[measure]
+    if math.isfinite(most) and not least <= limit <= most:
+        raise _fault(text, f"{measure} lies between {least} and {most}", "Write 0.95 or 95%.")
     return Bound(text, scope, measure, comparison, limit)
 
 
@@ -85,7 +90,7 @@ def _scoped(bound: Bound, models: Mapping[str, Any]) -> list[tuple[str, str | No
 def _figures(bound: Bound, models: Mapping[str, Any]) -> Iterator[tuple[str, str | None, Any]]:
     for model, label in _scoped(bound, models):
         whole = models[model]
-        if label is None and bound.measure in (*_MODEL_SHARES, "cost"):
+        if label is None and bound.measure in (*_OF_MODELS, "cost"):
             coco = {f"coco_{key}": value for key, value in whole.get("coco", {}).items()}
             yield model, None, {**whole, **coco}
             continue
@@ -97,7 +102,7 @@ def _figures(bound: Bound, models: Mapping[str, Any]) -> Iterator[tuple[str, str
 def _check(bound: Bound, model: str, label: str | None, figures: Mapping[str, Any]) -> BoundResult:
     subject = model if label is None else f"{label} ({model})"
     if bound.measure not in figures:
-        present = listed((measure for measure in MEASURES if measure in figures), 99)
+        present = listed((measure for measure in _SPANS if measure in figures), 99)
         raise _fault(bound.text, f"{subject} has no {bound.measure}", f"Use one of: {present}.")
     value = figures[bound.measure]
     if value is not None and math.isnan(value):

@@ -1,35 +1,25 @@
 """Models side by side under every measure, with the choices that need no model among them."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import numpy as np
 import pandas as pd
 
 from metrics_core.arrays import BoolArray, IntArray
 from metrics_core.decide.images import number_units
-from metrics_core.policy import EVERYTHING, NOTHING
-from metrics_core.stats.paired import Measured, added, difference
-from metricscope.decide.evidence import groups_of
-from metricscope.decide.measures import Trial
-from metricscope.formatting import decimal, joined, money, percent, plural, threshold_text
-from metricscope.progress import progress
+from metrics_core.measures import ACCURACY, COST, Measure
+from metrics_core.stats.influence import Measured, Partition, Pool, difference
+from metricscope.catalogue import CATALOGUE, usual_on
+from metricscope.decide.trial import trial
+from metricscope.formatting import joined, money, plural, threshold_text
+from metricscope.progress import steps
 from metricscope.project.settings import Settings
 from metricscope.study.base import HARD_THRESHOLD, Study
 
-TITLES = {
-    "accuracy": "Accuracy",
-    "ap": "AP",
-    "iou": "IoU",
-    "count_error": "Count error",
-    "mistakes": "Missed + spurious",
-    "cost": "Cost",
-}
 FEWEST_UNITS = 3
-_LOWER_IS_BETTER = ("count_error", "mistakes", "cost")
 
 
 @dataclass(frozen=True)
@@ -62,21 +52,19 @@ class Standing:
 class Ranking:
     """The standings under one measure, best first."""
 
-    measure: str
+    measure: Measure
     standings: tuple[Standing, ...]
 
     @property
     def title(self) -> str:
-        return TITLES[self.measure]
+        return "Cost" if self.measure is COST else CATALOGUE[self.measure].title
 
     def spell(self, value: float, currency: str = "") -> str:
-        if self.measure == "cost":
+        """Percentages get one more decimal, as close rivals would look the same."""
+        if self.measure is COST:
             return money(value, currency)
-        if self.measure == "accuracy":
-            return (
-                percent(value, 2) if value >= 0 or math.isnan(value) else f"−{percent(-value, 2)}"
-            )
-        return decimal(value, 2 if self.measure in _LOWER_IS_BETTER else 3)
+        entry = CATALOGUE[self.measure]
+        return entry.write(value, max(entry.digits, 2))
 
     def of(self, contender: Contender) -> Standing:
         return next(each for each in self.standings if each.contender == contender)
@@ -155,7 +143,7 @@ def _upsets(rankings: Sequence[Ranking], cheapest: Contender) -> Iterator[str]:
 
 def _gamed(ranking: Ranking) -> str | None:
     trivial = next(each for each in ranking.standings if each.contender.trivial)
-    flattering = ranking.measure == "accuracy" and trivial.value >= 0.9
+    flattering = ranking.measure is ACCURACY and trivial.value >= 0.9
     if not (trivial.rank == 1 or trivial.too_close or flattering):
         return None
     score = f"{trivial.contender.name} scores {ranking.spell(trivial.value)}"
@@ -166,15 +154,14 @@ def _contenders(study: Study) -> tuple[Contender, ...]:
     models = [
         Contender(model, HARD_THRESHOLD if study.is_hard(model) else None) for model in study.models
     ]
-    trivial = (NOTHING,) if study.kind == "detections" else (NOTHING, EVERYTHING)
-    return (*models, *(Contender(threshold_text(cut).capitalize(), cut) for cut in trivial))
+    return (*models, *(Contender(threshold_text(cut).capitalize(), cut) for cut in study.trivial))
 
 
 def _ranking(
-    measure: str, figures: Mapping[Contender, tuple[float | None, Measured]], units: IntArray
+    measure: Measure, figures: Mapping[Contender, tuple[float | None, Measured]], units: IntArray
 ) -> Ranking:
-    sign = -1 if measure in _LOWER_IS_BETTER else 1
-    merit = {who: float(f"{sign * figure.value:.12g}") for who, (_, figure) in figures.items()}
+    sign = -1 if measure.better == "lower" else 1
+    merit = {who: float(f"{sign * figure.value[0]:.12g}") for who, (_, figure) in figures.items()}
     defined = [who for who in figures if not math.isnan(merit[who])]
     # On a tie the choice that needs no model goes first.
     order = sorted(defined, key=lambda who: (-merit[who], not who.trivial))
@@ -186,7 +173,7 @@ def _ranking(
         if who != order[0]:
             gap = difference(figures[order[0]][1].times(sign), figure.times(sign), units)
             close = not gap[1] > 0
-        standings.append(Standing(who, figure.value, threshold, rank, *gap, close))
+        standings.append(Standing(who, float(figure.value[0]), threshold, rank, *gap, close))
     undefined = [Standing(who, math.nan, figures[who][0]) for who in figures if who not in defined]
     return Ranking(measure, (*standings, *undefined))
 
@@ -196,29 +183,22 @@ def _over_labels(
     who: Contender,
     shared: Mapping[str, BoolArray],
     settings: Settings,
-    tick: Callable[[], None],
-) -> dict[str, tuple[float | None, Measured]]:
-    """Costs and mistakes add up over labels; the shares are means over those where defined."""
-    model = study.models[0] if who.trivial else who.name
-    sums: dict[str, tuple[float | None, Measured]] = {}
-    counted: Counter[str] = Counter()
-    for label, items in shared.items():
-        for key, threshold, figure in Trial(
-            study, model, label, settings, items, who.fixed
-        ).scores():
-            if counted[key] and not math.isnan(figure.value):
-                figure = added(sums[key][1], figure)
-            if not (counted[key] and math.isnan(figure.value)):
-                sums[key] = threshold if len(shared) == 1 else None, figure
-            counted[key] += not math.isnan(figure.value)
-        tick()
-    return {
-        key: (threshold, figure.times(1 if key in _LOWER_IS_BETTER else 1 / max(counted[key], 1)))
-        for key, (threshold, figure) in sums.items()
-    }
+    measures: list[Measure],
+) -> list[tuple[float | None, Measured]]:
+    """For each measure, its figure and, if there is one label, its threshold."""
+    model, whole = study.models[0] if who.trivial else who.name, np.zeros(len(study.ids), np.int64)
+    pools = [Pool(measure, Partition(whole)) for measure in measures]
+    for label, items in steps(f"Comparing {who.name}", shared.items()):
+        taken = trial(study, model, label, settings, items, who.fixed, measures)
+        for measure, pool, (_, data) in zip(measures, pools, taken, strict=True):
+            pool.add(data, items, (settings.volume or items.sum()) if measure is COST else 1)
+    thresholds = [threshold if len(shared) == 1 else None for threshold, _ in taken]
+    return [*zip(thresholds, (pool.measured() for pool in pools), strict=True)]
 
 
-def _compare(study: Study, labels: Sequence[str], settings: Settings) -> Comparison:
+def _compare(
+    study: Study, labels: Sequence[str], settings: Settings, measures: list[Measure]
+) -> Comparison:
     contenders, shared = _contenders(study), {}
     used, partial = np.zeros((2, len(study.ids)), dtype=bool)
     for label in labels:
@@ -227,23 +207,24 @@ def _compare(study: Study, labels: Sequence[str], settings: Settings) -> Compari
         if (items := known.all(axis=0)).any():
             shared[label] = np.asarray(items)
             used |= items
-    steps = count(1)
-
-    def tick() -> None:
-        progress("Comparing the models", next(steps), len(shared) * len(contenders))
-
-    figures = {who: _over_labels(study, who, shared, settings, tick) for who in contenders}
-    units = number_units(used, groups_of(study))
+    figures = {
+        who: _over_labels(study, who, shared, settings, measures) for who in contenders if shared
+    }
+    units = number_units(used, study.groups())
     rankings = [
-        _ranking(key, {who: figures[who][key] for who in contenders}, units)
-        for key in figures[contenders[0]]
+        _ranking(measure, {who: figures[who][place] for who in contenders}, units)
+        for place, measure in enumerate(measures)
+        if shared
     ]
     return Comparison(contenders, tuple(rankings), int(partial.sum()), int(units.max()) + 1)
 
 
-def compare(study: Study, label: str | None, settings: Settings) -> Comparison:
+def compare(
+    study: Study, label: str | None, settings: Settings, chosen: Sequence[Measure] | None = None
+) -> Comparison:
     """Compare on one label, or with None on all together. Tuned figures are cross-validated."""
     labels = study.labels if label is None else (label,)
+    measures = [*(usual_on("comparison", study.measures) if chosen is None else chosen), COST]
     priced = tuple((settings.costs(name), settings.label(name).prevalence) for name in labels)
-    key = ("comparison", labels, priced, settings.unit)
-    return study.remember(key, lambda: _compare(study, labels, settings))
+    key = ("comparison", labels, priced, settings.unit, *measures)
+    return study.remember(key, lambda: _compare(study, labels, settings, measures))

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 
+from metrics_core.measures import COUNT_MAE, Measure
+from metrics_core.policy import Policy
 from metricscope.decide.recommendation import recommend
 from metricscope.project.settings import Goal, Settings
-from metricscope.study.images import ImageStudy
+from metricscope.study.base import Study
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class OutlinePrice:
 
 
 def _outcome(
-    study: ImageStudy, model: str, label: str, settings: Settings, goal: Goal
+    study: Study, overlap: Measure, model: str, label: str, settings: Settings, goal: Goal
 ) -> Outcome | None:
     trial = replace(
         settings, labels={label: replace(settings.label(label), goal=goal)}, unit="objects"
@@ -34,17 +36,17 @@ def _outcome(
     advice = recommend(study, model, label, trial)
     if advice.applied is None:
         return None
-    sweeps = study.image_sweeps_at(model, label, [advice.applied])
-    objects = sweeps.objects.total()
-    iou, count_mae = float(sweeps.pooled_iou[0]), float(sweeps.count_mae[0])
+    policy = Policy(advice.applied)
+    objects = study.counts(model, label, policy)
+    iou, count_mae = (study.value(each, model, label, policy) for each in (overlap, COUNT_MAE))
     return Outcome(advice.applied, iou, objects.fn, objects.fp, count_mae, advice.cost)
 
 
-def outline_price(
-    study: ImageStudy, model: str, label: str, settings: Settings
-) -> OutlinePrice | None:
-    """None where there are too few images to advise on either."""
+def outline_price(study: Study, model: str, label: str, settings: Settings) -> OutlinePrice | None:
+    """None with no outlines, or too few images to advise on either."""
+    if (overlap := study.overlap) is None:
+        return None
     by_iou, by_count = (
-        _outcome(study, model, label, settings, goal) for goal in (Goal("iou"), Goal())
+        _outcome(study, overlap, model, label, settings, goal) for goal in (Goal("iou"), Goal())
     )
     return OutlinePrice(by_iou, by_count) if by_iou and by_count else None

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from metrics_core.decide.advice import Advice, advise
-from metricscope.decide.evidence import evidence_for
+from metrics_core.policy import EVERYTHING, Policy
 from metricscope.decide.wording import explain
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
@@ -20,23 +22,17 @@ class Recommendation(Advice):
     message: str
 
 
-def live_prevalence(study: Study, label: str, settings: Settings) -> float | None:
-    """Images have no prevalence to reweight: one may hold any number of objects."""
-    return settings.label(label).prevalence if study.kind == "labels" else None
-
-
 def recommend(study: Study, model: str, label: str, settings: Settings) -> Recommendation:
     """Seeded and cached. The threshold now in use plays no part."""
     costs, goal, unit = settings.costs(label), settings.label(label).goal, settings.unit
-    prevalence, factor = live_prevalence(study, label, settings), 1.0
+    prevalence, factor = study.live_rate(settings.label(label).prevalence), 1.0
     if costs.volume is not None and goal.kind != "capacity":
         # The volume only scales the figures, so a new one need not start the work again.
         factor = costs.volume
         costs = replace(costs, volume=1.0)
 
     def compute() -> Advice:
-        evidence = evidence_for(study, model, label, unit)
-        return advise(evidence, costs, goal.kind, goal.target, prevalence)
+        return advise(study.evidence(model, label, unit), costs, goal.kind, goal.target, prevalence)
 
     key = ("advice", model, label, costs, goal, prevalence, unit)
     advice = study.remember(key, compute).times(factor)
@@ -56,3 +52,16 @@ def apply_recommendations(
         else:
             settings.set_threshold(model, label, applied)
     return unchanged
+
+
+def top_negatives(
+    study: Study, model: str, label: str, settings: Settings, most: int = 10
+) -> list[int]:
+    """Where precision was refused, the negative rows with the top scores: often wrong labels."""
+    scores = study.item_scores(model).get(label)
+    if scores is None or settings.label(label).goal.kind != "precision":
+        return []
+    if recommend(study, model, label, settings).obstacle != "unmet":
+        return []
+    rows = np.flatnonzero(study.item_counts(model, label, Policy(EVERYTHING)).fp)
+    return [int(row) for row in rows[np.argsort(-scores[rows], kind="stable")[:most]]]

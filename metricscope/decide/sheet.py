@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from metrics_core.policy import NOTHING
+from metrics_core.measures import AP
+from metrics_core.policy import NOTHING, Policy
 from metricscope.decide.editing import (
     GOAL_NAMES,
     USUAL_TARGETS,
@@ -17,7 +18,7 @@ from metricscope.decide.editing import (
     typed_target,
 )
 from metricscope.decide.recommendation import recommend
-from metricscope.decide.totals import counted, label_costs
+from metricscope.decide.totals import label_costs
 from metricscope.decide.wording import STATUS_NAMES, money_range
 from metricscope.formatting import threshold_text
 from metricscope.project.settings import Settings
@@ -36,14 +37,14 @@ _NUMBERS = ("Positives", "AP", "Miss", "False alarm", "Live %", "Target", "Expec
 def prepare(study: Study, model: str, label: str, settings: Settings) -> None:
     """Do the slow work behind one label's row and its part of the totals."""
     label_costs(study, model, label, settings)
-    study.average_precision(model, label)
+    study.value(AP, model, label)
 
 
 def _results(study: Study, model: str, label: str, settings: Settings) -> dict[str, Any]:
     advice = recommend(study, model, label, settings)
     row = {
-        "Positives": counted(study, model, label, NOTHING, settings.unit).positives,
-        "AP": study.average_precision(model, label),
+        "Positives": study.counts(model, label, Policy(NOTHING), settings.unit).positives,
+        "AP": study.value(AP, model, label),
         "Status": f"{_MARKS.get(advice.status, '✕')} {STATUS_NAMES[advice.status]}",
     }
     if advice.applied is not None:

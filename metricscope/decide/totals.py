@@ -3,12 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from metrics_core import Confusion
 from metrics_core.decide.pricing import class_weights
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
-from metricscope.decide.recommendation import live_prevalence, recommend
+from metricscope.decide.recommendation import recommend
 from metricscope.project.settings import Settings
-from metricscope.study.base import Study, Unit
+from metricscope.study.base import Study
 
 
 @dataclass(frozen=True)
@@ -38,16 +37,11 @@ class Totals:
         ]
 
 
-def counted(study: Study, model: str, label: str, threshold: float, unit: Unit) -> Confusion:
-    key = ("counted", model, label, threshold, unit)
-    return study.remember(key, lambda: study.counts(model, label, Policy(threshold), unit))
-
-
 def cost_at(study: Study, model: str, label: str, threshold: float, settings: Settings) -> float:
     """The cost on the file at one threshold, reweighted to the live prevalence if there is one."""
-    counts = counted(study, model, label, threshold, settings.unit)
-    items = study.remember(("item total", model, label), lambda: study.item_total(model, label))
-    positive, negative = class_weights(counts, live_prevalence(study, label, settings))
+    counts = study.counts(model, label, Policy(threshold), settings.unit)
+    items = study.item_total(model, label)
+    positive, negative = class_weights(counts, study.live_rate(settings.label(label).prevalence))
     costs = settings.costs(label)
     total = counts.fp * costs.false_alarm * negative + counts.fn * costs.miss * positive
     return total * costs.scale(items) if items else 0.0

@@ -105,7 +105,7 @@ def _against_automating(advice: Advice, goal: Goal, study: Study, settings: Sett
         reason = f"this goal comes down to {trivial}"
     if advice.needed:
         reason += f", though {_more(advice, study.unit_noun)} could change that"
-    if (study.kind, settings.unit, advice.action) == ("masks", "objects", "flag_everything"):
+    if "pixels" in study.units and (settings.unit, advice.action) == ("objects", "flag_everything"):
         reason += "; but if it marks large areas, not things to count, judge it by pixels instead"
     return f"Do not automate this label: {reason}."
 

@@ -2,10 +2,9 @@
 
 import pandas as pd
 
-from metrics_core.policy import Policy
 from metricscope.decide import recommend
 from metricscope.decide.wording import STATUS_NAMES, goal_text
-from metricscope.progress import progress
+from metricscope.progress import steps
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
@@ -13,9 +12,9 @@ from metricscope.study.base import Study
 def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame:
     """Counts are at the threshold in use; the expected cost is that of the recommended one."""
     rows = []
-    for label in study.labels:
-        threshold, costs = settings.policy(model, label).threshold, settings.costs(label)
-        counts = study.counts(model, label, Policy(threshold), settings.unit)
+    for label in steps("Working out recommendations", study.labels):
+        policy, costs = settings.policy(model, label), settings.costs(label)
+        counts = study.counts(model, label, policy, settings.unit)
         advice = recommend(study, model, label, settings)
         rows.append(
             {
@@ -23,7 +22,7 @@ def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame
                 "goal": goal_text(settings.label(label).goal),
                 "cost_of_miss": costs.miss,
                 "cost_of_false_alarm": costs.false_alarm,
-                "threshold": threshold,
+                "threshold": policy.threshold,
                 "caught": counts.tp,
                 "missed": counts.fn,
                 "false_alarms": counts.fp,
@@ -35,5 +34,4 @@ def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame
                 "advice": advice.message,
             }
         )
-        progress("Working out recommendations", len(rows), len(study.labels))
     return pd.DataFrame(rows)

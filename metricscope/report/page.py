@@ -11,6 +11,7 @@ from jinja2 import Environment, StrictUndefined
 
 from metricscope.assets import asset, plotly_bundle, script
 from metricscope.audit import audit
+from metricscope.catalogue import title_of
 from metricscope.decide.compare import Comparison, compare
 from metricscope.decide.record import decision_json
 from metricscope.decide.totals import totals
@@ -63,13 +64,17 @@ def build_report(
         "base64": lambda content: base64.b64encode(content).decode(),
     }
     views = label_views(study, contents.models, settings, contents.examples)
-    explained = _EXPLAINED if study.kind == "labels" else {**_EXPLAINED, "IoU": "iou"}
+    explained = (
+        _EXPLAINED
+        if study.overlap is None
+        else {**_EXPLAINED, title_of(study.overlap): study.overlap.key}
+    )
     page = environment.from_string(asset("report.html")).render(
         contents=contents,
         study=study,
         choices=choices,
-        size=plural(len(study.ids), study.item_noun),
-        unit=settings.unit if study.kind == "masks" else "",
+        size=plural(len(study.ids), study.nouns.item),
+        unit=settings.unit if study.units else "",
         volume=settings.volume,
         period=period(settings),
         money_range=lambda low, high: money_range(low, high, settings.currency),

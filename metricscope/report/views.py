@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from metricscope.progress import progress
+from metricscope.progress import steps
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
@@ -29,7 +29,7 @@ def label_views(
 ) -> list[dict[str, Any]]:
     """In the order of the study's labels; each has a list in the order of `models`."""
     every: list[dict[str, Any]] = []
-    for label in study.labels:
+    for label in steps("Drawing the labels", study.labels):
         subjects = [Subject(study, model, label, settings) for model in models]
         views: dict[str, Any] = {
             "threshold": [packed(threshold_view(each), [each.threshold]) for each in subjects],
@@ -41,5 +41,4 @@ def label_views(
             view = outline_view(lineup, int(worst) if examples else None)
             views["outline"] = packed(view, lineup.positions)
         every.append(views)
-        progress("Drawing the labels", len(every), len(study.labels))
     return every

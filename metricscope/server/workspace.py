@@ -4,7 +4,7 @@ import secrets
 import shutil
 import time
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
@@ -16,9 +16,9 @@ from metricscope.readers.files import Files, InputFile
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
 from metricscope.readers.sources import expand
-from metricscope.study.base import Memo, Study
+from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
-from metricscope.study.masks.study import MaskStudy, Pixels
+from metricscope.study.memo import Memo
 
 SHARED_ROLES = ("truth", "images", "meta", "valid", "names")
 
@@ -84,7 +84,7 @@ class Workspace:
     heard: deque[str] = field(default_factory=lambda: deque(maxlen=1000))
     views: Memo = field(default_factory=lambda: Memo(6))
     _study: Study | None = None
-    _cached: list[Pixels] = field(default_factory=list)
+    _cached: list[Callable[[], None]] = field(default_factory=list)
 
     @property
     def study(self) -> Study:
@@ -122,8 +122,8 @@ class Workspace:
             self._forget_cached()
             self.model = self.label = ""
             self.show(dataset, study, self._prices_for(study), {})
-        if isinstance(study, MaskStudy) and dataset.example is None and any(self.folder.glob("*")):
-            self._cached.append(study.pixels)
+        if dataset.example is None and any(self.folder.glob("*")):
+            self._cached.append(study.eraser())
 
     def _prices_for(self, study: Study) -> Settings:
         """The visitor's costs and goals hold for new data on the same labels; thresholds do not."""
@@ -183,7 +183,7 @@ class Workspace:
 
     def _forget_cached(self) -> None:
         while self._cached:
-            self._cached.pop().forget()
+            self._cached.pop()()
 
 
 def _every_file(inputs: Inputs) -> Iterable[InputFile]:

@@ -1,6 +1,7 @@
 """The views, as the stories show them."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from metricscope.project.settings import Settings
 from metricscope.stories.step import Exhibit
@@ -17,10 +18,11 @@ def side_by_side(
     study: Study, label: str, image: int, shown: Sequence[str], with_charts: bool = False
 ) -> Exhibit:
     """Each model has its own slider where the charts are shown."""
-    assert isinstance(study, ImageStudy)
 
     def exhibit(settings: Settings) -> tuple[View, Sequence[float]]:
-        lineup = Lineup(study, study.models, label, settings, share=not with_charts)
+        lineup = Lineup(
+            cast(ImageStudy, study), study.models, label, settings, share=not with_charts
+        )
         key = ("story", lineup.view_key, image, shown, with_charts)
         view = study.remember_large(
             key, lambda: outline_view(lineup, image, shown=shown, with_charts=with_charts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from metrics_core.measures import IOU
 from metrics_core.policy import Policy
 from metricscope.audit import audit
 from metricscope.audit.properties import conditions
@@ -10,7 +11,6 @@ from metricscope.examples.loaded import LoadedExample
 from metricscope.formatting import percent
 from metricscope.stories.exhibits import side_by_side
 from metricscope.stories.step import Step, still
-from metricscope.study.masks.study import MaskStudy
 from metricscope.views.counts import tile, tiles
 from metricscope.views.figures.trust import degradation_figure
 from metricscope.views.panels import chart
@@ -20,10 +20,9 @@ TRUCK = "truck"
 
 def steps(loaded: LoadedExample) -> Iterator[Step]:
     study, settings = loaded.study, loaded.example.settings
-    assert isinstance(study, MaskStudy)
     metres = study.meta["visibility"].to_numpy()
     clear, foggy = int(metres.argmax()), int(metres.argmin())
-    sharp, steady = (percent(study.miou(model) or 0, 0) for model in study.models)
+    sharp, steady = (percent(study.miou(model), 0) for model in study.models)
     yield Step(
         "A car must see the road ahead",
         "Two models marked the road, the cars and the trucks over 100 miles. Blue is where each "
@@ -45,8 +44,8 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
         side_by_side(study, TRUCK, foggy, ()),
     )
     visibility = next(each for each in conditions(study) if each.name == "visibility")
-    curves = [degradation(study, m, settings, visibility, "IoU", TRUCK) for m in study.models]
-    figure = degradation_figure(visibility, curves, "Overlap with the truck")
+    curves = [degradation(study, m, settings, visibility, IOU, TRUCK) for m in study.models]
+    figure = degradation_figure(visibility, curves, IOU, "Overlap with the truck")
     ratings = {model: audit(study, model, settings).rating for model in study.models}
     rated = [
         tile(f"rating of “{model}”", f"{rating.band}, {rating.score}", "plain")

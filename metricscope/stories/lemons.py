@@ -1,6 +1,7 @@
 """The best outline is not the best count."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
@@ -14,8 +15,7 @@ TREE = 0
 
 
 def steps(loaded: LoadedExample) -> Iterator[Step]:
-    study = loaded.study
-    assert isinstance(study, ImageStudy)
+    study = cast(ImageStudy, loaded.study)
     label = study.labels[0]
     outlines, dots = (Outlines(study, model, label) for model in ("outlines", "dots"))
     neat, dotted = (each.of_image(TREE, np.array([0.5])).iloc[0] for each in (outlines, dots))

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from metrics_core.arrays import flag, ratio
+from metrics_core.measures import AP
 from metrics_core.policy import Policy
 from metricscope.audit import audit
-from metricscope.audit.drift import live_codes
+from metricscope.audit.drift import label_rates
 from metricscope.audit.properties import conditions
+from metricscope.audit.results import Results
 from metricscope.examples.loaded import LoadedExample
 from metricscope.formatting import percent
 from metricscope.stories.exhibits import priced
 from metricscope.stories.step import Step, still
-from metricscope.study.labels.study import LabelStudy
 from metricscope.views.counts import tile, tiles
 from metricscope.views.figures.trust import rates_figure
 from metricscope.views.panels import chart, sentence
@@ -23,7 +21,6 @@ URGENT = "Urgent"
 
 def steps(loaded: LoadedExample) -> Iterator[Step]:
     study, settings = loaded.study, loaded.example.settings
-    assert isinstance(study, LabelStudy)
     model = study.models[0]
     live, counts = loaded.live[model], study.counts(model, URGENT, Policy(0.5))
     yield Step(
@@ -36,13 +33,8 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
         {"This model": "The test says so.", "Keep sorting by hand": "Your doubt is well placed."},
     )
     weekday = next(each for each in conditions(study) if each.form == "weekday")
-    days, live_days = len(weekday.levels), live_codes(weekday, live)
-    assert live_days is not None
-    truly = ratio(np.bincount(weekday.codes, study.truth[URGENT], days), weekday.sizes)
-    flagged = ratio(
-        np.bincount(live_days, flag(live.scores[URGENT], 0.5), days),
-        np.bincount(live_days, minlength=days),
-    )
+    truly, flagged = label_rates(Results.of(study, model, settings), weekday, URGENT, live)
+    assert flagged is not None
     labelled = chart("Labelled as urgent, by day", rates_figure(weekday, truly, None), height=330)
     yield Step(
         "Look at when the emails arrived",
@@ -53,7 +45,7 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
     checked = audit(study, model, settings, live)
     rating = checked.rating
     verdict = [
-        tile("score on the test", percent(study.average_precision(model, URGENT), 0), "plain"),
+        tile("score on the test", percent(study.value(AP, model, URGENT), 0), "plain"),
         tile("Metricscope's rating", f"{rating.band}, {rating.score}", "miss"),
     ]
     both = chart("Flagged as urgent in live mail, by day", rates_figure(weekday, truly, flagged))

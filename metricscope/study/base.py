@@ -1,43 +1,32 @@
 """What every kind of study can answer."""
 
-import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, TypeVar, cast
+from functools import reduce
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from cachetools import LRUCache
+from numpy.typing import ArrayLike
 
 from metrics_core import Confusion, Counts, Sweep
-from metrics_core.arrays import BoolArray, IntArray, defined_mean
-from metrics_core.policy import Policy
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean
+from metrics_core.confusion import ItemCounts
+from metrics_core.decide.evidence import Evidence
+from metrics_core.measures import AP, F1, MEASURES, CountMeasure, Measure, Needs, ScoreMeasure
+from metrics_core.policy import EVERYTHING, NOTHING, Policy
+from metrics_core.scores import Scores
+from metrics_core.stats.intervals import Rates
+from metrics_core.stats.suspects import Suspect
 from metricscope.errors import Guess
+from metricscope.study.memo import Memo
 
 Kind = Literal["labels", "masks", "detections"]
 # Only masks have both units; the other kinds ignore it.
 Unit = Literal["objects", "pixels"]
-T = TypeVar("T")
 # Where a yes/no model's answers, scored 0 and 1, are taken as they are.
 HARD_THRESHOLD = 0.5
-
-
-class Memo:
-    """A bounded cache that lives and dies with its study."""
-
-    def __init__(self, entries: int) -> None:
-        self._values: LRUCache[Hashable, Any] = LRUCache(entries)
-        self._lock = threading.Lock()
-
-    def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._lock:
-            if key in self._values:
-                return cast(T, self._values[key])
-        value = compute()
-        with self._lock:
-            self._values[key] = value
-        return value
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +35,28 @@ class ClassConfusion:
 
     classes: tuple[str, ...]
     counts: IntArray
+
+    @property
+    def by_class(self) -> Counts:
+        right = self.counts.diagonal()
+        return Counts(right, self.counts.sum(axis=0) - right, self.counts.sum(axis=1) - right)
+
+
+@dataclass(frozen=True)
+class Nouns:
+    """What a kind of study calls things.
+
+    `example` is one independent item, `counted` what its counts are of (nothing, if they are of
+    the items), `scored` what has a score if that is something else, and `classes` the two kinds
+    of scored thing.
+    """
+
+    title: str
+    item: str = "image"
+    example: str = "image"
+    counted: str = "objects"
+    scored: str = ""
+    classes: tuple[str, str] = ("Has the label", "Does not")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,12 +67,26 @@ class Study(ABC):
     """
 
     kind: ClassVar[Kind]
+    nouns: ClassVar[Nouns]
+    has: ClassVar[Needs]
+    # The measure of its outlines, if it has any.
+    overlap: ClassVar[CountMeasure | None] = None
+    # What the user can choose to count and price.
+    units: ClassVar[tuple[Unit, ...]] = ()
+    # The choices that need no model.
+    trivial: ClassVar[tuple[float, ...]] = (NOTHING, EVERYTHING)
+    # What the user's floor applies to, and what judges items in which there is nothing to find.
+    floor_measure: ClassVar[CountMeasure] = F1
+    empty_measure: ClassVar[CountMeasure | None] = None
+    # A label is judged on examples with it (1) and perhaps without (0).
+    example_truths: ClassVar[tuple[int, ...]] = (1,)
 
     ids: pd.Index
     labels: tuple[str, ...]
     models: tuple[str, ...]
     meta: pd.DataFrame
     group_column: str | None = None
+    text_column: str | None = None
     notes: tuple[str, ...] = ()
     guesses: tuple[Guess, ...] = ()
     digests: Mapping[str, str] = field(default_factory=dict)
@@ -73,52 +98,168 @@ class Study(ABC):
         """The items that have both a truth and a prediction; the others are left out."""
 
     @abstractmethod
+    def is_hard(self, model: str) -> bool:
+        """Whether the model gives yes/no decisions (scores of 0 and 1), so needs no slider."""
+
+    @abstractmethod
     def sweep(self, model: str, label: str, unit: Unit = "objects") -> Sweep:
         """The counts at every threshold, summed over the items."""
 
     @abstractmethod
-    def item_counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Counts:
-        """Each item's exact counts under any policy; zeros for an item that is left out."""
+    def item_counts(
+        self, model: str, label: str, policy: Policy, unit: Unit = "objects"
+    ) -> ItemCounts:
+        """Each item's exact counts under any policy."""
 
     @abstractmethod
-    def is_hard(self, model: str) -> bool:
-        """Whether the model gives yes/no decisions (scores of 0 and 1), so needs no slider."""
+    def scored(self, model: str, label: str) -> Scores:
+        """The scores of the rows, the pixels or the detections."""
+
+    @abstractmethod
+    def evidence(
+        self, model: str, label: str, unit: Unit = "objects", items: BoolArray | None = None
+    ) -> Evidence:
+        """What a recommendation rests on: the known items, or these among them."""
+
+    @abstractmethod
+    def rates(self, model: str, label: str, thresholds: FloatArray, unit: Unit) -> Rates:
+        """Precision and recall at ascending thresholds, allowing for images and groups."""
+
+    @abstractmethod
+    def presence(self, model: str, label: str, unit: Unit) -> FloatArray:
+        """1 for an item that truly has the label, 0 for one that has not, NaN if unknown."""
+
+    @abstractmethod
+    def suspects(self, model: str, label: str, policy: Policy) -> list[Suspect]:
+        """The items whose truth is likely to be wrong."""
+
+    @abstractmethod
+    def properties(self) -> dict[str, tuple[FloatArray, str]]:
+        """What the items can be sliced by with no metadata: by name, values and their unit."""
+
+    @property
+    def measures(self) -> list[Measure]:
+        return [measure for measure in MEASURES.values() if measure.needs in self.has]
+
+    def unit_for(self, measure: Measure, chosen: Unit) -> Unit:
+        """Objects, pixels or, for a measure that can be of either, the `chosen` one."""
+        if not self.units or Needs.OBJECTS in measure.needs:
+            return "objects"
+        return chosen if isinstance(measure, CountMeasure) and not measure.needs else "pixels"
 
     def counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Confusion:
+        key = ("counts", model, label, policy, unit)
+        return self.remember(key, lambda: self._count(model, label, policy, unit))
+
+    def _count(self, model: str, label: str, policy: Policy, unit: Unit) -> Confusion:
         return self.item_counts(model, label, policy, unit).total()
 
-    def item_total(self, model: str, label: str) -> int:
-        return int(np.count_nonzero(self.known(model, label)))
+    def pooled_counts(self, model: str, policies: Mapping[str, Policy], unit: Unit) -> ItemCounts:
+        """Each item's counts over these labels together."""
+        each = (self.item_counts(model, *pair, unit) for pair in policies.items())
+        return reduce(ItemCounts.pooled_with, each)
 
-    def average_precision(self, model: str, label: str) -> float:
-        """For masks this is the pixels' AP."""
-        return self.remember(
-            ("ap", model, label), lambda: self.sweep(model, label, "pixels").average_precision
-        )
+    def item_total(self, model: str, label: str) -> int:
+        key = ("item total", model, label)
+        return self.remember(key, lambda: int(np.count_nonzero(self.known(model, label))))
+
+    def value(self, measure: Measure, model: str, label: str, policy: Policy = Policy()) -> float:
+        """Over all the items. Of masks it is the pixels', unless it can only be of objects."""
+        if isinstance(measure, ScoreMeasure):
+            key = (measure, model, label)
+            return self.remember(key, lambda: measure.of(self.scored(model, label)))
+        assert isinstance(measure, CountMeasure)
+        unit = self.unit_for(measure, "pixels")
+        if measure.needs in Needs.NEGATIVES | Needs.PIXELS:
+            return float(measure.of(self.counts(model, label, policy, unit)))
+        return float(measure.total(self.item_counts(model, label, policy, unit)))
 
     def mean_average_precision(self, model: str) -> float:
-        return float(defined_mean([self.average_precision(model, name) for name in self.labels]))
+        return float(defined_mean([self.value(AP, model, label) for label in self.labels]))
 
     def class_confusion(self, model: str) -> ClassConfusion | None:
         """Where each item or pixel has one true class: those against the top-scored classes."""
         return None
 
+    def class_iou(self, model: str) -> dict[str, float]:
+        """Where each pixel has one class: each label's IoU with every pixel given its top one."""
+        return {}
+
+    def miou(self, model: str) -> float:
+        return float(defined_mean(list(self.class_iou(model).values())))
+
+    def coco(self, model: str) -> dict[str, float]:
+        """The figures of COCO's protocol, where that applies."""
+        return {}
+
+    def details(self, model: str, label: str, policy: Policy) -> dict[str, Any]:
+        """The counts and remarks that only this kind has, by their keys in a label's JSON."""
+        return {}
+
+    def item_scores(self, model: str) -> Mapping[str, FloatArray]:
+        """By label, where an item has one score of its own; NaN where that is missing."""
+        return {}
+
+    def live_rate(self, prevalence: float | None) -> float | None:
+        """The prevalence to reweight to. Images have none: one may hold any number of objects."""
+        return None
+
+    def audited(self, unit: Unit) -> tuple[CountMeasure, ...]:
+        """What is searched for weak spots; the first judges a single item."""
+        return (F1,)
+
+    def quality_measure(self, model: str, unit: Unit) -> Measure:
+        """What the model is rated on."""
+        return self.audited(unit)[0] if self.is_hard(model) else AP
+
+    def guessing(self, model: str, label: str) -> float:
+        """What the `quality_measure` comes to with no skill."""
+        return 0.0
+
+    def eraser(self) -> Callable[[], None]:
+        """Removes what was cached on disk from its files. It does not keep the study alive."""
+        return lambda: None
+
+    def rule_guesses(self) -> list[Guess]:
+        """The rules that it counts by, as choices that the user can change."""
+        return []
+
     @property
-    def item_noun(self) -> str:
-        return "row" if self.kind == "labels" else "image"
+    def is_class_map(self) -> bool:
+        """Classes such as sky and road are areas, not things to count."""
+        return bool(self.units) and len(self.labels) > 1
+
+    @property
+    def clustered(self) -> bool:
+        """Whether an independent unit holds many cases, as an image or a group does."""
+        return True
 
     @property
     def unit_noun(self) -> str:
         """What counts as one independent example."""
-        if self.group_column is not None:
-            return "group"
-        return "example" if self.kind == "labels" else "image"
+        return self.nouns.example if self.group_column is None else "group"
+
+    def texts(self, items: ArrayLike) -> list[str | None]:
+        items = np.asarray(items, dtype=np.int64)
+        if self.text_column is None:
+            return [None] * len(items)
+        return [
+            None if pd.isna(text) else str(text) for text in self.meta[self.text_column].iloc[items]
+        ]
 
     def groups(self) -> IntArray | None:
         """Each item's group, numbered from 0. An item with a blank is a group of its own."""
-        if self.group_column is None:
-            return None
-        codes = pd.factorize(self.meta[self.group_column])[0].astype(np.int64)
-        blank = codes < 0
-        codes[blank] = codes.max(initial=-1) + 1 + np.arange(np.count_nonzero(blank))
-        return codes
+
+        def number(column: str) -> IntArray:
+            codes = pd.factorize(self.meta[column])[0].astype(np.int64)
+            blank = codes < 0
+            codes[blank] = codes.max(initial=-1) + 1 + np.arange(np.count_nonzero(blank))
+            return codes
+
+        column = self.group_column
+        return None if column is None else self.remember("groups", lambda: number(column))
+
+    def item_units(self) -> IntArray:
+        """Each item's independent unit: its group, or else itself."""
+        groups = self.groups()
+        return np.arange(len(self.ids)) if groups is None else groups

@@ -2,17 +2,22 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from metrics_core import Counts, ObjectRules, Sweep
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
-from metrics_core.policy import Policy
-from metrics_core.sweep import locate, with_nothing_predicted
+from metrics_core import Counts, ObjectRules
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
+from metrics_core.confusion import ItemCounts
+from metrics_core.decide.images import ImageEvidence, image_rates, number_units
+from metrics_core.measures import CountMeasure
+from metrics_core.policy import NOTHING, Policy
+from metrics_core.scores import ImageScores
+from metrics_core.stats.intervals import Rates
+from metricscope.errors import Guess
 from metricscope.study.base import Study, Unit
+from metricscope.study.photos import photo_properties
 from metricscope.study.scenes import DetectionScene, MaskScene
 
 
@@ -32,68 +37,33 @@ class ImageSweeps:
     pixels: Counts | None = None
     matched_iou: FloatArray | None = None
 
-    def counts(self, unit: Unit) -> Counts:
-        return self.pixels if unit == "pixels" and self.pixels is not None else self.objects
+    def counts(self, unit: Unit) -> ItemCounts:
+        c = self.pixels if unit == "pixels" and self.pixels is not None else self.objects
+        known = self.known[:, None]
+        return ItemCounts(c.tp, c.fp, c.fn, c.tn, known=known, matched_iou=self.matched_iou)
 
-    @property
-    def iou_parts(self) -> tuple[FloatArray | IntArray, IntArray]:
-        """IoU's numerator and denominator, each of which adds up over images."""
-        if self.pixels is not None:
-            return self.pixels.tp, self.pixels.positives + self.pixels.fp
-        assert self.matched_iou is not None
-        return self.matched_iou, self.objects.tp
-
-    @property
-    def image_iou(self) -> FloatArray:
-        return np.asarray(ratio(*self.iou_parts))
-
-    @cached_property
-    def pooled_iou(self) -> FloatArray:
-        return np.asarray(ratio(*(part.sum(axis=0) for part in self.iou_parts)))
-
-    @cached_property
-    def mean_image_iou(self) -> FloatArray:
-        return np.asarray(defined_mean(self.image_iou, axis=0))
-
-    @property
-    def count_error(self) -> IntArray:
-        """Predicted minus true objects, for each image."""
-        return self.objects.fp - self.objects.fn
-
-    @cached_property
-    def count_mae(self) -> FloatArray:
-        return np.asarray(ratio(np.abs(self.count_error).sum(axis=0), self.known.sum()))
-
-    @cached_property
-    def count_bias(self) -> FloatArray:
-        return np.asarray(ratio(self.count_error.sum(axis=0), self.known.sum()))
-
-    def select(self, thresholds: ArrayLike) -> Self | None:
-        """The same at other thresholds, or None unless every one can be looked up exactly."""
-        index, exact = locate(self.thresholds, self.complete, thresholds)
-        if not exact.all():
-            return None
-        above = index == len(self.thresholds)
-        inside = np.where(above, 0, index)
-
-        def pick(counts: Counts) -> Counts:
-            if above.any():
-                return with_nothing_predicted(counts).take((..., index))
-            return counts.take((..., index))
-
+    def take(self, images: slice) -> "ImageSweeps":
         return replace(
             self,
-            thresholds=np.asarray(thresholds, dtype=np.float64),
-            complete=False,
-            objects=pick(self.objects),
-            outlined=self.outlined[:, inside] * ~above,
-            pixels=None if self.pixels is None else pick(self.pixels),
-            matched_iou=None if self.matched_iou is None else self.matched_iou[:, inside] * ~above,
+            known=self.known[images],
+            objects=self.objects.take(images),
+            outlined=self.outlined[images],
+            pixels=self.pixels and self.pixels.take(images),
+            matched_iou=None if self.matched_iou is None else self.matched_iou[images],
         )
+
+    @property
+    def object_counts(self) -> dict[str, IntArray]:
+        objects = self.objects
+        counted = {"true": objects.positives, "predicted": objects.predicted, "found": objects.tp}
+        return counted | {"missed": objects.fn, "spurious": objects.fp, "outlined": self.outlined}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ImageStudy(Study):
+    overlap: ClassVar[CountMeasure]
+    # The keys to what `scene` draws.
+    legend: ClassVar[dict[str, str]]
     rules: ObjectRules
 
     @abstractmethod
@@ -118,13 +88,71 @@ class ImageStudy(Study):
     ) -> MaskScene | DetectionScene:
         """What to draw over one image at each of these ascending thresholds."""
 
-    def sweep(self, model: str, label: str, unit: Unit = "objects") -> Sweep:
-        def pooled() -> Sweep:
+    def item_counts(
+        self, model: str, label: str, policy: Policy, unit: Unit = "objects"
+    ) -> ItemCounts:
+        sweeps = self.image_sweeps_at(model, label, [policy.threshold])
+        counts, iou = sweeps.counts(unit).take((..., 0)), sweeps.matched_iou
+        matched = None if iou is None else iou[:, 0]
+        return ItemCounts(**vars(counts), known=sweeps.known, matched_iou=matched)
+
+    def scored(self, model: str, label: str) -> ImageScores:
+        def on_grid() -> tuple[Counts, FloatArray]:
             sweeps = self.image_sweeps(model, label)
-            total = sweeps.counts(unit).sum()
-            return Sweep(**vars(total), thresholds=sweeps.thresholds, complete=sweeps.complete)
+            return sweeps.counts("pixels"), sweeps.thresholds
 
-        return self.remember(("sweep", model, label, unit), pooled)
+        return ImageScores(self.known(model, label), on_grid, self.sweep(model, label, "pixels"))
 
-    def item_counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Counts:
-        return self.image_sweeps_at(model, label, [policy.threshold]).counts(unit).take((..., 0))
+    def _candidates(self, model: str, label: str) -> ImageSweeps:
+        """The counts at the thresholds that can be recommended."""
+        return self.image_sweeps(model, label)
+
+    def evidence(
+        self, model: str, label: str, unit: Unit = "objects", items: BoolArray | None = None
+    ) -> ImageEvidence:
+        sweeps = self._candidates(model, label)
+        return ImageEvidence(
+            sweeps.counts(unit),
+            sweeps.thresholds,
+            number_units(sweeps.known if items is None else items, self.groups()),
+            complete=sweeps.complete,
+            detections=sweeps.matched_iou is not None,
+            outlines=sweeps.counts("pixels"),
+        )
+
+    def rates(self, model: str, label: str, thresholds: FloatArray, unit: Unit) -> Rates:
+        sweeps = self.image_sweeps_at(model, label, thresholds)
+        return image_rates(sweeps.counts(unit), number_units(sweeps.known, self.groups()))
+
+    def presence(self, model: str, label: str, unit: Unit) -> FloatArray:
+        def find() -> FloatArray:
+            counts = self.item_counts(model, label, Policy(NOTHING), unit)
+            return np.where(counts.known, counts.positives > 0, np.nan)
+
+        return self.remember(("presence", model, label, unit), find)
+
+    def properties(self) -> dict[str, tuple[FloatArray, str]]:
+        count, area = np.zeros((2, len(self.ids)))
+        for label in self.labels:
+            each = [self.item_counts(model, label, Policy(NOTHING)) for model in self.models]
+            objects = np.max([counts.positives for counts in each], axis=0)
+            count += objects
+            area += np.nan_to_num(self.mean_object_area(label)) * objects
+        photos = photo_properties(self.photo, len(self.ids))
+        return {name: (values, "%") for name, values in photos.items()} | {
+            "object size": (np.round(ratio(area, count)), " pixels"),
+            "crowding": (count, " objects"),
+        }
+
+    def details(self, model: str, label: str, policy: Policy) -> dict[str, Any]:
+        sweeps = self.image_sweeps_at(model, label, [policy.threshold])
+        objects = {name: counts.sum() for name, counts in sweeps.object_counts.items()}
+        return {"images_without_iou": self.without_iou(sweeps).sum(), "objects": objects}
+
+    def without_iou(self, sweeps: ImageSweeps) -> BoolArray:
+        counts = sweeps.counts("pixels")
+        return np.asarray(counts.known & (self.overlap.parts(counts)[1] == 0))
+
+    def rule_guesses(self) -> list[Guess]:
+        why = "How closely two outlines must overlap to be the same object."
+        return [Guess("iou", "IoU for a match (0.5 to 0.95)", f"{self.rules.iou:g}", (), why)]

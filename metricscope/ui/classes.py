@@ -1,13 +1,11 @@
 """The class confusion matrix, for data in which each row or pixel has one true class."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from metricscope.formatting import decimal
 from metricscope.glossary import TERMS
 from metricscope.server.workspace import Workspace
-from metricscope.study.masks.study import MaskStudy
 from metricscope.ui.charts import show_chart
 from metricscope.ui.controls import download_table, model_picker
 from metricscope.ui.text import plain
@@ -19,9 +17,14 @@ def show_classes(work: Workspace, with_picker: bool = False) -> None:
     if confusion is None:
         return
     counts = confusion.counts
-    right, true, chosen = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
+    each = confusion.by_class
     table = pd.DataFrame(
-        {"Class": confusion.classes, "True": true, "Chosen": chosen, "Right": right}
+        {
+            "Class": confusion.classes,
+            "True": each.positives,
+            "Chosen": each.predicted,
+            "Right": each.tp,
+        }
     )
     st.subheader(f"All classes of {plain(work.model)}, by top score", anchor=False)
     if with_picker:
@@ -36,10 +39,9 @@ def show_classes(work: Workspace, with_picker: bool = False) -> None:
         )
         download_table(cells.reset_index(allow_duplicates=True), "class-confusion")
     with by_class:
-        if isinstance(work.study, MaskStudy):
-            table["IoU"] = table["Class"].map(work.study.class_iou(work.model) or {})
-            miou = work.study.miou(work.model)
-            st.metric("mIoU", decimal(np.nan if miou is None else miou), help=TERMS["miou"])
+        if ious := work.study.class_iou(work.model):
+            table["IoU"] = table["Class"].map(ious)
+            st.metric("mIoU", decimal(work.study.miou(work.model)), help=TERMS["miou"])
         whole = st.column_config.NumberColumn(format="%,d")
         formats = dict.fromkeys(("True", "Chosen", "Right"), whole)
         st.dataframe(table, hide_index=True, column_config=formats, placeholder="n/a")

@@ -66,11 +66,11 @@ def label_picker(work: Workspace) -> None:
 
 
 def unit_switch(work: Workspace) -> None:
-    if work.study.kind == "masks":
+    if work.study.units:
         bound(
             st.segmented_control,
             "Count",
-            ("objects", "pixels"),
+            work.study.units,
             format_func=str.capitalize,
             required=True,
             key="unit",
@@ -107,7 +107,7 @@ def volume_inputs(work: Workspace) -> None:
     settings = work.settings
     bound(
         partial(st.number_input, value=None),
-        "Rows a day" if work.study.kind == "labels" else "Images a day",
+        f"{work.study.nouns.item.capitalize()}s a day",
         min_value=0.0,
         step=100.0,
         format="%.10g",

@@ -107,7 +107,7 @@ def set_many(work: Workspace) -> None:
         "From a wage": _from_wage,
         "Goal": _goal,
         "Threshold": _threshold,
-        **({"Live rate": _live_rate} if work.study.kind == "labels" else {}),
+        **({"Live rate": _live_rate} if work.study.live_rate(0.5) else {}),
     }
     form = st.segmented_control("What to set", list(forms), default="Preset", required=True)
     try:

@@ -5,12 +5,11 @@ import streamlit as st
 
 from metricscope.decide import Recommendation, recommend
 from metricscope.decide.outline_price import outline_price
-from metricscope.decide.refusals import top_negatives
+from metricscope.decide.recommendation import top_negatives
 from metricscope.decide.wording import period, short_threshold
 from metricscope.formatting import decimal, money, percent
 from metricscope.server.workspace import Workspace
-from metricscope.study.images import ImageStudy
-from metricscope.study.labels.study import LabelStudy
+from metricscope.study.base import Study
 from metricscope.ui import navigation
 from metricscope.ui.controls import download_table
 from metricscope.ui.decide_actions import apply_all
@@ -42,17 +41,20 @@ def _facts(work: Workspace, advice: Recommendation) -> dict[str, str]:
     return facts
 
 
-def _show_blockers(work: Workspace, study: LabelStudy) -> None:
+def _show_blockers(work: Workspace, study: Study) -> None:
     if rows := top_negatives(study, work.model, work.label, work.settings):
         st.write("These rows score highest yet lack the label. Check whether their truth is right.")
-        table = {"Row": study.ids[rows], "Score": study.scores[work.model][work.label][rows]}
+        table: dict[str, object] = {
+            "Row": study.ids[rows],
+            "Score": study.item_scores(work.model)[work.label][rows],
+        }
         if study.text_column:
-            table["Text"] = study.meta[study.text_column].to_numpy()[rows]
+            table["Text"] = study.texts(rows)
         st.dataframe(pd.DataFrame(table), hide_index=True)
         download_table(pd.DataFrame(table), "top-negatives")
 
 
-def _show_outline_price(work: Workspace, study: ImageStudy) -> None:
+def _show_outline_price(work: Workspace, study: Study) -> None:
     if (price := outline_price(study, work.model, work.label, work.settings)) is None:
         return
     currency, extra = work.settings.currency, price.by_iou.cost - price.by_count.cost
@@ -81,10 +83,8 @@ def show_label(work: Workspace) -> None:
     show(f"**{plain(work.label)}.** {plain(advice.message)}")
     if facts := _facts(work, advice):
         st.markdown("\n".join(f"- **{name}:** {plain(fact)}" for name, fact in facts.items()))
-    if isinstance(study, LabelStudy):
-        _show_blockers(work, study)
-    elif isinstance(study, ImageStudy):
-        _show_outline_price(work, study)
+    _show_blockers(work, study)
+    _show_outline_price(work, study)
     with st.container(horizontal=True, vertical_alignment="center"):
         unchanged = advice.applied in (None, work.threshold)
         st.button(

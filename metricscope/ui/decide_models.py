@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from metrics_core.measures import MISTAKES
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import Comparison, Contender, Ranking, compare
 from metricscope.decide.wording import short_threshold
@@ -50,7 +51,7 @@ def show_comparison(work: Workspace) -> None:
         "Each model is at its own best threshold (in brackets) for each measure, and tested on "
         "data that played no part in choosing it; yes/no answers are taken as they are. ▲ and ▼ "
         "show places gained or lost against the order by cost."
-        + ("" if work.study.kind == "labels" else " Counts are per image.")
+        + (" Counts are per image." if MISTAKES in work.study.measures else "")
     )
     left, right = st.columns(2)
     with left:
@@ -72,7 +73,7 @@ def show_comparison(work: Workspace) -> None:
 
 def show_calibration(work: Workspace) -> None:
     found = {model: calibration(work.study, model, work.label) for model in work.study.models}
-    models = {model: bins for model, bins in found.items() if bins is not None}
+    models = {model: each[1] for model, each in found.items() if each}
     if not models:
         st.info("Calibration needs scores between 0 and 1, and no model here gives them.")
         return
@@ -94,11 +95,13 @@ def show_calibration(work: Workspace) -> None:
             f"- **{plain(model)}**: "
             + (
                 "gives no probabilities"
-                if bins is None
-                else f"off by {plain(percent(bins.error))} on average"
+                if each is None
+                else f"off by {plain(percent(each[0].error))} on average"
             )
-            for model, bins in found.items()
+            for model, each in found.items()
         ]
         st.markdown("\n".join(lines))
-        tables = [pd.DataFrame({"model": model, **vars(bins)}) for model, bins in models.items()]
+        tables = [
+            pd.DataFrame({"model": model, **dict(bins.items())}) for model, bins in models.items()
+        ]
         download_table(pd.concat(tables), "calibration")

@@ -13,7 +13,7 @@ from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
 from metricscope.formatting import money, plural
 from metricscope.glossary import TERMS
-from metricscope.progress import progress
+from metricscope.progress import steps
 from metricscope.project.settings import GoalKind
 from metricscope.server.workspace import Workspace
 from metricscope.ui.text import plain
@@ -45,8 +45,7 @@ def start_work(work: Workspace) -> list[str]:
 
 
 def finish_work(work: Workspace, pending: list[str]) -> None:
-    for done, label in enumerate(pending):
-        progress("Recommending thresholds", done, len(pending))
+    for label in steps("Recommending thresholds", pending):
         prepare(work.study, work.model, label, work.settings)
     st.session_state["decide-finished"] = True
 
@@ -89,7 +88,7 @@ def show_totals(work: Workspace) -> None:
 
 
 def goal_kinds(work: Workspace) -> list[GoalKind]:
-    return [kind for kind in GOAL_NAMES if kind != "iou" or work.study.kind != "labels"]
+    return [kind for kind in GOAL_NAMES if kind != "iou" or work.study.overlap]
 
 
 def _columns(work: Workspace, sheet: pd.DataFrame) -> dict[str, Any]:

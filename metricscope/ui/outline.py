@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from metricscope.catalogue import CATALOGUE, json_path
 from metricscope.glossary import TERMS
 from metricscope.server.workspace import Workspace
 from metricscope.study.images import ImageStudy
@@ -10,23 +11,17 @@ from metricscope.ui.controls import bound, download_table
 from metricscope.ui.text import plain
 from metricscope.views.lineup import Lineup
 from metricscope.views.outline_view import MOST_SIDE_BY_SIDE
-from metricscope.views.outlines import worst_first
+from metricscope.views.outlines import image_measures, worst_first
 
 LISTED_IMAGES = 400
 ORDERS = ("Worst count first", "Worst IoU first", "By name")
-_COLUMNS = {
-    "model": ("Model", None, None),
-    "threshold": ("Threshold", "threshold", "%.10g"),
-    "iou": ("IoU, pooled", "iou", "%.4f"),
-    "mean_image_iou": ("IoU, mean of images", "mean_image_iou", "%.4f"),
-    "true": ("True", None, "%,d"),
-    "predicted": ("Counted", "count", "%,d"),
-    "found": ("Found", "found", "%,d"),
-    "outlined": ("Outlined", "outlined", "%,d"),
-    "missed": ("Missed", "miss", "%,d"),
-    "spurious": ("Spurious", "false_alarm", "%,d"),
-    "count_mae": ("Count error", "count_mae", "%.3f"),
-    "count_bias": ("Count bias", "count_bias", "%+.3f"),
+_OBJECTS = {
+    "true": ("True", None),
+    "predicted": ("Counted", TERMS["count"]),
+    "found": ("Found", TERMS["found"]),
+    "outlined": ("Outlined", TERMS["outlined"]),
+    "missed": ("Missed", TERMS["miss"]),
+    "spurious": ("Spurious", TERMS["false_alarm"]),
 }
 
 
@@ -104,11 +99,17 @@ def choose_image(work: Workspace, lineup: Lineup) -> int:
 
 def show_table(lineup: Lineup) -> None:
     table = lineup.table()
+    number = st.column_config.NumberColumn
     formats = {
-        column: st.column_config.NumberColumn(name, help=term and TERMS[term], format=style)
-        if style
-        else st.column_config.TextColumn(name)
-        for column, (name, term, style) in _COLUMNS.items()
+        "model": st.column_config.TextColumn("Model"),
+        "threshold": number("Threshold", help=TERMS["threshold"], format="%.10g"),
+    }
+    for measure in image_measures(lineup.study):
+        entry = CATALOGUE[measure]
+        style = f"%.{entry.digits + 1}f"
+        formats[json_path(measure)[-1]] = number(entry.title, help=entry.explanation, format=style)
+    formats |= {
+        key: number(name, help=help, format="%,d") for key, (name, help) in _OBJECTS.items()
     }
     st.dataframe(
         table, hide_index=True, column_order=list(formats), column_config=formats, placeholder="n/a"

@@ -7,14 +7,11 @@ import streamlit as st
 
 from metricscope.errors import Guess
 from metricscope.formatting import listed, plural
-from metricscope.glossary import TERMS
 from metricscope.server.workspace import Workspace
-from metricscope.study.images import ImageStudy
 from metricscope.ui.controls import bound
 from metricscope.ui.loading import try_loading
 from metricscope.ui.text import plain
 
-_KINDS = {"labels": "Labels and scores", "masks": "Masks", "detections": "Detections"}
 # The guesses that decide what the figures mean, and so are shown without a click.
 _IN_HEADINGS = (
     *("truth-kind", "pred-kind", "truth-column", "score-column"),
@@ -24,9 +21,9 @@ _IN_HEADINGS = (
 
 def show_summary(work: Workspace) -> None:
     study = work.study
-    items = plural(len(study.ids), study.item_noun)
+    items = plural(len(study.ids), study.nouns.item)
     lines = [
-        f"**{_KINDS[study.kind]}** on {items}",
+        f"**{study.nouns.title}** on {items}",
         f"**{plural(len(study.models), 'model')}:** {plain(listed(study.models))}",
         f"**{plural(len(study.labels), 'label')}:** {plain(listed(study.labels))}",
     ]
@@ -42,7 +39,7 @@ def show_guesses(work: Workspace) -> None:
     if change := st.session_state.pop("choice", None):
         changed = {**work.dataset.inputs.choices, **change}
         _reread(work, {key: value for key, value in changed.items() if value})
-    guesses = {guess.key: guess for guess in (*work.study.guesses, *_object_rules(work))}
+    guesses = {guess.key: guess for guess in (*work.study.guesses, *work.study.rule_guesses())}
     st.caption("Open a section to see every guess, and to change it.")
     by_source: dict[str, list[Guess]] = {}
     for key, guess in guesses.items():
@@ -86,18 +83,3 @@ def _guess(work: Workspace, guess: Guess) -> None:
         store=lambda value: st.session_state.update(choice={guess.key: value}),
         help=plain(guess.why[:1].upper() + guess.why[1:]) or None,
     )
-
-
-def _object_rules(work: Workspace) -> list[Guess]:
-    if not isinstance(work.study, ImageStudy):
-        return []
-    rules = work.study.rules
-    guesses = [Guess("iou", "IoU for a match (0.5 to 0.95)", f"{rules.iou:g}", (), TERMS["iou"])]
-    if work.study.kind == "masks":
-        corners = "With 8, pixels that touch at a corner are one object; with 4 they are two."
-        specks = "Smaller specks are not counted as objects."
-        guesses += [
-            Guess("connectivity", "Connectivity", str(rules.connectivity), ("4", "8"), corners),
-            Guess("min-area", "Fewest pixels in an object", str(rules.min_area), (), specks),
-        ]
-    return guesses

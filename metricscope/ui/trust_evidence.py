@@ -6,12 +6,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from metrics_core.measures import Measure
 from metricscope.audit import Audit, Finding
 from metricscope.audit.conditions import Condition
 from metricscope.audit.drift import label_rates, mix
 from metricscope.audit.properties import conditions, group_condition, sampling_conditions
-from metricscope.audit.results import Results, floor_measure
-from metricscope.audit.slices import by_slice, degradation, is_share, measure_names
+from metricscope.audit.results import Results
+from metricscope.audit.slices import by_slice, degradation, sliceable
+from metricscope.catalogue import title_of
 from metricscope.glossary import TERMS
 from metricscope.server.workspace import Workspace
 from metricscope.ui import controls
@@ -23,7 +25,6 @@ from metricscope.views.figures import trust as figures
 
 _TAIL, _SLICES, _DEGRADATION = "Long tail", "Slices", "Degradation"
 _SHORTCUTS, _SUSPECTS = "Shortcuts and drift", "Labelling mistakes"
-_MEASURE_TERMS = {"Cost per item": "cost", "Count error": "count_mae"}
 _ALL = "All labels"
 
 
@@ -73,12 +74,8 @@ def _pick_condition(
     return among[_pick(work, "Column", names, lead.column if lead else None, key)]
 
 
-def _pick_measure(work: Workspace, names: Sequence[str], key: str) -> str:
-    return names[_pick(work, "Measure", names, None, key)]
-
-
-def _explained(name: str) -> str:
-    return TERMS[_MEASURE_TERMS.get(name, name.lower())]
+def _pick_measure(work: Workspace, among: Sequence[Measure], key: str) -> Measure:
+    return among[_pick(work, "Measure", [*map(title_of, among)], None, key)]
 
 
 def _show_slices(work: Workspace, lead: Finding | None) -> None:
@@ -90,21 +87,22 @@ def _show_slices(work: Workspace, lead: Finding | None) -> None:
     with st.container(horizontal=True):
         condition = _pick_condition(work, among, lead, "slices")
         label = _pick_label(work, lead, "slices")
-        name = _pick_measure(work, measure_names(study), "slices")
-    found = by_slice(study, work.model, settings, condition, name, label)
-    floor = settings.floor if name == floor_measure(study).name else None
+        measure = _pick_measure(work, sliceable(study), "slices")
+    name = title_of(measure)
+    found = by_slice(study, work.model, settings, condition, measure, label)
+    floor = settings.floor if measure is study.floor_measure else None
     levels = int(np.count_nonzero(condition.sizes))
     shown = min(levels, figures.MOST_LEVELS)
     show_chart(
-        figures.slices_figure(condition, found, name, floor),
+        figures.slices_figure(condition, found, measure, floor),
         f"{name} by {condition.name}" + (f": the worst {shown} of {levels:,}" * (shown < levels)),
         "slices",
-        _explained(name),
+        TERMS[measure.key],
         height=90 + 24 * shown,
     )
     st.caption(
         f"Lines are 95% intervals; a slice too small to have one is a bare dot. In brackets: its "
-        f"number of {study.item_noun}s."
+        f"number of {study.nouns.item}s."
     )
     table = {"level": condition.levels, "items": condition.sizes, name: found.value}
     table |= {"low": found.low, "high": found.high}
@@ -120,14 +118,15 @@ def _show_degradation(work: Workspace, lead: Finding | None) -> None:
     with st.container(horizontal=True):
         condition = _pick_condition(work, among, lead, "degradation")
         label = _pick_label(work, lead, "degradation")
-        name = _pick_measure(work, [*filter(is_share, measure_names(study))], "degradation")
-    curves = [degradation(study, m, work.settings, condition, name, label) for m in study.models]
+        rising = [each for each in sliceable(study) if each.better == "higher"]
+        measure = _pick_measure(work, rising, "degradation")
+    curves = [degradation(study, m, work.settings, condition, measure, label) for m in study.models]
     st.markdown("  \n".join(plain(curve.summary) for curve in curves))
     show_chart(
-        figures.degradation_figure(condition, curves, name),
-        f"{name} against {condition.name}",
+        figures.degradation_figure(condition, curves, measure),
+        f"{title_of(measure)} against {condition.name}",
         "degradation",
-        _explained(name),
+        TERMS[measure.key],
         height=320,
     )
     st.caption(

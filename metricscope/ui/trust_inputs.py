@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from metricscope.audit.drift import live_size
-from metricscope.audit.results import floor_measure
+from metricscope.catalogue import title_of
 from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.tables import read_live
@@ -18,7 +18,7 @@ from metricscope.ui.upload import release_uploads
 
 
 def floor_input(work: Workspace) -> None:
-    name, floor = floor_measure(work.study).name, work.settings.floor
+    name, floor = title_of(work.study.floor_measure), work.settings.floor
     bound(
         partial(st.number_input, value=None),
         f"Floor for {name}",

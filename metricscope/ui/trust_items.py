@@ -6,19 +6,19 @@ from dataclasses import dataclass
 import pandas as pd
 import streamlit as st
 
+from metrics_core.stats.suspects import Suspect
 from metricscope.audit.findings import also, sentences, share
 from metricscope.audit.results import Results
-from metricscope.audit.suspects import Suspect, suspects
+from metricscope.audit.suspects import suspects
 from metricscope.audit.tail import LongTail, WorstItem, long_tail
 from metricscope.formatting import percent, plural
 from metricscope.server.workspace import Workspace
-from metricscope.study.labels.study import LabelStudy
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import show_chart, show_view
 from metricscope.ui.text import plain
 from metricscope.views import panels
 from metricscope.views.figures.trust import tail_figure
-from metricscope.views.mistakes import excerpt
+from metricscope.views.mistakes import quotes_panel
 
 _SHOWN = 10
 _RESULT_OF = {
@@ -28,14 +28,14 @@ _RESULT_OF = {
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Line:
     item: int
     label: str
     detail: str
 
 
 def show_tail(work: Workspace, label: str | None) -> None:
-    tail, noun = long_tail(work.study, work.model, work.settings, label), work.study.item_noun
+    tail, noun = long_tail(work.study, work.model, work.settings, label), work.study.nouns.item
     spread, worst = st.columns(2)
     with spread:
         show_view(panels.view([[_tiles(tail, noun)]]), "tail-tiles")
@@ -47,7 +47,7 @@ def show_tail(work: Workspace, label: str | None) -> None:
             st.markdown(f"**Worst groups:** {plain(', '.join(named))}")
     with worst:
         several = label is None and len(work.study.labels) > 1
-        entries = [_Entry(each.item, each.label, _fault(each, several)) for each in tail.items]
+        entries = [_Line(each.item, each.label, _fault(each, several)) for each in tail.items]
         _show_entries(work, f"The worst {noun}s", entries, "worst")
 
 
@@ -58,7 +58,7 @@ def show_suspects(work: Workspace, label: str | None) -> None:
         "Either may be the one that is mistaken, so check each."
     )
     entries = [
-        _Entry(each.item, each.label, _doubt(each)) for each in found if label in (None, each.label)
+        _Line(each.item, name, _doubt(name, each)) for name, each in found if label in (None, name)
     ]
     _show_entries(work, "Likely labelling mistakes", entries, "suspects")
 
@@ -82,24 +82,22 @@ def _fault(item: WorstItem, several: bool) -> str:
     return named or share(item.result) + (f", weakest on {item.label}" if several else "")
 
 
-def _doubt(suspect: Suspect) -> str:
+def _doubt(label: str, suspect: Suspect) -> str:
     truth = "Labelled" if suspect.labelled else "Not labelled"
     model = "the model sees it" if suspect.score is None else f"scored {suspect.score:.4g}"
-    return f"{truth} {suspect.label}, but {model}."
+    return f"{truth} {label}, but {model}."
 
 
-def _show_entries(work: Workspace, title: str, entries: Sequence[_Entry], key: str) -> None:
+def _show_entries(work: Workspace, title: str, entries: Sequence[_Line], key: str) -> None:
     """Rows are quoted. An image is a button that opens it."""
     study, items = work.study, [entry.item for entry in entries]
     if not entries:
         st.markdown(f"**{title}:** none.")
         return
     table = pd.DataFrame({"id": study.ids[items], "detail": [each.detail for each in entries]})
-    if isinstance(study, LabelStudy):
-        column = study.text_column
-        table["text"] = None if column is None else study.meta[column].iloc[items].to_numpy()
-        quotes = [_quote(*row) for row in table.head(_SHOWN).to_numpy()]
-        panel = {"type": "quotes", "title": title, "help": "", "quotes": quotes, "testId": key}
+    if study.overlap is None:
+        table["text"] = study.texts(items)
+        panel = quotes_panel(study, title, items[:_SHOWN], [*table["detail"][:_SHOWN]], key)
         show_view(panels.view([[panel]]), key)
     else:
         with st.container(border=True, gap=None, key=key):
@@ -113,10 +111,4 @@ def _show_entries(work: Workspace, title: str, entries: Sequence[_Entry], key: s
                     on_click=navigation.open_image,
                     args=(work, entry.item, entry.label),
                 )
-    controls.download_table(table, key, f"{plural(len(table), study.item_noun)} as CSV")
-
-
-def _quote(name: str, detail: str, text: str | None) -> dict[str, str]:
-    if text is None or pd.isna(text):
-        return {"text": f"Row {name}", "detail": detail}
-    return {"text": excerpt(text), "detail": f"Row {name}. {detail}"}
+    controls.download_table(table, key, f"{plural(len(table), study.nouns.item)} as CSV")

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.measures import CountMeasure, Measure
+from metricscope.catalogue import CATALOGUE, usual_on
 from metricscope.formatting import decimal, money, percent, plural, whole
 from metricscope.glossary import TERMS
 from metricscope.views.panels import ByStop, Panel, Text, by_stop, figure_of, sentence
@@ -65,6 +67,16 @@ def _count(values: IntArray | None) -> str | ByStop:
     return "n/a" if values is None else by_stop(0, values, whole)
 
 
+def _figure(subject: Subject, measure: Measure) -> dict[str, Any]:
+    entry = CATALOGUE[measure]
+    value: str | ByStop
+    if isinstance(measure, CountMeasure):
+        value = by_stop(0, measure.of(subject.counts), entry.spell)
+    else:
+        value = entry.spell(subject.study.value(measure, subject.model, subject.label))
+    return figure_of(subject.title(measure), value, entry.explanation, measure.key)
+
+
 def counts_panel(subject: Subject) -> Panel:
     counts = subject.counts
     left_alone = "Rightly left alone" if counts.tn is not None else "Left alone: not for objects"
@@ -74,16 +86,8 @@ def counts_panel(subject: Subject) -> Panel:
         tile("False alarms (FP)", _count(counts.fp), "false-alarm", test_id="count-fp"),
         tile(f"{left_alone} (TN)", _count(counts.tn), "plain", test_id="count-tn"),
     ]
-    rates = {"Precision": counts.precision, "Recall": counts.recall, "F1": counts.f1}
-    if subject.study.kind == "labels":
-        rates["Accuracy"] = counts.accuracy
-    elif counts.tn is not None:
-        rates["IoU"] = counts.iou
-    figures = [
-        figure_of(name, by_stop(0, values, percent), TERMS[name.lower()], name.lower())
-        for name, values in rates.items()
-    ]
-    title = f"Counts on {plural(subject.items, subject.study.item_noun)}"
+    figures = [_figure(subject, each) for each in usual_on("threshold", subject.measures)]
+    title = f"Counts on {plural(subject.items, subject.study.nouns.item)}"
     return {
         "type": "counts",
         "title": title,

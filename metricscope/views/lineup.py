@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from metrics_core.measures import COUNT_BIAS
 from metrics_core.sweep import locate
 from metricscope.project.settings import Settings
 from metricscope.study.base import HARD_THRESHOLD
@@ -112,8 +113,8 @@ class Lineup:
         return table
 
     def scatter(self) -> Figure:
-        by_model = {}
-        for model, threshold in zip(self.models, self.thresholds, strict=True):
-            swept = self.study.image_sweeps_at(model, self.label, [threshold])
-            by_model[model] = (swept.image_iou[:, 0], swept.count_error[:, 0])
+        by_model = {
+            each.model: (each.by_image(self.study.overlap, at), each.by_image(COUNT_BIAS, at))
+            for each, at in zip(self.outlines, self.thresholds, strict=True)
+        }
         return scatter_figure(self.study.ids, by_model)

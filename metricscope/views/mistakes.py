@@ -1,14 +1,16 @@
 """The mistakes that a model is surest of, with their text or image."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from metrics_core.arrays import IntArray, flag
-from metrics_core.policy import Policy
+from metrics_core.arrays import IntArray
 from metricscope.formatting import plural
 from metricscope.glossary import TERMS
+from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
-from metricscope.study.labels.study import LabelStudy
 from metricscope.views import panels
 from metricscope.views.panels import Panel, View
 from metricscope.views.scenes import THUMBNAIL_SIDE, legend_panel, photo_url, scene_panel
@@ -21,45 +23,45 @@ THUMBNAILS = 4
 def mistakes_view(subject: Subject, most: int = 8, style: str = "") -> View:
     if isinstance(subject.study, ImageStudy):
         return _gallery(subject.study, subject)
-    assert isinstance(subject.study, LabelStudy)
-    false_alarms, misses = mistaken_rows(subject.study, subject, most)
+    false_alarms, misses = mistaken_rows(subject, most)
     row = [
-        _quotes(
-            subject.study, subject, false_alarms, "False alarms it was surest of", "false_alarm"
-        ),
-        _quotes(subject.study, subject, misses, "Misses it was surest of", "miss"),
+        _quotes(subject, false_alarms, "False alarms it was surest of", "false_alarm"),
+        _quotes(subject, misses, "Misses it was surest of", "miss"),
     ]
     return panels.view([row], style=style)
 
 
-def mistaken_rows(study: LabelStudy, subject: Subject, most: int) -> tuple[IntArray, IntArray]:
+def mistaken_rows(subject: Subject, most: int) -> tuple[IntArray, IntArray]:
     """The false alarms from the highest score down, and the misses from the lowest up."""
-    scores, truth = study.scores[subject.model][subject.label], study.truth[subject.label]
-    flagged = flag(scores, subject.threshold)
+    scores = subject.study.item_scores(subject.model)[subject.label]
+    counts = subject.study.item_counts(subject.model, subject.label, subject.policy)
 
     def first(rows: IntArray, sign: int) -> IntArray:
         ranked = pd.Series(sign * scores[rows].astype(np.float64), index=rows).nsmallest(most)
         return np.asarray(ranked.index, dtype=np.int64)
 
-    missed = ~flagged & (truth == 1) & ~np.isnan(scores)
-    return first(np.flatnonzero(flagged & (truth == 0)), -1), first(np.flatnonzero(missed), 1)
+    return first(np.flatnonzero(counts.fp), -1), first(np.flatnonzero(counts.fn), 1)
 
 
-def excerpt(text: object) -> str:
-    return str(text)[:LONGEST_QUOTE] + "…" * (len(str(text)) > LONGEST_QUOTE)
-
-
-def _quotes(study: LabelStudy, subject: Subject, rows: IntArray, title: str, term: str) -> Panel:
+def quotes_panel(
+    study: Study, title: str, rows: ArrayLike, details: Sequence[str], test_id: str, help: str = ""
+) -> Panel:
+    """Rows by their text or, with none, by their id."""
     quotes = []
-    for row in rows:
-        score = f"score {study.scores[subject.model][subject.label][row]:.4g}"
+    for row, text, detail in zip(np.asarray(rows), study.texts(rows), details, strict=True):
         name = f"Row {study.ids[row]}"
-        text = None if study.text_column is None else study.meta[study.text_column].iloc[row]
-        if pd.isna(text):
-            quotes.append({"text": name, "detail": score})
+        if text is None:
+            quotes.append({"text": name, "detail": detail})
         else:
-            quotes.append({"text": excerpt(text), "detail": f"{name}, {score}"})
-    return {"type": "quotes", "title": title, "help": TERMS[term], "quotes": quotes, "testId": term}
+            excerpt = text[:LONGEST_QUOTE] + "…" * (len(text) > LONGEST_QUOTE)
+            quotes.append({"text": excerpt, "detail": f"{name}. {detail}"})
+    return {"type": "quotes", "title": title, "help": help, "quotes": quotes, "testId": test_id}
+
+
+def _quotes(subject: Subject, rows: IntArray, title: str, term: str) -> Panel:
+    scores = subject.study.item_scores(subject.model)[subject.label][rows]
+    details = [f"Score {score:.4g}" for score in scores]
+    return quotes_panel(subject.study, title, rows, details, term, TERMS[term])
 
 
 def _mistaken_images(study: ImageStudy, subject: Subject) -> list[tuple[IntArray, IntArray]]:
@@ -68,7 +70,7 @@ def _mistaken_images(study: ImageStudy, subject: Subject) -> list[tuple[IntArray
     A false alarm is surer the higher the threshold it survives; a miss, the lower.
     """
     model, label, unit = subject.model, subject.label, subject.settings.unit
-    now = study.item_counts(model, label, Policy(subject.threshold), unit)
+    now = study.item_counts(model, label, subject.policy, unit)
 
     def sureness() -> tuple[IntArray, IntArray]:
         swept = study.image_sweeps(model, label).counts(unit)
@@ -84,7 +86,7 @@ def _mistaken_images(study: ImageStudy, subject: Subject) -> list[tuple[IntArray
 
 def _gallery(study: ImageStudy, subject: Subject) -> View:
     rows = []
-    pixels = study.kind == "masks" and subject.settings.unit == "pixels"
+    pixels = bool(study.units) and subject.settings.unit == "pixels"
     kinds = (("false alarms", "spurious"), ("misses", "missed"))
     for (name, adjective), (images, count) in zip(
         kinds, _mistaken_images(study, subject), strict=True

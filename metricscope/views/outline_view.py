@@ -1,9 +1,10 @@
 """The view in which models stand side by side on one image."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
+from metrics_core.measures import COUNT_MAE
+from metricscope.catalogue import CATALOGUE
 from metricscope.formatting import decimal, whole
 from metricscope.glossary import TERMS
 from metricscope.views import panels
@@ -63,13 +64,13 @@ def _scene(
         return panels.sentence([f"{model} has no usable prediction for this image."], "unknown")
     index, stops = lineup.slider_of(model), lineup.control_of(model).stops.values
     table = outlines.of_image(image, stops).assign(count_mae=outlines.pooled(stops)["count_mae"])
-    masks = study.kind == "masks"
+    overlap, error = CATALOGUE[study.overlap], CATALOGUE[COUNT_MAE]
     described: dict[str, tuple[str, Callable[[Any], str], str]] = {
-        "iou": ("IoU" if masks else "IoU of matches", decimal, "iou" if masks else "matched_iou"),
+        "iou": (overlap.title, overlap.spell, study.overlap.key),
         "predicted": (f"Counted, of {table['true'].iloc[0]:,}", whole, "count"),
         "missed": ("Missed", whole, "found"),
         "spurious": ("Spurious", whole, "false_alarm"),
-        "count_mae": ("Mean count error", partial(decimal, digits=2), "count_mae"),
+        "count_mae": ("Mean count error", error.spell, COUNT_MAE.key),
     }
     figures = [
         figure_of(name, by_stop(index, table[column], spell), TERMS[term], f"image-{column}")
@@ -79,7 +80,7 @@ def _scene(
     panel = scene_panel(
         study, model, label, image, stops, title=model, photo=photo, slider=index, figures=figures
     )
-    return without_markers(panel) if masks and "missed" not in shown else panel
+    return without_markers(panel) if "mask" in panel and "missed" not in shown else panel
 
 
 def _charts(lineup: Lineup) -> list[Panel]:
@@ -109,13 +110,13 @@ def _charts(lineup: Lineup) -> list[Panel]:
     iou_curves, iou_options = plotted("iou", decimal)
     count_curves, count_options = plotted("predicted", whole)
     truths = {int(table["true"].iloc[0]) for table in tables.values()}
-    masks = lineup.study.kind == "masks"
+    overlap = CATALOGUE[lineup.study.overlap]
     counting = f"{TERMS['count']} So the star is where the fewest are missed or spurious."
     return [
         chart(
-            "IoU, pooled over all images" if masks else "IoU of matched objects, all images",
+            f"{overlap.title}, pooled over all images",
             iou_figure(iou_curves, span),
-            TERMS["iou" if masks else "matched_iou"],
+            overlap.explanation,
             **iou_options,
         ),
         chart(

@@ -7,45 +7,24 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from metrics_core.arrays import FloatArray, IntArray, ratio
+from metrics_core.arrays import FloatArray, IntArray
 from metrics_core.decide.goals import well_matched
 from metrics_core.decide.images import number_units
+from metrics_core.measures import MISTAKES, CountMeasure, Needs
 from metrics_core.policy import Policy
-from metrics_core.stats.paired import difference, measured_ratio
+from metrics_core.stats.influence import Partition, difference, measured
 from metrics_core.sweep import locate
+from metricscope.catalogue import json_path
 from metricscope.formatting import decimal, threshold_text
 from metricscope.study.base import HARD_THRESHOLD
 from metricscope.study.images import ImageStudy, ImageSweeps
 from metricscope.views.stops import middle_least, shortest
 
 
-def _pooled(sweeps: ImageSweeps) -> pd.DataFrame:
-    objects = sweeps.objects.sum()
-    return pd.DataFrame(
-        {
-            "iou": sweeps.pooled_iou,
-            "mean_image_iou": sweeps.mean_image_iou,
-            "true": objects.positives,
-            "predicted": objects.predicted,
-            "found": objects.tp,
-            "outlined": sweeps.outlined.sum(axis=0),
-            "missed": objects.fn,
-            "spurious": objects.fp,
-            "count_mae": sweeps.count_mae,
-            "count_bias": sweeps.count_bias,
-            "images_without_iou": (sweeps.iou_parts[1][sweeps.known] == 0).sum(axis=0),
-        }
-    )
-
-
-def _of_image(sweeps: ImageSweeps, image: int) -> pd.DataFrame:
-    objects = sweeps.objects.take(image)
-    if sweeps.pixels is not None:
-        iou = sweeps.pixels.take(image).iou
-    else:
-        iou = ratio(sweeps.iou_parts[0][image], objects.tp)
-    columns = {"iou": iou, "true": objects.positives, "predicted": objects.predicted}
-    return pd.DataFrame({**columns, "missed": objects.fn, "spurious": objects.fp})
+def image_measures(study: ImageStudy) -> list[CountMeasure]:
+    """The figures that only images have."""
+    own = (each for each in study.measures if each.needs not in Needs.NEGATIVES and json_path(each))
+    return [each for each in own if isinstance(each, CountMeasure)]
 
 
 @dataclass(frozen=True)
@@ -70,18 +49,35 @@ class Outlines:
     @property
     def on_grid(self) -> pd.DataFrame:
         key = ("outlines", self.model, self.label)
-        return self.study.remember(key, lambda: _pooled(self._sweeps))
+        return self.study.remember(key, lambda: self._pooled(self._sweeps))
 
     @property
     def _sweeps(self) -> ImageSweeps:
         return self.study.image_sweeps(self.model, self.label)
 
+    def by_image(self, measure: CountMeasure, threshold: float) -> FloatArray:
+        unit = self.study.unit_for(measure, "pixels")
+        return np.asarray(
+            measure.of(self.study.item_counts(self.model, self.label, Policy(threshold), unit))
+        )
+
     def pooled(self, thresholds: FloatArray) -> pd.DataFrame:
-        return self._at(thresholds, self.on_grid, _pooled)
+        return self._at(thresholds, self.on_grid, self._pooled)
 
     def of_image(self, image: int, thresholds: FloatArray) -> pd.DataFrame:
-        on_grid = _of_image(self._sweeps, image)
-        return self._at(thresholds, on_grid, lambda sweeps: _of_image(sweeps, image))
+        def figures(sweeps: ImageSweeps) -> pd.DataFrame:
+            return self._pooled(sweeps.take(slice(image, image + 1)))
+
+        return self._at(thresholds, figures(self._sweeps), figures)
+
+    def _pooled(self, sweeps: ImageSweeps) -> pd.DataFrame:
+        """The objects, and every measure of images, by their keys in the JSON."""
+        study = self.study
+        columns = {name: counts.sum(axis=0) for name, counts in sweeps.object_counts.items()}
+        for measure in image_measures(study):
+            counts = sweeps.counts(study.unit_for(measure, "pixels"))
+            columns[json_path(measure)[-1]] = measure.total(counts)
+        return pd.DataFrame(columns | {"images_without_iou": study.without_iou(sweeps).sum(axis=0)})
 
     def _at(
         self,
@@ -109,7 +105,7 @@ class Outlines:
             thresholds, table = self._grid_thresholds(), self.on_grid
         mistakes = (table["missed"] + table["spurious"]).to_numpy()
         iou = table["iou"].to_numpy()
-        if self.study.kind == "detections":
+        if Needs.MATCHES in self.study.has:
             iou = np.where(well_matched(table["found"].to_numpy()), iou, np.nan)
         counting = middle_least(mistakes)
         outlining = None if np.isnan(iou).all() else middle_least(-iou)
@@ -160,7 +156,7 @@ def _counts_clearly_better(first: Outlines, second: Outlines) -> bool:
     study, pair = first.study, (first, second)
     counts = [study.item_counts(e.model, e.label, Policy(e.best.count_threshold)) for e in pair]
     shared = study.known(first.model, first.label) & study.known(second.model, second.label)
-    better, worse = (measured_ratio((each.fp + each.fn) * shared, shared) for each in counts)
+    better, worse = (measured(MISTAKES, each, Partition(shared - 1)) for each in counts)
     return difference(worse, better, number_units(shared, study.groups())).low > 0
 
 
@@ -181,10 +177,8 @@ def _one_model(outlines: Outlines) -> str:
 
 def worst_first(models: Sequence[Outlines], thresholds: Sequence[float], by_iou: bool) -> IntArray:
     """The images by the models' total of missed and spurious objects, or by their lowest IoU."""
-    swept = [
-        each.study.image_sweeps_at(each.model, each.label, [threshold])
-        for each, threshold in zip(models, thresholds, strict=True)
-    ]
-    mistakes = np.sum([each.objects.fp[:, 0] + each.objects.fn[:, 0] for each in swept], axis=0)
-    iou = np.nan_to_num(np.fmin.reduce([each.image_iou[:, 0] for each in swept]), nan=2)
+    pairs = [*zip(models, thresholds, strict=True)]
+    mistakes = np.nansum([each.by_image(MISTAKES, at) for each, at in pairs], axis=0)
+    ious = [each.by_image(each.study.overlap, at) for each, at in pairs]
+    iou = np.nan_to_num(np.fmin.reduce(ious), nan=2)
     return np.lexsort((-mistakes, iou) if by_iou else (iou, -mistakes))

@@ -90,10 +90,9 @@ def without_markers(panel: Panel) -> Panel:
 
 
 def legend_panel(study: ImageStudy, zoom: bool) -> Panel:
-    if study.kind == "masks":
-        keys = [("hit", "Hit"), ("missed", "Missed pixels"), ("spurious", "Spurious pixels")]
-    else:
-        keys = [("hit", "Hit"), ("truth", "Its true outline"), ("missed", "Missed (dashed)")]
-        keys.append(("spurious", "Spurious"))
-    keys += [("ring", "Missed object"), ("cross", "Spurious object"), ("ignored", "Ignored")]
-    return {"type": "legend", "keys": keys, "zoom": zoom}
+    marks = {"ring": "Missed object", "cross": "Spurious object", "ignored": "Ignored"}
+    return {
+        "type": "legend",
+        "keys": [*({"hit": "Hit"} | study.legend | marks).items()],
+        "zoom": zoom,
+    }

@@ -10,8 +10,10 @@ import pandas as pd
 
 from metrics_core import Costs, Counts, Sweep
 from metrics_core.arrays import FloatArray
+from metrics_core.measures import COST, CountMeasure, Measure, Needs, ScoreMeasure
 from metrics_core.policy import Policy
 from metrics_core.sweep import locate
+from metricscope.catalogue import title_of
 from metricscope.decide import Recommendation, recommend
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
@@ -29,8 +31,12 @@ class Subject:
     landmarks: tuple[float, ...] = ()
 
     @property
+    def policy(self) -> Policy:
+        return self.settings.policy(self.model, self.label)
+
+    @property
     def threshold(self) -> float:
-        return self.settings.policy(self.model, self.label).threshold
+        return self.policy.threshold
 
     @property
     def hard(self) -> bool:
@@ -39,7 +45,7 @@ class Subject:
     @property
     def mask_objects(self) -> bool:
         """Objects cut from a map merge and split, so their counts do not move one way."""
-        return self.study.kind == "masks" and self.settings.unit == "objects"
+        return bool(self.study.units) and self.settings.unit == "objects"
 
     @cached_property
     def sweep(self) -> Sweep:
@@ -64,10 +70,10 @@ class Subject:
     @property
     def noun(self) -> str:
         """What the positives are called in a sentence."""
-        if self.study.kind == "labels":
-            return self.label
-        unit = self.settings.unit if self.study.kind == "masks" else "objects"
-        return unit if self.label == "foreground" else f"{self.label} {unit}"
+        counted = self.settings.unit if self.study.units else self.study.nouns.counted
+        return (
+            counted if counted and self.label == "foreground" else f"{self.label} {counted}".strip()
+        )
 
     @cached_property
     def cheapest(self) -> float | None:
@@ -117,10 +123,27 @@ class Subject:
     def cost(self) -> FloatArray:
         return self.costs.of(self.counts, self.items)
 
+    @property
+    def measures(self) -> list[Measure]:
+        """Those that can stand beside the counts: of the counts that are shown, or of scores."""
+        needs = Needs.NOTHING if self.counts.tn is None else Needs.NEGATIVES | Needs.PIXELS
+        return [
+            each
+            for each in self.study.measures
+            if each.better
+            and each is not COST
+            and (each.needs in needs or isinstance(each, ScoreMeasure))
+        ]
+
+    def title(self, measure: Measure) -> str:
+        """A measure of scores says so where they are not of what is counted."""
+        scored = self.study.nouns.scored if isinstance(measure, ScoreMeasure) else ""
+        return f"{scored.capitalize()} {title_of(measure)}".strip()
+
     def table(self) -> pd.DataFrame:
-        names = ("tp", "fp", "fn", "tn", "precision", "recall", "f1", "accuracy")
-        columns = {name: getattr(self.counts, name) for name in names}
-        return pd.DataFrame({"threshold": self.stops.values, **columns, "cost": self.cost})
+        rates = {m.key: m.of(self.counts) for m in self.measures if isinstance(m, CountMeasure)}
+        columns = {**vars(self.counts), **rates, "cost": self.cost}
+        return pd.DataFrame({"threshold": self.stops.values, **columns})
 
     @property
     def view_key(self) -> Hashable:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from metrics_core.arrays import FloatArray, ratio
-from metricscope.decide import rate_bands
+from metrics_core.measures import AP
 from metricscope.decide.wording import goal_text
 from metricscope.formatting import decimal
 from metricscope.glossary import TERMS
@@ -98,10 +98,8 @@ def pr_chart(subject: Subject) -> Panel:
     everything = subject.sweep.at(-math.inf)
     chance = None if everything.tn is None else ratio(everything.tp, everything.predicted)
     curve = subject.sweep if subject.hard else counts
-    name = "AP"
-    if study.kind == "masks":
-        name = "Pixel AP" if subject.sweep.complete else "Pixel AP (on a grid)"
-    ap = decimal(study.average_precision(subject.model, subject.label))
+    name = subject.title(AP) + ("" if subject.sweep.complete else " (on a grid)")
+    ap = decimal(study.value(AP, subject.model, subject.label))
     return chart(
         "Precision against recall",
         figures.pr_figure(curve, chance, as_steps=not subject.mask_objects),
@@ -135,7 +133,7 @@ def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> 
     return chart(
         title or f"Cost {subject.period}",
         figure,
-        f"{TERMS['cost']} The green band holds the settings that are about as good as the best.",
+        f"{TERMS['price']} The green band holds the settings that are about as good as the best.",
         dots=[dot(by_stop(0, stops.positions), by_stop(0, cost), VERMILION)],
         rules=[0],
         click="x",
@@ -153,8 +151,11 @@ def rates_chart(subject: Subject) -> Panel:
     stops, counts = subject.stops, subject.counts
     coarse = round_stops(subject.sweep, COARSE).values
     coarse = coarse[:: max(1, len(coarse) // BAND_STOPS)]
-    bands = rate_bands(subject.study, subject.model, subject.label, coarse, subject.settings.unit)
-    traces = figures.rate_band_traces(coarse, bands)
+    asked = (subject.model, subject.label, coarse, subject.settings.unit)
+    key = ("rates", subject.model, subject.label, subject.settings.unit)
+    traces = figures.rate_band_traces(
+        coarse, subject.study.remember(key, lambda: subject.study.rates(*asked))
+    )
     span, x = (stops.low, stops.high), by_stop(0, stops.positions)
     return chart(
         "Precision, recall and accuracy" if counts.tn is not None else "Precision and recall",
@@ -176,11 +177,9 @@ def histogram_chart(subject: Subject) -> Panel:
     if len(edges) < 2:
         edges = np.append(edges, edges[-1] + 1)
     at_least = sweep.lookup(np.append(edges[:-1], math.inf))
-    names = (
-        ("Hits", "False alarms") if study.kind == "detections" else ("Has the label", "Does not")
-    )
+    scored, names = study.nouns.scored, study.nouns.classes
     return chart(
-        "Pixels' scores by true class" if study.kind == "masks" else "Scores by true class",
+        f"{scored} scores by true class".strip().capitalize(),
         figures.histogram_figure(edges, -np.diff(at_least.tp), -np.diff(at_least.fp), names),
         TERMS["histogram"],
         height=235,

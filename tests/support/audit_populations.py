@@ -7,9 +7,10 @@ import pandas as pd
 from scipy.special import expit
 
 from metrics_core import Counts, ObjectRules
-from metricscope.study.images import ImageStudy, ImageSweeps
+from metricscope.study.images import ImageSweeps
 from metricscope.study.labels.study import LabelStudy
 from metricscope.study.live import LiveSample
+from metricscope.study.masks.study import MaskStudy
 
 MODEL = "model"
 RATES = {"common": 0.3, "usual": 0.12, "scarce": 0.05, "rare": 0.02}
@@ -91,10 +92,11 @@ class Rows:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CountedImages(ImageStudy):
+class CountedImages(MaskStudy):
     """Hard masks known only by their pixel counts, which is all that an audit looks at."""
 
-    kind = "masks"
+    results: None = None
+    sizes: None = None
     pixels: dict[str, Counts]
 
     def known(self, model, label):
@@ -103,28 +105,25 @@ class CountedImages(ImageStudy):
     def is_hard(self, model):
         return True
 
-    def image_sweeps(self, model, label):
-        counts = self.pixels[label].take((..., None))
+    def image_sweeps_at(self, model, label, thresholds):
+        index = (np.asarray(thresholds) > 1).astype(int)
+        seen = self.pixels[label]
+        tp, fp = (np.column_stack([part, 0 * part])[:, index] for part in (seen.tp, seen.fp))
+        counts = Counts(tp, fp, seen.positives[:, None] - tp, (seen.fp + seen.tn)[:, None] - fp)
         return ImageSweeps(
-            thresholds=np.array([1.0]),
-            complete=True,
+            thresholds=np.asarray(thresholds),
+            complete=False,
             known=self.known(model, label),
             objects=counts,
             outlined=counts.tp,
             pixels=counts,
         )
 
-    def image_sweeps_at(self, model, label, thresholds):
-        return self.image_sweeps(model, label).select(thresholds)
-
     def mean_object_area(self, label):
         return self.pixels[label].positives.astype(float)
 
     def photo(self, image):
         return None
-
-    def scene(self, model, label, image, thresholds):
-        raise LookupError("only the counts of these images were generated")
 
 
 @dataclass(frozen=True)

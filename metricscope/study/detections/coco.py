@@ -1,7 +1,6 @@
 """Average precision by COCO's protocol, from the hotcoco library."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,21 +13,14 @@ from metricscope.study.detections.objects import Detector, Objects
 COCO_CAP = 100
 # COCO ignores an object whose area is out of range, which is how difficult ones are passed in.
 _LARGEST_AREA = 1e20
+_IOUS = {"ap": slice(None), "ap50": slice(0, 1), "ap75": slice(5, 6)}
 
 
-@dataclass(frozen=True)
-class CocoScores:
+def coco_scores(truth: Objects, detector: Detector) -> dict[str, float]:
     """AP over IoU 0.5 to 0.95, at 0.5 and at 0.75; NaN with no true objects."""
-
-    ap: float
-    ap50: float
-    ap75: float
-
-
-def coco_scores(truth: Objects, detector: Detector) -> CocoScores:
     labels = np.unique(truth.label[detector.known[truth.image] & ~truth.ignored])
     if not len(labels):
-        return CocoScores(math.nan, math.nan, math.nan)
+        return dict.fromkeys(_IOUS, math.nan)
     found = detector.objects
     true_rows, found_rows = (
         np.flatnonzero(detector.known[side.image] & np.isin(side.label, labels))
@@ -47,7 +39,7 @@ def coco_scores(truth: Objects, detector: Detector) -> CocoScores:
     table = np.column_stack([found.image, found.boxes, found.scores, found.label])[found_rows]
     found_set = true_set.load_res(table, segmentation=_masks(found, found_rows, detector))
     precision = _precision(COCOeval(true_set, found_set, "segm" if detector.by_outline else "bbox"))
-    return CocoScores(*(float(part.mean()) for part in (precision, precision[0], precision[5])))
+    return {name: float(precision[ious].mean()) for name, ious in _IOUS.items()}
 
 
 def _masks(side: Objects, rows: IntArray, detector: Detector) -> list[Any] | None:

@@ -12,9 +12,11 @@ from metrics_core import Confusion, Counts, Sweep
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metrics_core.detections import UNMATCHED, detection_sweep, totals_by_image
 from metrics_core.grid import MAX_LEVELS, grid_for
-from metrics_core.policy import Policy
-from metricscope.study.base import Kind, Unit
-from metricscope.study.detections.coco import CocoScores, coco_scores
+from metrics_core.measures import MATCHED_IOU, CountMeasure, Needs
+from metrics_core.policy import NOTHING, Policy
+from metrics_core.stats.suspects import Suspect, unlabelled_objects
+from metricscope.study.base import Kind, Nouns, Unit
+from metricscope.study.detections.coco import coco_scores
 from metricscope.study.detections.objects import Detector, Objects
 from metricscope.study.detections.outlines import Size, box_polygons, traced
 from metricscope.study.images import ImageStudy, ImageSweeps
@@ -33,6 +35,16 @@ class DetectionStudy(ImageStudy):
     """
 
     kind: ClassVar[Kind] = "detections"
+    nouns: ClassVar[Nouns] = Nouns("Detections", classes=("Hits", "False alarms"))
+    has: ClassVar[Needs] = Needs.MATCHES | Needs.IMAGES | Needs.OBJECTS
+    overlap: ClassVar[CountMeasure] = MATCHED_IOU
+    # Keeping every detection still uses the model.
+    trivial: ClassVar[tuple[float, ...]] = (NOTHING,)
+    legend: ClassVar[dict[str, str]] = {
+        "truth": "Its true outline",
+        "missed": "Missed (dashed)",
+        "spurious": "Spurious",
+    }
 
     truth: Objects
     detectors: Mapping[str, Detector]
@@ -56,15 +68,20 @@ class DetectionStudy(ImageStudy):
 
         return self.remember(("sweep", model, label), build)
 
-    def counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Confusion:
+    def _count(self, model: str, label: str, policy: Policy, unit: Unit) -> Confusion:
         return self.sweep(model, label).at(policy.threshold)
 
+    def _grid(self, model: str) -> FloatArray:
+        def spanning() -> FloatArray:
+            scores = self.detectors[model].objects.scores
+            low, high = (scores.min(), scores.max()) if len(scores) else (0, 1)
+            levels = _FEWER_LEVELS if len(self.ids) > _MANY_IMAGES else MAX_LEVELS
+            return grid_for(low, high, scores.dtype, levels).thresholds
+
+        return self.remember(("grid", model), spanning)
+
     def image_sweeps(self, model: str, label: str) -> ImageSweeps:
-        scores = self.detectors[model].objects.scores
-        low, high = (scores.min(), scores.max()) if len(scores) else (0, 1)
-        levels = _FEWER_LEVELS if len(self.ids) > _MANY_IMAGES else MAX_LEVELS
-        grid = grid_for(low, high, scores.dtype, levels)
-        return self.image_sweeps_at(model, label, grid.thresholds)
+        return self.image_sweeps_at(model, label, self._grid(model))
 
     def image_sweeps_at(self, model: str, label: str, thresholds: ArrayLike) -> ImageSweeps:
         stops = np.asarray(thresholds, dtype=np.float64)
@@ -86,10 +103,21 @@ class DetectionStudy(ImageStudy):
             matched_iou=iou.astype(np.float64, copy=False),
         )
 
-    def coco(self, model: str) -> CocoScores:
-        return self.remember(
-            ("coco", model), lambda: coco_scores(self.truth, self.detectors[model])
-        )
+    def _candidates(self, model: str, label: str) -> ImageSweeps:
+        """A detector's output is usually cut off at some score, and nothing is known below it."""
+        grid, scores = self._grid(model), self.detectors[model].objects.scores
+        first = np.searchsorted(grid, scores.min(initial=np.inf), side="right") - 1
+        return self.image_sweeps_at(model, label, grid[max(int(first), 0) :])
+
+    def suspects(self, model: str, label: str, policy: Policy) -> list[Suspect]:
+        def find() -> list[Suspect]:
+            return unlabelled_objects(self.image_sweeps(model, label).objects, self._grid(model))
+
+        return self.remember(("suspects", model, label), find)
+
+    def coco(self, model: str) -> dict[str, float]:
+        detector = self.detectors[model]
+        return self.remember(("coco", model), lambda: coco_scores(self.truth, detector))
 
     def image_size(self, image: int) -> Size | None:
         """Width and height, if the annotations or a photo give them."""

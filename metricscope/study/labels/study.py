@@ -1,16 +1,23 @@
 """A study of rows that have labels and confidence scores."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core import Confusion, Counts, Sweep, average_precision, confusion, score_sweep
+from metrics_core import Confusion, Sweep, confusion, score_sweep
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
-from metrics_core.policy import Policy
-from metricscope.study.base import ClassConfusion, Kind, Study, Unit
+from metrics_core.confusion import ItemCounts
+from metrics_core.decide.rows import RowEvidence, grouped_rates
+from metrics_core.measures import ACCURACY, CountMeasure, Needs
+from metrics_core.policy import EVERYTHING, Policy
+from metrics_core.scores import RowScores
+from metrics_core.stats.intervals import Rates, independent_rates
+from metrics_core.stats.suspects import Suspect, suspect_rows
+from metricscope.study.base import ClassConfusion, Kind, Nouns, Study, Unit
+from metricscope.study.memo import Memo
 from metricscope.study.names import NO_CLASS
 
 UNKNOWN = -1
@@ -21,18 +28,24 @@ class LabelStudy(Study):
     """One array per label: truth is 1, 0 or UNKNOWN, and a missing score is NaN."""
 
     kind: ClassVar[Kind] = "labels"
+    nouns: ClassVar[Nouns] = Nouns("Labels and scores", "row", "example", counted="")
+    has: ClassVar[Needs] = Needs.NEGATIVES
+    empty_measure: ClassVar[CountMeasure] = ACCURACY
+    example_truths: ClassVar[tuple[int, ...]] = (1, 0)
 
     truth: Mapping[str, NDArray[np.int8]]
     scores: Mapping[str, Mapping[str, FloatArray]]
-    text_column: str | None = None
+    _last_scored: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False)
 
     def known(self, model: str, label: str) -> BoolArray:
         known: BoolArray = (self.truth[label] != UNKNOWN) & ~np.isnan(self.scores[model][label])
         return known
 
-    def pair(self, model: str, label: str) -> tuple[BoolArray, FloatArray]:
-        """The truth and the scores of the known rows."""
-        known = self.known(model, label)
+    def pair(
+        self, model: str, label: str, items: BoolArray | None = None
+    ) -> tuple[BoolArray, FloatArray]:
+        """The truth and the scores of the known rows, or of these among them."""
+        known = self.known(model, label) if items is None else items
         rows = slice(None) if known.all() else known
         return self.truth[label][rows] == 1, self.scores[model][label][rows]
 
@@ -41,19 +54,80 @@ class LabelStudy(Study):
             ("sweep", model, label), lambda: score_sweep(*self.pair(model, label))
         )
 
-    def average_precision(self, model: str, label: str) -> float:
-        return self.remember(
-            ("ap", model, label), lambda: average_precision(*self.pair(model, label))
-        )
-
-    def counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Confusion:
+    def _count(self, model: str, label: str, policy: Policy, unit: Unit) -> Confusion:
         return confusion(*self.pair(model, label), policy.threshold)
 
-    def item_counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Counts:
-        known, actual = self.known(model, label), self.truth[label] == 1
+    def item_counts(
+        self, model: str, label: str, policy: Policy, unit: Unit = "objects"
+    ) -> ItemCounts:
         flagged = policy.flags(self.scores[model][label])
-        cells = (flagged & actual, flagged & ~actual, ~flagged & actual, ~flagged & ~actual)
-        return Counts(*((cell & known).astype(np.int64) for cell in cells))
+        return ItemCounts.of_rows(self.truth[label] == 1, flagged, self.known(model, label))
+
+    def pooled_counts(self, model: str, policies: Mapping[str, Policy], unit: Unit) -> ItemCounts:
+        """Adds narrow integers in place, which is several times quicker on many rows."""
+        sums = np.zeros((4, len(self.ids)), dtype=np.min_scalar_type(len(policies)))
+        for label, policy in policies.items():
+            known = self.known(model, label)
+            true, flagged = (
+                (self.truth[label] == 1) & known,
+                policy.flags(self.scores[model][label]),
+            )
+            for total, cell in zip(
+                sums, (true & flagged, flagged & known, true, known), strict=True
+            ):
+                total += cell
+        tp, predicted, positives, judged = sums.astype(np.int64)
+        fp, fn = predicted - tp, positives - tp
+        return ItemCounts(tp, fp, fn, judged - predicted - fn, known=judged == len(policies))
+
+    def scored(self, model: str, label: str) -> RowScores:
+        def read() -> RowScores:
+            truth, scores = self.truth[label] == 1, self.scores[model][label]
+            return RowScores(truth, scores, self.known(model, label))
+
+        return self._last_scored((model, label), read)
+
+    def evidence(
+        self, model: str, label: str, unit: Unit = "objects", items: BoolArray | None = None
+    ) -> RowEvidence:
+        rows, groups = self.known(model, label) if items is None else items, self.groups()
+        grouping = None if groups is None else groups[rows]
+        return RowEvidence(*self.pair(model, label, rows), grouping, rows)
+
+    def rates(self, model: str, label: str, thresholds: FloatArray, unit: Unit) -> Rates:
+        if (groups := self.groups()) is None:
+            return independent_rates(self.sweep(model, label).lookup(thresholds))
+        return grouped_rates(*self.pair(model, label), groups[self.known(model, label)], thresholds)
+
+    def presence(self, model: str, label: str, unit: Unit) -> FloatArray:
+        return np.where(self.truth[label] == UNKNOWN, np.nan, self.truth[label])
+
+    def suspects(self, model: str, label: str, policy: Policy) -> list[Suspect]:
+        def find() -> list[Suspect]:
+            return suspect_rows(np.flatnonzero(self.known(model, label)), *self.pair(model, label))
+
+        return self.remember(("suspects", model, label), find)
+
+    def properties(self) -> dict[str, tuple[FloatArray, str]]:
+        if self.text_column is None:
+            return {}
+        lengths = self.meta[self.text_column].astype("string").str.len()
+        return {"text length": (np.asarray(lengths.astype(np.float64)), " characters")}
+
+    def item_scores(self, model: str) -> Mapping[str, FloatArray]:
+        return self.scores[model]
+
+    def live_rate(self, prevalence: float | None) -> float | None:
+        return prevalence
+
+    def guessing(self, model: str, label: str) -> float:
+        """The AP of one score for all, or the F1 of flagging everything."""
+        everything = self.counts(model, label, Policy(EVERYTHING))
+        return everything.f1 if self.is_hard(model) else everything.precision
+
+    @property
+    def clustered(self) -> bool:
+        return self.group_column is not None
 
     def is_hard(self, model: str) -> bool:
         return self.remember(

@@ -1,35 +1,28 @@
 """A study of masks: every image's sweep in memory, and its pixels on demand."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from metrics_core import Sweep
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, in_precision, ratio
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, in_precision
+from metrics_core.measures import F1, IOU, CountMeasure, Needs
+from metrics_core.policy import Policy
+from metrics_core.stats.suspects import Suspect, empty_masks
 from metrics_core.sweep import locate
-from metricscope.study.base import ClassConfusion, Kind, Memo, Unit
+from metricscope.errors import Guess
+from metricscope.study.base import ClassConfusion, Kind, Nouns, Unit
 from metricscope.study.images import ImageStudy, ImageSweeps
+from metricscope.study.masks.loader import Loader
 from metricscope.study.masks.tally import Tally
+from metricscope.study.memo import Memo
 from metricscope.study.scenes import MaskScene
 
 # Fewer columns than this are quicker to pick again than to keep.
 _WORTH_KEEPING = 16
-
-
-class Pixels(Protocol):
-    """The study's way back to the files."""
-
-    def photo(self, image: int) -> NDArray[np.uint8] | None: ...
-
-    def scene(self, model: str, label: str, image: int, thresholds: FloatArray) -> MaskScene: ...
-
-    def tally(self, model: str, label: str, thresholds: FloatArray) -> Tally: ...
-
-    def forget(self) -> None:
-        """Remove every entry of the disk cache that came from these files."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +38,16 @@ class MaskStudy(ImageStudy):
     """`sizes` holds each image's width and height."""
 
     kind: ClassVar[Kind] = "masks"
+    nouns: ClassVar[Nouns] = Nouns("Masks", scored="pixel")
+    has: ClassVar[Needs] = Needs.NEGATIVES | Needs.PIXELS | Needs.IMAGES | Needs.OBJECTS
+    overlap: ClassVar[CountMeasure] = IOU
+    units: ClassVar[tuple[Unit, ...]] = ("objects", "pixels")
+    floor_measure: ClassVar[CountMeasure] = IOU
+    legend: ClassVar[dict[str, str]] = {"missed": "Missed pixels", "spurious": "Spurious pixels"}
 
     results: Mapping[str, MaskModel] = field(repr=False)
     sizes: IntArray = field(repr=False)
-    pixels: Pixels = field(repr=False)
+    pixels: Loader = field(repr=False)
     _off_grid: Memo = field(default_factory=lambda: Memo(256), init=False, repr=False)
     _pictures: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
 
@@ -99,24 +98,40 @@ class MaskStudy(ImageStudy):
     def class_confusion(self, model: str) -> ClassConfusion | None:
         return self.results[model].confusion
 
-    def class_iou(self, model: str) -> dict[str, float] | None:
-        """Each label's pooled IoU with every pixel given its top-scored class; None if no classes.
-
-        For class maps this is the IoU at any threshold between 0 and 1.
-        """
+    def class_iou(self, model: str) -> dict[str, float]:
+        """For class maps this is the IoU at any threshold between 0 and 1."""
         confusion = self.class_confusion(model)
         if confusion is None:
-            return None
+            return {}
         if self.is_hard(model):
             return {label: self.sweep(model, label, "pixels").at(1).iou for label in self.labels}
-        hits = confusion.counts.diagonal()
-        ious = ratio(hits, confusion.counts.sum(axis=0) + confusion.counts.sum(axis=1) - hits)
+        ious = confusion.by_class.iou
         return {label: float(ious[confusion.classes.index(label)]) for label in self.labels}
 
-    def miou(self, model: str) -> float | None:
-        """The mean of `class_iou` over the classes that are in the truth or the prediction."""
-        ious = self.class_iou(model)
-        return None if ious is None else float(defined_mean(list(ious.values())))
+    def eraser(self) -> Callable[[], None]:
+        return self.pixels.forget
+
+    def suspects(self, model: str, label: str, policy: Policy) -> list[Suspect]:
+        return empty_masks(self.item_counts(model, label, policy, "pixels"))
+
+    def details(self, model: str, label: str, policy: Policy) -> dict[str, Any]:
+        exact = self.results[model].tallies[label].complete
+        return super().details(model, label, policy) | {"ap_exact": exact}
+
+    def audited(self, unit: Unit) -> tuple[CountMeasure, ...]:
+        return (IOU,) if unit == "pixels" else (F1, IOU)
+
+    def quality_measure(self, model: str, unit: Unit) -> CountMeasure:
+        return self.audited(unit)[0]
+
+    def rule_guesses(self) -> list[Guess]:
+        corners = "With 8, pixels that touch at a corner are one object; with 4 they are two."
+        specks, rules = "Smaller specks are not counted as objects.", self.rules
+        return [
+            *super().rule_guesses(),
+            Guess("connectivity", "Connectivity", str(rules.connectivity), ("4", "8"), corners),
+            Guess("min-area", "Fewest pixels in an object", str(rules.min_area), (), specks),
+        ]
 
     def mean_object_area(self, label: str) -> FloatArray:
         """For each image, the mean pixels in a true object; NaN where there is none."""

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from metricscope.decide.calibration import Calibration
+import pandas as pd
+
 from metricscope.decide.compare import Comparison, Ranking
 from metricscope.views.figures.base import (
     GREY,
@@ -23,19 +24,19 @@ def _bars(below: object, above: object, colour: str) -> dict[str, object]:
     return {"symmetric": False, "arrayminus": below, "array": above, "color": colour, "width": 3}
 
 
-def calibration_figure(models: Mapping[str, Calibration]) -> Figure:
+def calibration_figure(models: Mapping[str, pd.DataFrame]) -> Figure:
     traces = [line([0, 1], [0, 1], "Perfectly calibrated", GREY, "dot", hoverinfo="skip")]
-    for index, (model, bins) in enumerate(models.items()):
+    for index, (model, table) in enumerate(models.items()):
+        score, share, low, high, count = table.to_numpy().T.copy()
         colour = series_colour(index)
-        trace = line(bins.mean_score, bins.share_true, model, colour, series_dash(index))
+        trace = line(score, share, model, colour, series_dash(index))
         traces.append(
             trace
             | {
                 "mode": "lines+markers",
                 "marker": {"symbol": series_symbol(index), "size": 8},
-                "error_y": _bars(bins.share_true - bins.low, bins.high - bins.share_true, colour)
-                | {"thickness": 1},
-                "customdata": bins.count,
+                "error_y": _bars(share - low, high - share, colour) | {"thickness": 1},
+                "customdata": count,
                 "hovertemplate": "Score %{x:.2f}: %{y:.1%} of %{customdata:,} were real",
             }
         )

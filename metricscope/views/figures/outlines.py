@@ -80,7 +80,7 @@ def count_figure(curves: Sequence[Curve], span: tuple[float, float], truths: set
     return figure([*_curves(curves, span), *true_lines], axis("Threshold", span), y)
 
 
-def scatter_figure(ids: pd.Index, models: dict[str, tuple[FloatArray, IntArray]]) -> Figure:
+def scatter_figure(ids: pd.Index, models: dict[str, tuple[FloatArray, FloatArray]]) -> Figure:
     """Each model's (IoU, count error) by image. A point's `customdata` is its image."""
     traces = []
     for index, (model, (iou, error)) in enumerate(models.items()):
@@ -95,12 +95,12 @@ def scatter_figure(ids: pd.Index, models: dict[str, tuple[FloatArray, IntArray]]
     return figure(traces, axis("IoU of the image", (0, 1)), y, showlegend=True)
 
 
-def _thinned(iou: FloatArray, error: IntArray) -> IntArray:
+def _thinned(iou: FloatArray, error: FloatArray) -> IntArray:
     """The images that have an IoU; of very many, one from each patch of the chart."""
     shown = np.flatnonzero(~np.isnan(iou))
     defined, cells = shown, 256
     while len(shown) > MOST_POINTS:
-        height = (error[defined] - error.min()) / (np.ptp(error) or 1)
+        height = (error[defined] - error[defined].min()) / (np.ptp(error[defined]) or 1)
         patch = np.round(iou[defined] * cells) * (cells + 1) + np.round(height * cells)
         shown, cells = defined[np.unique(patch, return_index=True)[1]], cells * 3 // 4
     return shown

@@ -6,7 +6,7 @@ import numpy as np
 
 from metrics_core import Counts
 from metrics_core.arrays import FloatArray, IntArray
-from metricscope.decide import RateBands
+from metrics_core.stats.intervals import Rates
 from metricscope.views.figures.base import (
     AMBER,
     BLUE,
@@ -95,10 +95,11 @@ def rates_figure(
     return figure(traces, axis("Threshold", span), share_axis(""), shapes=shapes)
 
 
-def rate_band_traces(thresholds: FloatArray, bands: RateBands) -> list[Trace]:
+def rate_band_traces(thresholds: FloatArray, rates: Rates) -> list[Trace]:
+    """The limits hold for each threshold alone."""
     traces = []
-    for rate, colour in (("precision", BLUE), ("recall", AMBER)):
-        low, high = getattr(bands, f"{rate}_low"), getattr(bands, f"{rate}_high")
+    for rate, colour in ((rates.precision, BLUE), (rates.recall, AMBER)):
+        low, high = rate.limits()
         defined = ~np.isnan(low + high)
         traces += band(thresholds[defined], low[defined], high[defined], colour)
     return traces

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray
-from metrics_core.stats.levels import Estimates
+from metrics_core.measures import Measure
+from metrics_core.stats.intervals import Estimate
 from metricscope.audit.conditions import Condition
 from metricscope.audit.drift import Mix
-from metricscope.audit.slices import Degradation, is_share
+from metricscope.audit.slices import Degradation
 from metricscope.audit.tail import LongTail
+from metricscope.catalogue import title_of
 from metricscope.views.figures import base
 from metricscope.views.figures.base import Figure, Trace, chart_text
 
@@ -51,9 +53,13 @@ def shown_levels(condition: Condition, badness: FloatArray) -> IntArray:
 
 
 def slices_figure(
-    condition: Condition, estimates: Estimates, name: str, floor: float | None = None
+    condition: Condition,
+    estimates: Estimate[FloatArray],
+    measure: Measure,
+    floor: float | None = None,
 ) -> Figure:
-    levels = shown_levels(condition, -estimates.value if is_share(name) else estimates.value)
+    name = title_of(measure)
+    levels = shown_levels(condition, estimates.value * (-1 if measure.better == "higher" else 1))
     value, places = estimates.value[levels], np.arange(len(levels))
     under = value < (-np.inf if floor is None else floor)
     dots = base.points(value, places, name, base.BLUE, hoverinfo="x", showlegend=False)
@@ -69,12 +75,14 @@ def slices_figure(
     names = [f"{_tick(condition.levels[level])} ({sizes[level]:,})" for level in levels]
     return base.figure(
         traces,
-        base.share_axis(name) if is_share(name) else base.axis(name, rangemode="tozero"),
+        _measure_axis(measure, name),
         _level_axis("", names, range=[len(levels) - 0.5, -0.5]),
     )
 
 
-def degradation_figure(condition: Condition, curves: Sequence[Degradation], name: str) -> Figure:
+def degradation_figure(
+    condition: Condition, curves: Sequence[Degradation], measure: Measure, name: str = ""
+) -> Figure:
     """One line for each model, with its interval and a cross where it breaks."""
     places, traces = np.arange(condition.ordered), list[Trace]()
     for index, each in enumerate(curves):
@@ -90,7 +98,10 @@ def degradation_figure(condition: Condition, curves: Sequence[Degradation], name
         traces.append(base.points(x, y, "Breaks here", base.MISS, "x", 15))
     ticks = [_tick(level) for level in condition.levels[: condition.ordered]]
     return base.figure(
-        traces, _level_axis(condition.name, ticks), base.share_axis(name), showlegend=True
+        traces,
+        _level_axis(condition.name, ticks),
+        _measure_axis(measure, name or title_of(measure)),
+        showlegend=True,
     )
 
 
@@ -137,6 +148,12 @@ def _bars(
     x = _level_axis(condition.name, [_tick(names[level]) for level in levels.tolist()])
     y = base.axis(title, tickformat=".0%", hoverformat=".1%", rangemode="tozero")
     return base.figure(traces, x, y, showlegend=True)
+
+
+def _measure_axis(measure: Measure, name: str) -> dict[str, Any]:
+    if measure.better == "lower":
+        return base.axis(name, rangemode="tozero")
+    return base.share_axis(name) if measure.span == (0, 1) else base.axis(name, measure.span)
 
 
 def _tick(name: str) -> str:

@@ -6,7 +6,6 @@ from scipy import stats
 
 from metrics_core.stats.bins import bin_starts
 from metrics_core.stats.drift import level_gap, score_gap
-from metrics_core.stats.levels import ratio_by_level, wilson
 from metrics_core.stats.tail import breaking_level, worst_mean
 
 
@@ -25,40 +24,6 @@ def test_one_outlier_in_ten_thousand_gets_its_own_bin():
 def test_a_common_value_does_not_swallow_its_neighbours():
     values = np.append(np.zeros(5000), np.arange(1, 21))
     assert bin_starts(values)[:2].tolist() == [0, 1]
-
-
-@pytest.mark.parametrize(("right", "size"), [(0, 5), (3, 10), (40, 40)])
-def test_wilson_equals_scipys(right, size):
-    expected = stats.binomtest(right, size).proportion_ci(method="wilson")
-    found = wilson(np.array([right / size]), size)
-    assert (found.low[0], found.high[0]) == pytest.approx(tuple(expected), abs=1e-6)
-
-
-def test_a_mean_gets_students_interval():
-    values = np.random.default_rng(0).uniform(5, 9, 12)
-    found = ratio_by_level(values, np.ones(12), np.zeros(12, dtype=int), 1, is_share=False)
-    expected = stats.ttest_1samp(values, 0).confidence_interval()
-    assert (found.low[0], found.high[0]) == pytest.approx(tuple(expected))
-
-
-def test_intervals_cover_when_rows_come_in_groups_and_only_if_told():
-    rng, levels = np.random.default_rng(0), 400
-    unit = np.arange(levels * 20).repeat(15)
-    right = rng.random(len(unit)) < rng.beta(2.4, 0.6, levels * 20)[unit]
-
-    def coverage(groups):
-        found = ratio_by_level(right, np.ones(len(unit)), unit // 20, levels, groups)
-        return np.mean((found.low <= 0.8) & (found.high >= 0.8))
-
-    assert coverage(unit) > 0.91
-    assert coverage(None) < 0.7
-
-
-def test_empty_and_single_unit_levels_have_no_interval():
-    found = ratio_by_level([900, 5, 5], [1000, 5, 5], np.array([0, 2, 2]), 3)
-    np.testing.assert_array_equal(found.value, [0.9, np.nan, 1])
-    assert np.isnan(found.low[:2]).all()
-    assert found.low[2] < 0.5
 
 
 def test_level_gap_equals_scipys_chi_square():

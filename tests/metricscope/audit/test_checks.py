@@ -189,7 +189,7 @@ def test_flipped_labels_are_listed_as_likely_mistakes():
     flipped = np.argsort(scores)[[325, 225]]
     truth[flipped] = 1 - truth[flipped]
     listed = suspects(Results.of(study, MODEL, Settings()))
-    assert {(each.item, each.labelled) for each in listed} == {
+    assert {(each.item, each.labelled) for _, each in listed} == {
         (flipped[0], False),
         (flipped[1], True),
     }

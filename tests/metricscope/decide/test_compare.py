@@ -20,7 +20,7 @@ def study_of(groups=None, **models):
 
 
 def standings(comparison, measure):
-    ranking = next(each for each in comparison.rankings if each.measure == measure)
+    ranking = next(each for each in comparison.rankings if each.measure.key == measure)
     return {each.contender.name: each for each in ranking.standings}
 
 
@@ -78,7 +78,7 @@ def test_all_labels_together_add_costs_and_average_the_defined_aps():
 
 @pytest.mark.parametrize("groups", [None, np.arange(2000) // 4])
 def test_calibration_equals_scikit_learns(groups):
-    bins = calibration(study_of(groups, model=SCORES), "model", "a")
+    _, bins = calibration(study_of(groups, model=SCORES), "model", "a")
     np.testing.assert_allclose(
         [bins.share_true, bins.mean_score], calibration_curve(TRUTH, SCORES, n_bins=10)
     )
@@ -93,7 +93,7 @@ def test_names_stay_text_in_the_charts():
     for figure in (
         ranks_figure(comparison),
         gaps_figure(comparison.rankings[0]),
-        calibration_figure({name: calibration(study, name, "a")}),
+        calibration_figure({name: calibration(study, name, "a")[1]}),
     ):
         assert "&lt;a href" in str(figure)
         assert "<a " not in str(figure)

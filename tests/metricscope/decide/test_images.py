@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from metrics_core.policy import Policy
-from metricscope.decide import rate_bands, recommend
+from metricscope.decide import recommend
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import compare
 from metricscope.project.settings import Settings
@@ -32,7 +32,7 @@ def squares(folder, images):
 
 def values(comparison):
     return {
-        (ranking.measure, each.contender.name): each.value
+        (ranking.measure.key, each.contender.name): each.value
         for ranking in comparison.rankings
         for each in ranking.standings
     }
@@ -45,7 +45,11 @@ def test_iou_and_the_count_rank_the_models_differently(tmp_path):
     assert found["iou", "blob"] == pytest.approx(144 / 152)
     assert found["iou", "Flag everything"] == found["ap", "Flag everything"] == 0.5
     assert [found["cost", name] for name in ("dots", "blob", "Flag nothing")] == [0, 12, 24]
-    assert "Accuracy, AP and IoU would put blob ahead of dots." in comparison.verdicts()
+    leaders = {each.measure.key: each.standings[0].contender.name for each in comparison.rankings}
+    assert leaders == dict.fromkeys(("accuracy", "ap", "iou"), "blob") | dict.fromkeys(
+        ("count_mae", "mistakes", "cost"), "dots"
+    )
+    assert any("blob ahead of dots" in sentence for sentence in comparison.verdicts())
     advice = recommend(study, "dots", "foreground", Settings())
     assert (advice.status, advice.needed) == ("provisional", 18)
     assert advice.threshold == pytest.approx(0.5, abs=0.01)
@@ -57,10 +61,9 @@ def test_one_image_cannot_validate_a_threshold(tmp_path):
         assert (
             recommend(study, "dots", "foreground", Settings(unit=unit)).status == "not_enough_data"
         )
-    assert rate_bands(study, "blob", "foreground", [0.5], "pixels").recall_low[0] < 0.1
-    assert compare(study, "foreground", Settings()).verdicts() == [
-        "There are too few independent examples to tell the models from chance."
-    ]
+    assert study.rates("blob", "foreground", [0.5], "pixels").recall.limits()[0] < 0.1
+    (verdict,) = compare(study, "foreground", Settings()).verdicts()
+    assert "too few" in verdict
 
 
 def test_detections_are_compared_and_calibrated(data):
@@ -68,7 +71,7 @@ def test_detections_are_compared_and_calibrated(data):
     found = values(compare(study, None, Settings()))
     assert found["ap", "m"] == pytest.approx(study.mean_average_precision("m"))
     assert found["cost", "Flag nothing"] == pytest.approx(273)
-    assert np.isnan(found["iou", "Flag nothing"])
-    bins = calibration(study, "m", "person")
-    assert bins.count.sum() == study.counts("m", "person", Policy(0)).predicted
+    assert np.isnan(found["matched_iou", "Flag nothing"])
+    _, bins = calibration(study, "m", "person")
+    assert bins["count"].sum() == study.counts("m", "person", Policy(0)).predicted
     assert ((bins.low <= bins.share_true) & (bins.share_true <= bins.high)).all()

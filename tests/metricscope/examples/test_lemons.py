@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 from skimage.measure import label
 
+from metrics_core.measures import COUNT_MAE
 from metricscope.examples import EXAMPLES
 from metricscope.examples.loaded import loaded_example
 from metricscope.readers.digests import source_digests
@@ -23,8 +24,8 @@ def test_the_first_tree_has_the_figures_of_the_story(lemons, model, count, iou):
     assert label(scores / 255 >= 0.5).max() == count
     sweeps = lemons.study.image_sweeps_at(model, "foreground", [0.5])
     assert (sweeps.objects.positives[0, 0], sweeps.objects.predicted[0, 0]) == (51, count)
-    assert sweeps.image_iou[0, 0] == pytest.approx(iou, abs=0.005)
-    assert sweeps.pooled_iou[0] == pytest.approx(iou, abs=0.005)
+    assert sweeps.pixels.iou[0, 0] == pytest.approx(iou, abs=0.005)
+    assert sweeps.pixels.total().iou == pytest.approx(iou, abs=0.005)
 
 
 def test_at_their_best_thresholds_dots_count_better_and_outlines_overlap_better(lemons):
@@ -32,8 +33,9 @@ def test_at_their_best_thresholds_dots_count_better_and_outlines_overlap_better(
     mistakes = [(each.objects.fp + each.objects.fn) for each in (outlines, dots)]
     assert (mistakes[1].min(axis=1) < mistakes[0].min(axis=1)).all()
     assert 3 * mistakes[1].sum(axis=0).min() < mistakes[0].sum(axis=0).min()
-    assert dots.count_mae.min() < outlines.count_mae.min()
-    assert outlines.pooled_iou.max() > dots.pooled_iou.max() + 0.2
+    errors = [COUNT_MAE.total(each.counts("objects")).min() for each in (outlines, dots)]
+    assert errors[1] < errors[0]
+    assert outlines.pixels.sum().iou.max() > dots.pixels.sum().iou.max() + 0.2
 
 
 @pytest.mark.parametrize("model", ["outlines", "dots"])

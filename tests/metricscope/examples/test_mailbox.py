@@ -3,7 +3,7 @@ import pytest
 
 from metrics_core import Costs
 from metricscope.audit import audit
-from metricscope.evaluate import evaluation
+from metricscope.documents.evaluation import evaluation
 from metricscope.examples import EXAMPLES
 from metricscope.examples.loaded import loaded_example
 from metricscope.readers.digests import source_digests

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pycocotools import mask as coco_mask
 
+from metrics_core.measures import AP, MATCHED_IOU
 from metrics_core.policy import Policy
 from tests.support.detections import (
     HEIGHT,
@@ -58,8 +59,10 @@ def test_counts_and_ap_equal_pycocotools_with_ties_and_crowds(seed, kind, iou_st
     truth = data_set(objects, 3, CLASSES)
     oracle = pycocotools_evaluation(truth, results, kind)
     truth["images"].reverse()
-    study, _ = load(as_coco(truth), {"r.json": results}, iou=str(0.5 + 0.05 * iou_step))
-    assert list(vars(study.coco("m")).values()) == pytest.approx(oracle.stats[:3], abs=1e-12)
+    # Classes drawn at random can look swapped, so the naming is given.
+    options = {"iou": str(0.5 + 0.05 * iou_step), "class_names": "truth-ids"}
+    study, _ = load(as_coco(truth), {"r.json": results}, **options)
+    assert list(study.coco("m").values()) == pytest.approx(oracle.stats[:3], abs=1e-12)
     stops = np.array([-math.inf, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9, math.inf])
     expected = np.zeros((3, 2, 3, len(stops)), dtype=int)
     for row in filter(None, oracle.evalImgs):
@@ -83,7 +86,7 @@ def test_a_spurious_object_on_an_empty_image_halves_precision():
 def test_with_one_of_three_detected_the_curve_ends_at_a_third():
     study = study_of([box(A), box(B), box(C)], [box(A, score=0.9)])
     assert study.sweep("m", "lemon").recall.max() == pytest.approx(1 / 3)
-    assert study.average_precision("m", "lemon") == pytest.approx(1 / 3)
+    assert study.value(AP, "m", "lemon") == pytest.approx(1 / 3)
 
 
 @pytest.mark.parametrize("inside", [0, 1, 3])
@@ -92,22 +95,22 @@ def test_detections_inside_a_crowd_change_nothing(inside):
     results = [box(A, score=0.6)] + [box((22 + 9 * i, 5, 8, 8), score=0.9) for i in range(inside)]
     study = study_of(truth, results)
     assert totals(study) == (1, 0, 0)
-    assert study.average_precision("m", "lemon") == 1
+    assert study.value(AP, "m", "lemon") == 1
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_tied_scores_cross_together(order):
     study = study_of([box(A)], [box(A, score=0.5), box(B, score=0.5)][::order])
     assert totals(study, 0.5) == (1, 1, 0)
-    assert study.average_precision("m", "lemon") == 0.5
+    assert study.value(AP, "m", "lemon") == 0.5
 
 
 def test_only_cocos_figures_have_a_cap():
     results = [box(B, score=0.9)] * 100 + [box(A, score=0.6)]
     study, reading = load(as_coco(data_set([box(A)])), {"r.json": results})
     assert totals(study) == (1, 100, 0)
-    assert study.average_precision("m", "lemon") == pytest.approx(1 / 101)
-    assert study.coco("m").ap == 0
+    assert study.value(AP, "m", "lemon") == pytest.approx(1 / 101)
+    assert study.coco("m")["ap"] == 0
     assert any("at most 100" in note and "leaves out 1 " in note for note in reading.notes)
     assert not load(as_coco(data_set([box(A)])), {"r.json": results[1:]})[1].notes
 
@@ -115,10 +118,10 @@ def test_only_cocos_figures_have_a_cap():
 def test_no_detections_score_zero_and_no_truth_is_undefined(capfd):
     nothing_found, nothing_true = study_of([box(A)], []), study_of([], [box(A, score=0.9)])
     assert totals(nothing_found) == (0, 0, 1)
-    assert nothing_found.coco("m").ap == nothing_found.mean_average_precision("m") == 0
+    assert nothing_found.coco("m")["ap"] == nothing_found.mean_average_precision("m") == 0
     assert nothing_found.image_sweeps("m", "lemon").objects.fn.min() == 1
     assert totals(nothing_true) == (0, 1, 0)
-    assert math.isnan(nothing_true.coco("m").ap)
+    assert math.isnan(nothing_true.coco("m")["ap"])
     assert capfd.readouterr() == ("", "")
 
 
@@ -132,7 +135,7 @@ def test_the_grid_spans_scores_that_are_not_probabilities():
 
 def test_iou_is_that_of_the_matched_objects():
     study = study_of([box(A), box(B)], [box(A, score=0.9), box((20, 2, 10, 6), score=0.4)])
-    iou = study.image_sweeps_at("m", "lemon", [0.4, 0.9, 0.95]).pooled_iou
+    iou = [study.value(MATCHED_IOU, "m", "lemon", Policy(at)) for at in (0.4, 0.9, 0.95)]
     assert iou == pytest.approx([0.8, 1, math.nan], nan_ok=True)
 
 
@@ -185,5 +188,5 @@ def test_difficult_objects_count_unless_ignored():
     ignored, _ = load(truth, found, difficult="ignore")
     assert reading.guesses["difficult"].among == ("count", "ignore")
     assert (totals(counted), totals(ignored)) == ((2, 0, 1), (1, 0, 0))
-    assert counted.coco("m").ap == pytest.approx(67 / 101)
-    assert ignored.coco("m").ap == pytest.approx(1)
+    assert counted.coco("m")["ap"] == pytest.approx(67 / 101)
+    assert ignored.coco("m")["ap"] == pytest.approx(1)

@@ -114,7 +114,7 @@ def test_degenerate_data_still_gives_a_view_at_its_threshold(truth, scores, thre
 
 def test_the_surest_mistakes_come_first():
     subject = subject_of([0, 0, 0, 1, 1, 1, 1], np.array([0.6, 0.9, 0.1, 0.4, 0.2, 0.8, np.nan]))
-    false_alarms, misses = mistaken_rows(subject.study, subject, 5)
+    false_alarms, misses = mistaken_rows(subject, 5)
     assert (false_alarms.tolist(), misses.tolist()) == ([1, 0], [4, 3])
 
 

@@ -195,4 +195,4 @@ def test_tables_and_masks_are_not_annotations(contents):
 def test_the_templates_load():
     study, reading = load(*({name: content} for name, content in TEMPLATES.items()))
     assert (totals(study), reading.notes) == ((2, 1, 1), [])
-    assert np.isfinite(study.coco("m").ap)
+    assert np.isfinite(study.coco("m")["ap"])

@@ -54,7 +54,7 @@ def use_in_every_role(contents):
         with contextlib.suppress(InputError):
             loaded, reading = load(*sides)
             label = loaded.labels[0]
-            assert not loaded.coco("m").ap > 1
+            assert not loaded.coco("m")["ap"] > 1
             loaded.scene("m", label, 0, loaded.image_sweeps("m", label).thresholds)
             json.dumps([*reading.notes, *loaded.labels], ensure_ascii=False).encode()
 

@@ -207,5 +207,5 @@ def test_one_unreadable_file_leaves_out_only_its_image(side):
     sides[side] = whole | {"tree2.txt": "0 0.5 0.5"}
     study, reading = load(*sides)
     assert (totals(study), study.item_total("m", "lemon")) == ((2, 0, 0), 2)
-    assert study.coco("m").ap == pytest.approx(1)
+    assert study.coco("m")["ap"] == pytest.approx(1)
     assert noted(reading, "tree2.txt, line 1")

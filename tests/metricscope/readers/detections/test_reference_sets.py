@@ -30,7 +30,7 @@ def uploaded(path):
 
 def assert_voc_figures(study):
     assert (len(study.ids), len(study.labels)) == (100, 20)
-    assert (study.coco("m").ap, study.coco("m").ap50) == pytest.approx(
+    assert (study.coco("m")["ap"], study.coco("m")["ap50"]) == pytest.approx(
         (0.346958, 0.61003), abs=5e-7
     )
     assert totals(study) == (179, 183, 94)
@@ -41,9 +41,11 @@ def test_coco100(data, kind, published):
     truth = data / "coco100/instances_val2014_100.json"
     results = data / f"coco100/instances_val2014_fake{kind}100_results.json"
     scores = read(collect([truth]), collect([results])).coco("m")
-    assert (scores.ap, scores.ap50) == pytest.approx(published, abs=5e-4)
+    assert (scores["ap"], scores["ap50"]) == pytest.approx(published, abs=5e-4)
     oracle = pycocotools_evaluation(*(json.loads(p.read_text()) for p in (truth, results)), kind)
-    assert (scores.ap, scores.ap50, scores.ap75) == pytest.approx(oracle.stats[:3], abs=1e-12)
+    assert (scores["ap"], scores["ap50"], scores["ap75"]) == pytest.approx(
+        oracle.stats[:3], abs=1e-12
+    )
 
 
 @pytest.mark.parametrize("truth", [*VOC_TRUTHS, "truth_yolo/obj_train_data"])

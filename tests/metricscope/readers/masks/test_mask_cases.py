@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from metrics_core.measures import AP, COUNT_MAE, IOU, MEAN_IMAGE_IOU
 from metrics_core.policy import Policy
 from metricscope.errors import InputError
 from metricscope.readers.files import InputFile
@@ -37,12 +38,12 @@ def test_the_nuclei_give_their_known_figures(data, truth):
     study = load_study(Inputs(models, collect([data / "nuclei" / truth])))
     assert (len(study.ids), study.labels) == (65, ("foreground",))
     for model, threshold, pixels, iou, objects, count_mae in NUCLEI:
-        sweeps = study.image_sweeps_at(model, "foreground", [threshold])
+        at = (model, "foreground", Policy(threshold))
         assert pixels_at(study, threshold, model=model)[:3] == pixels
         assert objects_at(study, threshold, model=model) == (4152, *objects)
-        assert sweeps.pooled_iou[0] == pytest.approx(iou, abs=5e-5)
-        assert sweeps.count_mae[0] == pytest.approx(count_mae, abs=5e-4)
-    aps = [study.average_precision(model, "foreground") for model in models]
+        assert study.value(IOU, *at) == pytest.approx(iou, abs=5e-5)
+        assert study.value(COUNT_MAE, *at) == pytest.approx(count_mae, abs=5e-4)
+    aps = [study.value(AP, model, "foreground") for model in models]
     assert aps == pytest.approx([0.931729, 0.816834], abs=5e-7)
 
 
@@ -132,9 +133,8 @@ def test_empty_pairs_do_not_flatter_iou():
     empty, dot = file("e.png", np.zeros((3, 3), np.uint8)), np.pad([[255]], 1)
     blanks = [InputFile(f"{k:04}.png", empty.location) for k in range(1000)]
     study = study_of([*blanks[:501], file("0501.png", dot), *blanks[502:]], blanks)
-    sweeps = study.image_sweeps_at("m", "foreground", [0.5])
-    assert (sweeps.pooled_iou[0], sweeps.mean_image_iou[0]) == (0, 0)
-    assert np.isnan(sweeps.image_iou).sum() == 999
+    assert [study.value(each, "m", "foreground") for each in (IOU, MEAN_IMAGE_IOU)] == [0, 0]
+    assert study.details("m", "foreground", Policy())["images_without_iou"] == 999
 
 
 def test_half_covered_is_an_iou_of_one_half():

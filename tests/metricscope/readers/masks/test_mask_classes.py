@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import confusion_matrix, jaccard_score
 
+from metricscope.documents.evaluation import evaluation
 from metricscope.errors import InputError
-from metricscope.evaluate import evaluation
 from metricscope.project.settings import Settings
 from metricscope.readers.masks.legend import read_legend
 from tests.support.mask_files import (

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from metricscope.documents.evaluation import evaluation
 from metricscope.errors import InputError
-from metricscope.evaluate import evaluation
 from metricscope.project.settings import Settings
 from tests.support.mask_files import (
     VOC_PALETTE,

@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from metrics_core.measures import AP
 from metrics_core.policy import Policy
 from metricscope.readers.files import InputFile
 from tests.support.tables import noted, read
@@ -41,18 +42,18 @@ def test_banking(data):
 def test_a_tie_crosses_together(rows):
     study = read(f"label,score / {rows}")
     counts = study.counts("m", "positive", Policy(0.5))
-    assert (study.average_precision("m", "positive"), counts.tp, counts.fp) == (0.5, 1, 1)
+    assert (study.value(AP, "m", "positive"), counts.tp, counts.fp) == (0.5, 1, 1)
 
 
 def test_a_constant_score_has_the_ap_of_chance():
     study = read("label,score / 1,0.5" + " / 0,0.5" * 9999)
-    assert study.average_precision("m", "positive") == pytest.approx(0.0001)
+    assert study.value(AP, "m", "positive") == pytest.approx(0.0001)
 
 
 def test_a_label_without_positives_is_left_out_of_the_mean_but_still_errs():
     study = read("A,B,A_score,B_score / 1,0,0.9,0.8 / 0,0,0.1,0.2")
     assert study.mean_average_precision("m") == 1
-    assert math.isnan(study.average_precision("m", "B"))
+    assert math.isnan(study.value(AP, "m", "B"))
     assert noted(study, "No item", " B")
     assert study.counts("m", "B", Policy(0.5)).fp == 1
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from metrics_core.measures import AP
 from metricscope.readers.files import InputFile
 from metricscope.readers.tables.templates import TEMPLATES
 from tests.support.tables import noted, read, refusal, scores_of, truth_of
@@ -244,7 +245,7 @@ def test_a_model_that_lacks_a_label():
     study = read({"m": WIDE, "n": "id,A / x,0.5 / y,0.4 / z,0.3"}, MARKS)
     assert scores_of(study)["n"] == {"A": [0.5, 0.4, 0.3], "B": [None] * 3}
     assert noted(study, "n has no scores", "B")
-    assert study.mean_average_precision("n") == study.average_precision("n", "A")
+    assert study.mean_average_precision("n") == study.value(AP, "n", "A")
 
 
 def test_labels_on_one_side_only_are_noted():

@@ -1,18 +1,26 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest
 
 from metrics_core import Counts
 from metrics_core.decide.images import image_rates
-from metricscope.decide import rate_bands
 from tests.support.decide_studies import label_study, scored_rows
 
 TRUTH, SCORES = scored_rows(400)
 CUTS = np.array([0, 0.3, 0.3, 0.7, 2])
 
 
+def limits(rates):
+    names = ("precision_low", "precision_high", "recall_low", "recall_high")
+    ends = (*rates.precision.limits(), *rates.recall.limits())
+    return SimpleNamespace(**dict(zip(names, ends, strict=True)))
+
+
 def bands(groups=None):
-    return rate_bands(label_study({"a": TRUTH}, {"m": {"a": SCORES}}, groups), "m", "a", CUTS)
+    study = label_study({"a": TRUTH}, {"m": {"a": SCORES}}, groups)
+    return limits(study.rates("m", "a", CUTS, "objects"))
 
 
 @pytest.mark.parametrize("groups", [None, np.arange(400)])

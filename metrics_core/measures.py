@@ -1,0 +1,174 @@
+"""Every measure, declared once: its key, what it needs, its direction and its function."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from metrics_core.arrays import ratio
+from metrics_core.stats import slopes
+
+if TYPE_CHECKING:
+    from metrics_core.scores import Scores
+    from metrics_core.sweep import Sweep
+
+# From `ItemCounts`, amounts that each add up over items. Most need only tp, fp, fn and tn.
+Parts = Callable[[Any], Sequence[Any]]
+MEASURES: dict[str, "Measure"] = {}
+
+
+class Needs(Flag):
+    """What a study must have, beyond hits, misses and false alarms."""
+
+    NOTHING = 0
+    NEGATIVES = auto()
+    PIXELS = auto()
+    MATCHES = auto()
+    IMAGES = auto()
+    OBJECTS = auto()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Measure:
+    """Creating one declares it. With no `better` direction it describes, and ranks nothing.
+
+    Over several labels, the counts are `pooled` first, or the values get a `mean` or a `sum`.
+    It is as sure as its rarest kind of `cases` allows; a ratio's are its denominator.
+    """
+
+    key: str
+    needs: Needs = Needs.NOTHING
+    better: Literal["higher", "lower"] | None = "higher"
+    span: tuple[float, float] = (0, 1)
+    over_labels: Literal["pooled", "mean", "sum"] = "mean"
+    cases: Parts | None = None
+
+    def __post_init__(self) -> None:
+        MEASURES[self.key] = self
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CountMeasure(Measure):
+    """Taken at a threshold: `combine` of the sums of the `parts`.
+
+    Models are compared at the threshold that is best for `tuned_for`. `step` is the most that one
+    mistake adds to the first part.
+    """
+
+    parts: Parts
+    combine: Callable[..., Any] = ratio
+    over_labels: Literal["pooled", "mean", "sum"] = "pooled"
+    tuned_for: Literal["itself", "mistakes", "cost"] = "cost"
+    step: Callable[[Any], float] = lambda _: 1.0
+
+    def of(self, counts: Any) -> Any:
+        """Entry by entry: of each threshold, or of each item alone."""
+        if Needs.NEGATIVES in self.needs and counts.tn is None:
+            return ratio(counts.tp, 0)
+        return self.combine(*self.parts(counts))
+
+    def total(self, counts: Any) -> Any:
+        """Of all the items together, which run along the first axis."""
+        return self.combine(*(np.sum(part, axis=0) for part in self.parts(counts)))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScoreMeasure(Measure):
+    """Of the scores, whatever the threshold. `slopes` give its intervals; see `stats.slopes`."""
+
+    of: Callable[["Scores"], float]
+    slopes: Callable[["Scores", "Sweep"], slopes.Slopes]
+    cases: Parts
+
+
+def _everything(c: Any) -> Any:
+    return c.positives + c.fp + c.tn
+
+
+def _image_iou(c: Any) -> tuple[Any, Any]:
+    iou = (IOU if c.matched_iou is None else MATCHED_IOU).of(c)
+    return np.nan_to_num(iou), ~np.isnan(iou)
+
+
+PRECISION = CountMeasure(key="precision", parts=lambda c: (c.tp, c.predicted))
+RECALL = CountMeasure(key="recall", parts=lambda c: (c.tp, c.positives))
+F1 = CountMeasure(
+    key="f1", parts=lambda c: (2 * c.tp, c.predicted + c.positives), tuned_for="itself"
+)
+ACCURACY = CountMeasure(
+    key="accuracy",
+    needs=Needs.NEGATIVES,
+    parts=lambda c: (c.tp + c.tn, _everything(c)),
+    tuned_for="mistakes",
+)
+POSITIVE_RATE = CountMeasure(
+    key="positive_rate",
+    needs=Needs.NEGATIVES,
+    better=None,
+    parts=lambda c: (c.positives, _everything(c)),
+)
+AP = ScoreMeasure(
+    key="ap",
+    of=lambda scores: scores.sweep.average_precision,
+    slopes=slopes.average_precision,
+    cases=lambda c: (c.positives,),
+)
+IOU = CountMeasure(
+    key="iou",
+    needs=Needs.PIXELS,
+    parts=lambda c: (c.tp, c.positives + c.fp),
+    over_labels="mean",
+    tuned_for="itself",
+)
+MATCHED_IOU = CountMeasure(
+    key="matched_iou",
+    needs=Needs.MATCHES,
+    parts=lambda c: (c.matched_iou, c.tp),
+    over_labels="mean",
+    tuned_for="itself",
+    step=lambda _: 0.25,
+)
+MEAN_IMAGE_IOU = CountMeasure(
+    key="mean_image_iou",
+    needs=Needs.IMAGES,
+    parts=_image_iou,
+    over_labels="mean",
+    tuned_for="itself",
+)
+COUNT_MAE = CountMeasure(
+    key="count_mae",
+    needs=Needs.OBJECTS,
+    better="lower",
+    span=(0, math.inf),
+    parts=lambda c: (abs(c.fp - c.fn), c.known),
+    over_labels="sum",
+    tuned_for="mistakes",
+)
+COUNT_BIAS = CountMeasure(
+    key="count_bias",
+    needs=Needs.OBJECTS,
+    better=None,
+    span=(-math.inf, math.inf),
+    parts=lambda c: (c.fp - c.fn, c.known),
+    over_labels="sum",
+)
+MISTAKES = CountMeasure(
+    key="mistakes",
+    needs=Needs.OBJECTS,
+    better="lower",
+    span=(0, math.inf),
+    parts=lambda c: (c.fp + c.fn, c.known),
+    over_labels="sum",
+    tuned_for="mistakes",
+)
+COST = CountMeasure(
+    key="cost",
+    better="lower",
+    span=(0, math.inf),
+    parts=lambda c: (c.fp * c.prices[0] + c.fn * c.prices[1], c.known),
+    over_labels="sum",
+    step=lambda c: max(c.prices),
+)

@@ -1,0 +1,171 @@
+"""One model's scores for one label, item by item: what a `ScoreMeasure` is taken from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, sorted_scores, sum_by
+from metrics_core.confusion import Counts
+from metrics_core.stats.calibration import BINS, EDGES, Calibration, bins_of
+from metrics_core.stats.intervals import Share
+from metrics_core.stats.slopes import Slopes
+from metrics_core.sweep import Sweep, distinct, locate, positions, score_sweep
+
+SlopesOf = Callable[["Scores", Sweep], Slopes]
+
+
+class Scores(ABC):
+    """The items that are not `known` count for nothing."""
+
+    known: BoolArray
+
+    @property
+    @abstractmethod
+    def sweep(self) -> Sweep:
+        """Over all the items. It has at least every score that a positive has."""
+
+    @property
+    @abstractmethod
+    def classes(self) -> Counts:
+        """Each item's counts when nothing is flagged."""
+
+    @property
+    @abstractmethod
+    def calibration(self) -> Calibration | None:
+        """None unless there are scores, all within 0 to 1."""
+
+    @abstractmethod
+    def take(self, items: IntArray) -> "Scores":
+        """Some of the items."""
+
+    @abstractmethod
+    def pulls(self, slopes: SlopesOf) -> FloatArray:
+        """How far the measure would move were each item counted twice."""
+
+    @abstractmethod
+    def by_bin(self, units: IntArray) -> Share:
+        """The share of positives in each calibration bin. `units` numbers each item's unit."""
+
+    def constant(self, score: float) -> "Scores":
+        """The same items under one score for all; a detector that has one detects nothing."""
+        each = self.classes.take((..., None))
+        counts = each if each.tn is None else Counts(each.fn, each.tn, each.tp, each.fp)
+        return ImageScores(self.known, lambda: (counts, np.array([score])))
+
+
+@dataclass(frozen=True, eq=False)
+class RowScores(Scores):
+    truth: BoolArray
+    scores: FloatArray
+    known: BoolArray
+
+    def _of_known(self, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
+        return [*arrays] if self.known.all() else [each[self.known] for each in arrays]
+
+    @cached_property
+    def _sorted(self) -> tuple[FloatArray, FloatArray]:
+        """All the scores, and those of the positives."""
+        truth, scores = self._of_known(self.truth, self.scores)
+        return sorted_scores(scores), sorted_scores(scores.compress(truth))
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        every, positive = self._sorted
+        thresholds, fn = distinct(positive)
+        tn = positions(every, thresholds) - fn
+        tp, fp = len(positive) - fn, len(every) - len(positive) - tn
+        return Sweep(tp, fp, fn, tn, thresholds=thresholds, complete=False)
+
+    @property
+    def classes(self) -> Counts:
+        fn, tn = ((side & self.known).astype(np.int64) for side in (self.truth, ~self.truth))
+        return Counts(0 * fn, 0 * fn, fn, tn)
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        every, positive = self._sorted
+        if not len(every) or every[0] < 0 or every[-1] > 1:
+            return None
+        edges = EDGES[1:].astype(self.scores.dtype)
+        bins, hits = (np.split(each, each.searchsorted(edges)) for each in (every, positive))
+        total = np.array([each.sum(dtype=np.float64) for each in bins])
+        return Calibration(np.array([*map(len, bins)]), np.array([*map(len, hits)]), total)
+
+    def take(self, items: IntArray) -> "RowScores":
+        return RowScores(self.truth[items], self.scores[items], self.known[items])
+
+    def pulls(self, slopes: SlopesOf) -> FloatArray:
+        truth, scores = self._of_known(self.truth, self.scores)
+        sweep, pulls = score_sweep(truth, scores), np.zeros(len(self.known))
+        level, moves = sweep.thresholds.searchsorted(scores), slopes(self, sweep)
+        pulls[self.known] = np.where(truth, moves.positive[level], moves.negative[level])
+        return pulls
+
+    def by_bin(self, units: IntArray) -> Share:
+        truth, scores, units = self._of_known(self.truth, self.scores, units)
+        cells, cell = np.unique(units * BINS + bins_of(scores), return_inverse=True)
+        hits, trials = np.bincount(cell, truth), np.bincount(cell)
+        amounts = (hits, trials, hits**2, hits * trials, trials**2)
+        sums = [np.bincount(cells % BINS, each, BINS).astype(np.float64) for each in amounts]
+        return Share.clustered(sums[0], sums[1], sums[2:])
+
+
+@dataclass(frozen=True, eq=False)
+class ImageScores(Scores):
+    """`on_grid` gives counts of images by thresholds, and those thresholds.
+
+    `whole` is the sweep of all the images, where one is at hand that is as fine or finer.
+    """
+
+    known: BoolArray
+    on_grid: Callable[[], tuple[Counts, FloatArray]]
+    whole: Sweep | None = None
+
+    @cached_property
+    def _grid(self) -> tuple[Counts, Sweep]:
+        counts, thresholds = self.on_grid()
+        return counts, Sweep(**vars(counts.sum()), thresholds=thresholds)
+
+    @property
+    def sweep(self) -> Sweep:
+        return self.whole or self._grid[1]
+
+    @property
+    def classes(self) -> Counts:
+        first = self._grid[0].take((..., 0))
+        negatives = None if first.tn is None else first.fp + first.tn
+        return Counts(0 * first.tp, 0 * first.tp, first.positives, negatives)
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        sweep = self.sweep
+        scored, right = -np.diff(sweep.predicted, append=0), -np.diff(sweep.tp, append=0)
+        scores = sweep.thresholds[scored > 0]
+        if not len(scores) or scores[0] < 0 or scores[-1] > 1:
+            return None
+        amounts = (scored, right, scored * sweep.thresholds.astype(np.float64))
+        count, hits, total = (np.bincount(bins_of(sweep.thresholds), a, BINS) for a in amounts)
+        return Calibration(count.astype(np.int64), hits.astype(np.int64), total.astype(float))
+
+    def take(self, items: IntArray) -> "ImageScores":
+        counts, sweep = self._grid
+        whole = self.whole if self.known[items].sum() == self.known.sum() else None
+        return ImageScores(self.known[items], lambda: (counts.take(items), sweep.thresholds), whole)
+
+    def pulls(self, slopes: SlopesOf) -> FloatArray:
+        counts, sweep = self._grid
+        moves = slopes(self, sweep)
+        hits = counts.tp @ np.diff(moves.positive, prepend=0) + counts.fn[:, 0] * moves.unscored
+        return np.asarray(hits + counts.fp @ np.diff(moves.negative, prepend=0))
+
+    def by_bin(self, units: IntArray) -> Share:
+        counts, sweep = self._grid
+        index = locate(sweep.thresholds, True, EDGES)[0]
+        above = (each.take(index, 1, mode="clip") for each in (counts.tp, counts.predicted))
+        inside = (-np.diff(each * (index < len(sweep.thresholds)), append=0) for each in above)
+        return Share.of_clusters(*(sum_by(each, units, units.max() + 1) for each in inside))

@@ -1,0 +1,121 @@
+"""How each measure is shown: its title, its format, a plain line and its place in the JSON."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from metrics_core import measures as m
+from metricscope.formatting import decimal, percent
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`place` is a path in a label's JSON: the measure's key if empty, and nowhere if None.
+
+    Unless the user chooses otherwise, it is shown on the pages named in `usual`.
+    """
+
+    title: str
+    explanation: str
+    write: Callable[[float, int], str] = percent
+    digits: int = 1
+    place: str | None = ""
+    usual: tuple[str, ...] = ()
+
+    def spell(self, value: float) -> str:
+        return self.write(value, self.digits)
+
+
+CATALOGUE: dict[m.Measure, Entry] = {
+    m.PRECISION: Entry(
+        "Precision", "Of everything flagged, the share that was right.", usual=("threshold",)
+    ),
+    m.RECALL: Entry(
+        "Recall",
+        "Of everything that should be flagged, the share that was caught.",
+        usual=("threshold",),
+    ),
+    m.F1: Entry(
+        "F1",
+        "One number that balances precision and recall. It ignores what mistakes cost.",
+        usual=("threshold",),
+    ),
+    m.ACCURACY: Entry(
+        "Accuracy",
+        "The share of all answers that were right. It flatters a model on a rare label.",
+        usual=("threshold", "comparison"),
+    ),
+    m.POSITIVE_RATE: Entry("Positive", "The share that truly has the label."),
+    m.AP: Entry(
+        "AP",
+        "Average precision: how well the scores put the right items first, over all thresholds. "
+        "1 is perfect; guessing scores about the label's share of the items.",
+        decimal,
+        3,
+        usual=("comparison",),
+    ),
+    m.IOU: Entry(
+        "IoU",
+        "Intersection over union: the area that the model and the truth share, out of the area "
+        "that either covers. 1 is a perfect outline.",
+        decimal,
+        3,
+        usual=("threshold", "comparison"),
+    ),
+    m.MATCHED_IOU: Entry(
+        "IoU of matches",
+        "How closely the detections that hit an object cover it. 1 is a perfect fit.",
+        decimal,
+        3,
+        "iou",
+        usual=("comparison",),
+    ),
+    m.MEAN_IMAGE_IOU: Entry(
+        "Mean image IoU",
+        "Each image's IoU, averaged: a small object weighs as much as a big one.",
+        decimal,
+        3,
+    ),
+    m.COUNT_MAE: Entry(
+        "Count error",
+        "How far an image's count is from the truth, averaged over all the images.",
+        decimal,
+        2,
+        "objects.count_mae",
+        usual=("comparison",),
+    ),
+    m.COUNT_BIAS: Entry(
+        "Count bias",
+        "How much an image is over-counted (+) or under-counted (−), on average.",
+        decimal,
+        2,
+        "objects.count_bias",
+    ),
+    m.MISTAKES: Entry(
+        "Missed + spurious",
+        "The objects that are missed or invented in an image, on average.",
+        decimal,
+        2,
+        None,
+        usual=("comparison",),
+    ),
+    m.COST: Entry(
+        "Cost per item",
+        "False alarms and misses, each at its price, for one row or image on average.",
+        decimal,
+        3,
+        None,
+    ),
+}
+
+
+def title_of(measure: m.Measure) -> str:
+    return CATALOGUE[measure].title
+
+
+def json_path(measure: m.Measure) -> list[str]:
+    place = CATALOGUE[measure].place
+    return [] if place is None else (place or measure.key).split(".")
+
+
+def usual_on(page: str, among: Iterable[m.Measure]) -> list[m.Measure]:
+    return [measure for measure in among if page in CATALOGUE[measure].usual]

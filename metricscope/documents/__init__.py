@@ -1,0 +1,1 @@
+"""The JSON documents that the commands print, for any caller. All values are plain Python."""

@@ -1,0 +1,29 @@
+"""An evaluation, with each model's rating, findings and next steps."""
+
+from collections.abc import Mapping
+
+from metricscope.audit import audit
+from metricscope.documents.evaluation import Document, evaluation
+from metricscope.formatting import jsonable
+from metricscope.project.settings import Settings
+from metricscope.study.base import Study
+from metricscope.study.live import LiveSample
+
+_FINDING_KEYS = ("check", "status", "label", "column", "level", "message", "labels", "p")
+
+
+def audits(study: Study, settings: Settings, live: Mapping[str, LiveSample]) -> Document:
+    """`live` is by model."""
+    document = evaluation(study, settings)
+    document["floor"] = settings.floor
+    document["notes"] += [note for sample in live.values() for note in sample.notes]
+    for model, figures in document["models"].items():
+        checked = audit(study, model, settings, live.get(model))
+        factors = {
+            each.key: {"title": each.title, "score": each.score, "evidence": each.evidence}
+            for each in checked.rating.factors
+        }
+        findings = [{key: getattr(each, key) for key in _FINDING_KEYS} for each in checked.findings]
+        figures["rating"] = vars(checked.rating) | {"factors": factors}
+        figures["findings"], figures["next_steps"] = jsonable(findings), [*checked.next_steps]
+    return document

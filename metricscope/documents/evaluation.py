@@ -1,0 +1,96 @@
+"""Every figure under the policies in use."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any, cast
+
+from metrics_core.arrays import defined_mean
+from metrics_core.measures import MEASURES, Needs
+from metricscope.catalogue import json_path
+from metricscope.decide.bounds import Bound, check_bounds
+from metricscope.formatting import jsonable, listed, plural
+from metricscope.progress import steps
+from metricscope.project.settings import Settings
+from metricscope.study.base import Study
+
+FORMAT = 1
+Document = dict[str, Any]
+
+
+def evaluation(study: Study, settings: Settings, bounds: Sequence[Bound] | None = None) -> Document:
+    """None stands for whatever is undefined. With `bounds`, it says whether each holds."""
+    models = {model: _model(study, model, settings) for model in study.models}
+    document: Document = {
+        "format": FORMAT,
+        "kind": study.kind,
+        "items": len(study.ids),
+        "notes": [*study.notes, *_undefined_notes(models)],
+        "read_as": {guess.key: guess.value for guess in study.guesses},
+        "digests": study.digests,
+        "volume": settings.volume,
+        "currency": settings.currency,
+        **({"unit": settings.unit} if study.units else {}),
+        "models": models,
+    }
+    if bounds is not None:
+        document["requirements"] = [asdict(each) for each in check_bounds(bounds, document)]
+    return cast(Document, jsonable(document))
+
+
+def _model(study: Study, model: str, settings: Settings) -> Document:
+    labels = {
+        label: _label(study, model, label, settings)
+        for label in steps(f"Evaluating {model}", study.labels)
+    }
+    ious = study.class_iou(model).values() or [
+        each.get("iou", math.nan) for each in labels.values()
+    ]
+    figures: Document = {
+        "map": study.mean_average_precision(model),
+        "miou": defined_mean([*ious]),
+        "cost": sum(each["cost"] for each in labels.values() if each["items"]),
+    }
+    if coco := study.coco(model):
+        figures["coco"] = coco
+    if (confusion := study.class_confusion(model)) is not None:
+        figures["class_confusion"] = asdict(confusion)
+    return {**figures, "labels": labels}
+
+
+def _label(study: Study, model: str, label: str, settings: Settings) -> Document:
+    policy, costs = settings.policy(model, label), settings.costs(label)
+    items, priced = (
+        study.item_total(model, label),
+        study.counts(model, label, policy, settings.unit),
+    )
+    figures = {
+        **policy.entry(),
+        "items": items,
+        **asdict(study.counts(model, label, policy, "pixels")),
+    }
+    figures |= study.details(model, label, policy)
+    for measure in MEASURES.values():
+        # Like `tn`, what needs true negatives is there for every kind, if only as undefined.
+        if (path := json_path(measure)) and measure.needs in study.has | Needs.NEGATIVES:
+            value = (
+                study.value(measure, model, label, policy) if measure.needs in study.has else None
+            )
+            (figures[path[0]] if path[1:] else figures)[path[-1]] = value
+    prices = {"cost_fp": costs.false_alarm, "cost_fn": costs.miss}
+    return figures | prices | {"cost": costs.of(priced, items)}
+
+
+def _undefined_notes(models: dict[str, Document]) -> list[str]:
+    """What each mean leaves out. Models that leave out the same labels share a note."""
+    owners: dict[str, list[str]] = {}
+    for model, figures in models.items():
+        for key, mean, lack in (
+            ("ap", "mAP", "no positives or no scores"),
+            ("iou", "mIoU", "no IoU"),
+        ):
+            labels = [n for n, each in figures["labels"].items() if math.isnan(each.get(key, 0))]
+            if labels:
+                sentence = f"{mean} leaves out {plural(len(labels), 'label')} with {lack}"
+                owners.setdefault(f"{sentence}: {listed(labels, 20)}.", []).append(model)
+    return [f"For {listed(names)}, {sentence}" for sentence, names in owners.items()]

@@ -1,0 +1,46 @@
+"""An evaluation, with a recommendation for each label and totals for each model."""
+
+from dataclasses import asdict
+from typing import Any
+
+from metrics_core.policy import Policy
+from metricscope.decide.outline_price import outline_price
+from metricscope.decide.recommendation import HEADLINE_KEYS, recommend, top_negatives
+from metricscope.decide.totals import totals
+from metricscope.documents.evaluation import Document, evaluation
+from metricscope.formatting import jsonable
+from metricscope.progress import steps
+from metricscope.project.settings import Settings
+from metricscope.study.base import Study
+
+_KEYS = (
+    *HEADLINE_KEYS,
+    *("saving", "saving_low", "saving_high", "baseline"),
+    *("good_range", "guaranteed_range", "needed", "message"),
+)
+
+
+def recommendations(study: Study, settings: Settings) -> Document:
+    document = evaluation(study, settings)
+    for model, figures in document["models"].items():
+        for label in steps(f"Recommending for {model}", study.labels):
+            figures["labels"][label]["recommended"] = _recommended(study, model, label, settings)
+        figures["totals"] = jsonable(asdict(totals(study, model, settings)))
+    given = (settings.label(label).prevalence for label in study.labels)
+    if any(study.live_rate(rate) != rate for rate in given):
+        document["notes"].append("The prevalence was not used: it applies to rows, not images.")
+    return document
+
+
+def _recommended(study: Study, model: str, label: str, settings: Settings) -> Any:
+    advice, chosen = recommend(study, model, label, settings), settings.label(label)
+    entry = {key: getattr(advice, key) for key in _KEYS}
+    entry["goal"], entry["prevalence"] = asdict(chosen.goal), chosen.prevalence
+    entry["if_miss_cost"] = [
+        asdict(other) | Policy(other.threshold).entry() for other in advice.alternatives
+    ]
+    if rows := top_negatives(study, model, label, settings):
+        entry["top_negatives"] = [study.ids[row] for row in rows]
+    if price := outline_price(study, model, label, settings):
+        entry |= asdict(price)
+    return jsonable(entry)
