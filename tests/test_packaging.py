@@ -43,6 +43,13 @@ def test_the_wheel_carries_the_whole_app(site, tmp_path):
         assert {path.relative_to(app) for path in app.glob(pattern)} == ours
 
 
+def test_the_wheel_carries_the_data_files(site):
+    for pattern in ("metricscope/readers/template_files/*", "metricscope/examples/*.yaml"):
+        ours = {path.relative_to(ROOT) for path in ROOT.glob(pattern)}
+        assert ours
+        assert {path.relative_to(site) for path in site.glob(pattern)} == ours
+
+
 def test_the_commands_work_from_another_folder(site, tmp_path):
     (tmp_path / "model.csv").write_text("truth,score\n1,0.9\n0,0.1\n")
     env = {"PYTHONPATH": str(site)}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from metricscope.errors import InputError
 from metricscope.readers.detections.formats import is_annotation
-from metricscope.readers.detections.templates import TEMPLATES
+from metricscope.readers.templates import templates
 from tests.support.detections import (
     HEIGHT,
     WIDTH,
@@ -193,6 +193,6 @@ def test_tables_and_masks_are_not_annotations(contents):
 
 
 def test_the_templates_load():
-    study, reading = load(*({name: content} for name, content in TEMPLATES.items()))
+    study, reading = load(*({name: content} for name, content in templates()["Detections"].items()))
     assert (totals(study), reading.notes) == ((2, 1, 1), [])
     assert np.isfinite(study.coco("m")["ap"])

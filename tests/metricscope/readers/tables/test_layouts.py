@@ -5,7 +5,7 @@ import pytest
 
 from metrics_core.measures import AP
 from metricscope.readers.files import InputFile
-from metricscope.readers.tables.templates import TEMPLATES
+from metricscope.readers.templates import templates
 from tests.support.tables import noted, read, refusal, scores_of, truth_of
 
 ONE = [0.9, 0.3, 0.6]
@@ -311,9 +311,9 @@ def test_scores_for_the_wrong_class_are_pointed_out():
     assert noted(read("label,prob_0 / 1,0.1 / 0,0.8"), "other class")
 
 
-@pytest.mark.parametrize("name", TEMPLATES)
+@pytest.mark.parametrize("name", templates()["Tables"])
 def test_templates_load_without_a_warning(name):
-    study = read(InputFile(name, TEMPLATES[name]))
+    study = read(InputFile(name, templates()["Tables"][name]))
     assert study.ids[0] == "001"
     assert set(study.meta) <= {"text", "received"}
     assert all(0.5 <= study.mean_average_precision(model) <= 1 for model in study.models)
