@@ -10,8 +10,8 @@ from metricscope.errors import InputError
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
-from metricscope.readers.masks.templates import template_zip
 from metricscope.readers.sources import collect, expand
+from metricscope.readers.templates import templates
 from tests.support.mask_files import (
     VOC_PALETTE,
     disc,
@@ -48,7 +48,7 @@ def test_the_nuclei_give_their_known_figures(data, truth):
 
 
 def test_the_template_loads(tmp_path):
-    unpacked = expand((InputFile("masks.zip", template_zip()),), tmp_path)
+    unpacked = expand((InputFile("masks.zip", templates()["Masks"]["masks.zip"]),), tmp_path)
     truth, model, images = (
         [each for each in unpacked if f"{folder}/" in each.name]
         for folder in ("truth", "model", "images")
