@@ -142,7 +142,8 @@ def _tiers(
     if not is_results:
         yield _from_neighbours(files[0], truth)
     yield _from_files(filter(is_names_file, spare), "it came with the predictions")
-    unchanged = {number: number for number in _in_order(found.classes)}
+    in_order = sorted(found.classes, key=lambda number: (len(number), number))
+    unchanged = {number: number for number in in_order}
     numbers = Naming("numbers", "nothing names them", unchanged, borrowed=False)
     if truth is not None and _is_unnamed(truth):
         yield [numbers]
@@ -192,10 +193,6 @@ def _from_truth(truth: Annotations) -> Iterator[Naming]:
             yield Naming(option + suffix, why, {str(k): n for k, n in enumerate(names, start)})
     if truth.image_ids:
         yield Naming(_TRUTH_IDS, "they are the truth's category ids", truth.class_ids)
-
-
-def _in_order(numbers: Iterable[str]) -> list[str]:
-    return sorted(numbers, key=lambda number: (len(number), number))
 
 
 def _renamed(found: Annotations, naming: Naming) -> Annotations:

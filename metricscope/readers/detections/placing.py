@@ -155,7 +155,10 @@ def _outlines(
         shape = found.outlines[row]
         try:
             if isinstance(shape, Runs):
-                shape = _runs_to_rle(side, row, shape, canvases)
+                size = canvases.sizes[side.image[found.image[row]]]
+                if size is None:
+                    raise ValueError("runs of pixels mean nothing without the image's size")
+                shape = shape.to_rle(size)
                 boxes[index] = bounding_box(shape)
             elif shape is not None and is_scaled[index]:
                 shape = stretched(shape, scale[index].tolist())
@@ -164,10 +167,3 @@ def _outlines(
             raise InputError(found.origin, str(error), _NEEDS_SIZE, place) from error
         outlines[index] = shape
     return outlines
-
-
-def _runs_to_rle(side: Joined, row: int, runs: Runs, canvases: Canvases) -> Outline:
-    size = canvases.sizes[side.image[side.found.image[row]]]
-    if size is None:
-        raise ValueError("runs of pixels mean nothing without the image's size")
-    return runs.to_rle(size)

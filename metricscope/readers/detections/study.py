@@ -13,7 +13,6 @@ from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.joining import Join, Joined, join
 from metricscope.readers.detections.naming import read_named
 from metricscope.readers.detections.placing import Canvases, measure, place
-from metricscope.readers.files import Files
 from metricscope.readers.images.decode import IMAGE_SUFFIXES, photo_at
 from metricscope.readers.images.pairing import image_ids
 from metricscope.readers.inputs import Inputs
@@ -66,12 +65,9 @@ def _read_and_join(inputs: Inputs, reading: Reading) -> Join:
     answers = {guess.value for guess in reading.guesses.values()}
     if unused := [file.name for file in inputs.names if file.name not in answers]:
         reading.note(f"The names in {listed(unused)} were not used: the classes have others.")
-    return join(truth.annotations, predictions, _photos(inputs), reading)
-
-
-def _photos(inputs: Inputs) -> Files:
-    """Data sets often keep their photos among their labels."""
-    return tuple(file for file in inputs.images or inputs.truth if file.suffix in IMAGE_SUFFIXES)
+    # Data sets often keep their photos among their labels.
+    photos = tuple(file for file in inputs.images or inputs.truth if file.suffix in IMAGE_SUFFIXES)
+    return join(truth.annotations, predictions, photos, reading)
 
 
 def _true_objects(side: Joined, canvases: Canvases, reading: Reading) -> Objects:

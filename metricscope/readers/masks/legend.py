@@ -68,8 +68,11 @@ def read_legend(file: InputFile) -> Legend:
         if file.size > _MOST_BYTES:
             raise ValueError("it is too large")
         text = decoded(file.read())
-        structured = file.suffix in (".json", ".yaml", ".yml")
-        entries = tuple(_from_document(_document(text)) if structured else _from_lines(text))
+        if file.suffix in (".json", ".yaml", ".yml"):
+            # JSON is YAML too, and the base loader keeps names such as "no" and "007" as text.
+            entries = tuple(_from_document(yaml.load(text.expandtabs(), Loader=yaml.BaseLoader)))
+        else:
+            entries = tuple(_from_lines(text))
         _check(entries)
     except (ValueError, RecursionError, csv.Error, yaml.YAMLError) as error:
         raise InputError(
@@ -78,11 +81,6 @@ def read_legend(file: InputFile) -> Legend:
             "Give one class on each line: its name, and its id or its colour as #rrggbb.",
         ) from error
     return Legend(file.name, entries)
-
-
-def _document(text: str) -> Any:
-    # JSON is YAML too, and the base loader keeps names such as "no" and "007" as text.
-    return yaml.load(text.expandtabs(), Loader=yaml.BaseLoader)
 
 
 def _check(entries: tuple[LegendEntry, ...]) -> None:
@@ -102,8 +100,7 @@ def _from_document(document: Any) -> Iterator[LegendEntry]:
         document = next((each for each in inner if isinstance(each, dict | list)), document)
     if isinstance(document, list):
         for item in document:
-            plain = isinstance(item, str)
-            yield LegendEntry(item) if plain else _entry(_cells(item))
+            yield LegendEntry(item) if isinstance(item, str) else _entry(_cells(item))
     elif isinstance(document, dict):
         for key, value in document.items():
             cells = _cells(value)
@@ -112,9 +109,7 @@ def _from_document(document: Any) -> Iterator[LegendEntry]:
 
 
 def _cells(value: Any) -> list[str]:
-    if isinstance(value, dict):
-        return _named_cells(value)
-    return [str(cell) for cell in _flat(value)]
+    return _named_cells(value) if isinstance(value, dict) else _flat(value)
 
 
 def _flat(value: Any) -> list[str]:

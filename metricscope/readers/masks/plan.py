@@ -209,7 +209,10 @@ class Planner:
         names = source.shapes.classes
         if self.classes is None:
             if truth.label in names:
-                self._note_spare(source.name, [name for name in names if name != truth.label])
+                if spare := [name for name in names if name != truth.label]:
+                    self.reading.note(
+                        f"Left out classes of {source.name} that the truth lacks: {listed(spare)}."
+                    )
                 names = (truth.label or FOREGROUND,)
             elif len(names) > 1:
                 self.reading.note(f"The classes of {source.name} were merged: {listed(names)}.")
@@ -222,10 +225,6 @@ class Planner:
                 "Add a legend that names the truth's classes (--names).",
             )
         return Meaning("instances", names=dict(enumerate(names)), rest=self.classes.background)
-
-    def _note_spare(self, model: str, names: Sequence[str]) -> None:
-        if names:
-            self.reading.note(f"Left out classes of {model} that the truth lacks: {listed(names)}.")
 
 
 def _check_whole(survey: Survey, kind: str) -> None:
