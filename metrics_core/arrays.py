@@ -35,6 +35,13 @@ def defined_mean(values: ArrayLike, axis: int | None = None) -> Any:
     return ratio(np.nansum(array, axis=axis), np.sum(~np.isnan(array), axis=axis))
 
 
+def mean_by(values: FloatArray, owners: IntArray, length: int = 0) -> FloatArray:
+    """Each owner's `defined_mean`, for at least `length` owners."""
+    defined = ~np.isnan(values)
+    totals = np.bincount(owners, np.where(defined, values, 0), length)
+    return np.asarray(ratio(totals, np.bincount(owners, defined, length)))
+
+
 def sum_by(values: NDArray[Any], owners: IntArray, length: int) -> NDArray[Any]:
     """Add up the rows of each owner from 0 to `length` - 1."""
     totals = np.zeros((length + 1, *values.shape[1:]), dtype=np.result_type(values, np.int64))

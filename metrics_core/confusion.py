@@ -1,5 +1,6 @@
 """The four confusion counts and the rates that follow from them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 
@@ -65,14 +66,16 @@ class Confusion(Outcomes[int, float]):
 class Counts(Outcomes[IntArray, FloatArray]):
     """Counts as int64 arrays of one shape: per threshold, per item, or items by thresholds."""
 
+    def map(self, change: Callable[[IntArray], IntArray]) -> "Counts":
+        """Change every array alike."""
+        tn = None if self.tn is None else change(self.tn)
+        return Counts(change(self.tp), change(self.fp), change(self.fn), tn)
+
     def take(self, index: Any) -> "Counts":
-        """Index every array alike."""
-        tn = None if self.tn is None else self.tn[index]
-        return Counts(self.tp[index], self.fp[index], self.fn[index], tn)
+        return self.map(lambda cell: cell[index])
 
     def sum(self, axis: int = 0) -> "Counts":
-        tn = None if self.tn is None else self.tn.sum(axis)
-        return Counts(self.tp.sum(axis), self.fp.sum(axis), self.fn.sum(axis), tn)
+        return self.map(lambda cell: cell.sum(axis))
 
     def total(self) -> Confusion:
         tn = None if self.tn is None else int(self.tn.sum())

@@ -10,23 +10,10 @@ from metrics_core import grid
 from metrics_core.arrays import FloatArray, IntArray, as_numbers
 from metrics_core.confusion import Count
 from metrics_core.maps import as_valid, check_shape, counted_mask, scored_pair
-from metrics_core.markers import match_markers, object_markers
 from metrics_core.matching import judge
 from metrics_core.object_rules import ObjectRules
 from metrics_core.regions import Ids, instance_ids
 from metrics_core.sweep import locate
-
-__all__ = [
-    "ObjectCounts",
-    "ObjectSweep",
-    "instance_ids",
-    "match_ids",
-    "match_markers",
-    "match_objects",
-    "object_markers",
-    "object_sweep",
-    "sweep_levels",
-]
 
 DEFAULT_RULES = ObjectRules()
 

@@ -35,20 +35,6 @@ def locate(grid: FloatArray, complete: bool, thresholds: ArrayLike) -> tuple[Int
     return index, on_grid | np.isinf(wanted)
 
 
-def with_nothing_predicted(counts: Counts) -> Counts:
-    """Append, along the last axis, the counts of a threshold above every score."""
-    shape = (*counts.tp.shape[:-1], 1)
-
-    def extend(values: IntArray, last: IntArray | None = None) -> IntArray:
-        if last is None or not last.size:
-            last = np.zeros(shape, dtype=np.int64)
-        return np.concatenate([values, last], axis=-1)
-
-    first = counts.take((..., slice(0, 1)))
-    tn = None if counts.tn is None else extend(counts.tn, first.fp + counts.tn[..., :1])
-    return Counts(extend(counts.tp), extend(counts.fp), extend(counts.fn, first.positives), tn)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Sweep(Counts):
     """Entry i holds the counts of `score >= thresholds[i]`.
@@ -66,7 +52,7 @@ class Sweep(Counts):
         if not exact.all():
             raise ValueError("a threshold is not on this sweep's grid; sweep again with it")
         if not len(self.thresholds):
-            return with_nothing_predicted(self).take(index)
+            return self.map(lambda _: np.zeros_like(index))
         above = index == len(self.thresholds)
         found = self.take(np.where(above, 0, index))
         tp, fp = np.where(above, 0, found.tp), np.where(above, 0, found.fp)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from metrics_core.arrays import FloatArray, IntArray, ratio
+from metrics_core.arrays import FloatArray, IntArray, mean_by, ratio
 from metrics_core.policy import Policy
 from metrics_core.stats.drift import Gap, level_gap, score_gap
 from metricscope.audit.conditions import Condition, Slice, has_clock
@@ -138,21 +138,14 @@ def label_rates(
     results: Results, condition: Condition, label: str, live: LiveSample | None
 ) -> tuple[FloatArray, FloatArray | None]:
     """By level: the share of labelled items that have the label, and of live ones flagged."""
-
-    def rate(codes: IntArray, values: FloatArray) -> FloatArray:
-        levels, known = len(condition.levels), ~np.isnan(values)
-        totals = (
-            np.bincount(codes[known], part, levels)[:levels] for part in (values[known], None)
-        )
-        return np.asarray(ratio(*totals))
-
-    true = rate(condition.codes, results.presence(label))
+    levels = len(condition.levels)
+    true = mean_by(results.presence(label), condition.codes, levels)
     codes = None if live is None else live_codes(condition, live)
     if live is None or codes is None or label not in live.scores:
         return true, None
     scores = live.scores[label]
     flagged = np.where(np.isnan(scores), np.nan, results.policies[label].flags(scores))
-    return true, rate(codes, flagged)
+    return true, mean_by(flagged, codes, levels)[:levels]
 
 
 def score_drift(results: Results, live: LiveSample) -> tuple[list[Finding], int]:

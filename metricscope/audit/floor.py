@@ -21,13 +21,14 @@ _SEVERITY = 0.51
 
 @dataclass(frozen=True)
 class _Breach:
-    """`weight` ranks a deep fall on many examples first."""
+    """A label's worst `failing` level; `weight` puts deep falls on many examples first."""
 
     weight: float
     label: str
     level: int
     value: float
     has_examples: bool
+    failing: BoolArray
 
 
 def under_floor(results: Results, conditions: Sequence[Condition], floor: float) -> list[Finding]:
@@ -35,7 +36,6 @@ def under_floor(results: Results, conditions: Sequence[Condition], floor: float)
     measure = results.study.floor_measure
     overall = {label: results.overall(measure, label) for label in results.study.labels}
     worst: dict[Condition, list[_Breach]] = {condition: [] for condition in conditions}
-    failing = {condition: np.zeros(len(condition.levels), dtype=bool) for condition in conditions}
     for label in results.study.labels:
         counts = results.counts(label, measure)
         for condition in conditions:
@@ -47,14 +47,13 @@ def under_floor(results: Results, conditions: Sequence[Condition], floor: float)
                 weights = (reference - values) * np.sqrt(np.maximum(examples, 1))
                 level = int(np.argmax(np.where(under, weights, -np.inf)))
                 worst[condition].append(
-                    _Breach(weights[level], label, level, values[level], examples[level] > 0)
+                    _Breach(weights[level], label, level, values[level], examples[level] > 0, under)
                 )
-                failing[condition] |= under
     ranked = sorted(
         (condition for condition in conditions if worst[condition]),
         key=lambda condition: -max(breach.weight for breach in worst[condition]),
     )
-    findings = [_describe(results, each, worst[each], failing[each], floor) for each in ranked]
+    findings = [_describe(results, each, worst[each], floor) for each in ranked]
     return findings + _failing_overall(results, overall, floor)
 
 
@@ -63,20 +62,14 @@ def _by_level(
 ) -> tuple[FloatArray, IntArray]:
     """Each level's result and examples. Rows with nothing to find are judged on accuracy."""
     codes, levels = condition.codes, len(condition.levels)
-    cells = (counts.tp, counts.fp, counts.fn, counts.tn)
-    tp, fp, fn, tn = (None if cell is None else np.bincount(codes, cell, levels) for cell in cells)
-    summed = Counts(tp, fp, fn, tn)  # type: ignore[arg-type]
+    summed = counts.map(lambda cell: np.bincount(codes, cell, levels))
     examples = np.bincount(codes[counts.positives > 0], minlength=levels)
     values, empty = results.study.floor_measure.of(summed), results.study.empty_measure
     return np.where(examples > 0, values, empty.of(summed) if empty else np.nan), examples
 
 
 def _describe(
-    results: Results,
-    condition: Condition,
-    breaches: list[_Breach],
-    failing: BoolArray,
-    floor: float,
+    results: Results, condition: Condition, breaches: list[_Breach], floor: float
 ) -> Finding:
     breaches = sorted(breaches, key=lambda breach: -breach.weight)
     first = breaches[0]
@@ -84,6 +77,7 @@ def _describe(
     size = plural(condition.sizes[first.level], results.study.nouns.item)
     measure = results.study.floor_measure if first.has_examples else ACCURACY
     text = performs(measure, first.label, first.value)
+    failing = np.any([breach.failing for breach in breaches], axis=0)
     others = [condition.levels[at] for at in np.flatnonzero(failing) if at != first.level]
     labels = tuple(breach.label for breach in breaches)
     return Finding(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtrc
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, mean_by, ratio
 from metrics_core.measures import ACCURACY, CountMeasure
 from metricscope.audit.conditions import Condition, Slice, value_text
 from metricscope.audit.findings import Finding, also, item_name, sentences, share
@@ -52,13 +52,6 @@ def _unit_id(study: Study, item: int) -> str:
     return value_text(study.ids[item] if column is None else study.meta[column].iloc[item])
 
 
-def group_results(results: Results, label: str | None = None) -> FloatArray:
-    """The mean result of each group's items."""
-    units, values = results.study.item_units(), results.by_item(label)
-    defined = ~np.isnan(values)
-    return np.asarray(ratio(np.bincount(units, np.nan_to_num(values)), np.bincount(units, defined)))
-
-
 def incidents(results: Results, conditions: Sequence[Condition]) -> list[Finding]:
     """At most one finding, about the worst incident, which counts the others."""
     study = results.study
@@ -90,10 +83,10 @@ def _failures(
 
 def _failing_groups(results: Results) -> _Failures:
     """A few rows can all be wrong by bad luck, so a group must also be too wrong for that."""
-    units, wrong = results.study.item_units(), results.by_item() < 1
-    errors, sizes = np.bincount(units, wrong), np.bincount(units, results.known(None))
+    units, values = results.study.item_units(), results.by_item()
+    errors, sizes = np.bincount(units, values < 1), np.bincount(units, results.known(None))
     luck = bdtrc(errors - 1, sizes.astype(np.int64), ratio(errors.sum(), sizes.sum()))
-    return _failures(ACCURACY, None, group_results(results), luck * len(sizes) < 1e-4)
+    return _failures(ACCURACY, None, mean_by(values, units), luck * len(sizes) < 1e-4)
 
 
 def _failing_images(results: Results, measure: CountMeasure, label: str | None) -> _Failures:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean
 from metrics_core.confusion import ItemCounts
 from metrics_core.measures import F1, CountMeasure
 from metrics_core.policy import Policy
@@ -80,10 +80,8 @@ class Results:
         if label is None and measure.over_labels == "mean":
             each = [self.by_level(measure, name, codes, levels) for name in self.study.labels]
             return np.asarray(defined_mean(each, axis=0))
-        top, bottom = measure.parts(self.counts(label, measure))
-        return np.asarray(
-            ratio(np.bincount(codes, top, levels), np.bincount(codes, bottom, levels))
-        )
+        parts = measure.parts(self.counts(label, measure))
+        return np.asarray(measure.combine(*(np.bincount(codes, part, levels) for part in parts)))
 
     def inside_and_out(
         self, measure: CountMeasure, label: str | None, items: BoolArray

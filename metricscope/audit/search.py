@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from metrics_core.arrays import FloatArray, IntArray, ratio
+from metrics_core.arrays import FloatArray, IntArray, mean_by
 from metrics_core.stats.search import Excess, search_slices
 from metricscope.audit.conditions import Condition, Slice
 from metricscope.study.base import Study
@@ -70,13 +70,9 @@ def _designs(groups: IntArray | None, conditions: Sequence[Condition]) -> list[_
     if groups is None:
         return [_Units({each: each.codes for each in conditions}, lambda values: values)]
 
-    def average(values: FloatArray) -> FloatArray:
-        defined = ~np.isnan(values)
-        totals = np.bincount(groups, np.where(defined, values, 0))
-        return np.asarray(ratio(totals, np.bincount(groups, defined)))
-
     chosen = one_per_group(groups, len(groups))
-    averaged, sampled = _Units({}, average), _Units({}, lambda values: values[chosen])
+    averaged = _Units({}, lambda values: mean_by(values, groups))
+    sampled = _Units({}, lambda values: values[chosen])
     for condition in conditions:
         commonest = _commonest(groups, condition)
         if np.mean(commonest[groups] == condition.codes) >= _STEADY:

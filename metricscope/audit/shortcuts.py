@@ -1,6 +1,6 @@
 """Labels that are tied to metadata, and scores that lean on it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.drift import ALPHA, flagged_share, live_codes
 from metricscope.audit.findings import Finding, also, sentences, share
 from metricscope.audit.results import Results
-from metricscope.audit.search import Hit, search
+from metricscope.audit.search import search
 from metricscope.formatting import joined
 from metricscope.progress import steps
 from metricscope.study.live import LiveSample
@@ -57,9 +57,6 @@ class Links:
 def find_links(results: Results, conditions: Sequence[Condition]) -> Links:
     study, labels = results.study, results.study.labels
 
-    def truths() -> Iterator[FloatArray]:
-        return (results.presence(label) for label in labels)
-
     def ranks_within_class() -> Iterator[FloatArray]:
         for label in steps("Looking for shortcuts", labels):
             scores, present = study.item_scores(results.model)[label], results.presence(label)
@@ -69,17 +66,14 @@ def find_links(results: Results, conditions: Sequence[Condition]) -> Links:
                 ranks[rows] = mid_ranks(scores[rows])
             yield ranks
 
-    def strongest(hits: list[Hit]) -> dict[tuple[Condition, str], float]:
+    def strongest(series: Callable[[], Iterator[FloatArray]]) -> dict[tuple[Condition, str], float]:
+        hits = search(study, conditions, series, len(labels), alpha=ALPHA, two_sided=True)
         return {(h.slice.condition, labels[h.excess.series]): h.excess.p for h in reversed(hits)}
 
-    tied = strongest(search(study, conditions, truths, len(labels), alpha=ALPHA, two_sided=True))
-    leaning = []
-    if study.item_scores(results.model):
-        leaning = search(
-            study, conditions, ranks_within_class, len(labels), alpha=ALPHA, two_sided=True
-        )
+    tied = strongest(lambda: map(results.presence, labels))
+    leaning = strongest(ranks_within_class) if study.item_scores(results.model) else {}
     ties = [_tie(results, condition, label, p) for (condition, label), p in tied.items()]
-    return Links(tuple(sorted(ties, key=lambda tie: -tie.strength)), strongest(leaning))
+    return Links(tuple(sorted(ties, key=lambda tie: -tie.strength)), leaning)
 
 
 def _tie(results: Results, condition: Condition, label: str, p: float) -> _Tie:

@@ -55,10 +55,8 @@ def by_slice(
     def data(label: str) -> ItemCounts | Scores:
         if isinstance(measure, ScoreMeasure):
             return study.scored(model, label)
-        costs, counts = (
-            settings.costs(label),
-            study.item_counts(model, label, results.policies[label], unit),
-        )
+        costs = settings.costs(label)
+        counts = study.item_counts(model, label, results.policies[label], unit)
         return replace(counts, prices=(costs.false_alarm, costs.miss))
 
     def compute() -> Estimate[FloatArray]:
@@ -108,11 +106,8 @@ def degradation(
             summary += " Its lowest levels hold too few rows to be sure of."
         return Degradation(model, curve, limit, None, summary)
     level, upwards = found
-    edge = (
-        f"reaches {condition.spans[level][0]}"
-        if upwards
-        else f"falls to {condition.spans[level][1]}"
-    )
+    start, stop = condition.spans[level]
+    edge = f"reaches {start}" if upwards else f"falls to {stop}"
     end = float(np.nanmin(curve.value[level:] if upwards else curve.value[: level + 1]))
     summary = (
         f"{model} breaks when {condition.name} {edge}: "

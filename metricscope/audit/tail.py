@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.arrays import FloatArray, IntArray, defined_mean
+from metrics_core.arrays import FloatArray, IntArray, defined_mean, mean_by
 from metrics_core.stats.tail import worst_mean
-from metricscope.audit.incidents import group_results, unit_name
+from metricscope.audit.incidents import unit_name
 from metricscope.audit.results import Results
 from metricscope.catalogue import title_of
 from metricscope.project.settings import Settings
@@ -60,7 +60,7 @@ def _long_tail(results: Results, label: str | None) -> LongTail:
         worst_1=worst_mean(values, 0.01),
         left_out=int(np.isnan(values).sum()),
         items=_explained(results, labels, worst, values[worst]),
-        groups=() if study.group_column is None else _worst_groups(results, label),
+        groups=() if study.group_column is None else _worst_groups(study, values),
     )
 
 
@@ -98,10 +98,10 @@ def _explained(
     )
 
 
-def _worst_groups(results: Results, label: str | None) -> tuple[tuple[str, float], ...]:
-    values, units = group_results(results, label), results.study.item_units()
+def _worst_groups(study: Study, by_item: FloatArray) -> tuple[tuple[str, float], ...]:
+    units = study.item_units()
+    values = mean_by(by_item, units)
     worst = [group for group in np.argsort(values)[:_MOST_LISTED] if values[group] < 1]
     return tuple(
-        (unit_name(results.study, int(np.argmax(units == group))), float(values[group]))
-        for group in worst
+        (unit_name(study, int(np.argmax(units == group))), float(values[group])) for group in worst
     )

@@ -138,10 +138,8 @@ def _describe(results: Results, cluster: _Cluster, losses: list[_Loss]) -> Findi
     hit = max(falls, key=lambda each: (falls[each].serious, each.excess.strength * severity(each)))
     fall = falls[hit]
     loss, where = losses[hit.excess.series], hit.slice.where
-    size = plural(
-        int(np.sum(hit.slice.items & results.known(loss.label))), results.study.nouns.item
-    )
     condition, noun = hit.slice.condition, results.study.nouns.item
+    size = plural(int(np.sum(hit.slice.items & results.known(loss.label))), noun)
     alike = {each.slice.condition.name for each in cluster.hits} - {condition.name}
     others = [label for label in labels if label != loss.label]
     return Finding(
@@ -186,10 +184,8 @@ def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
         inside, outside = (
             defined_mean(each[part & (counts.positives > 0)]) for part in (items, ~items)
         )
-        text, mistakes = (
-            f"{performs(loss.measure, label, inside)} on average",
-            counts.fn + counts.fp,
-        )
+        text = f"{performs(loss.measure, label, inside)} on average"
+        mistakes = counts.fn + counts.fp
     text += f", against {share(outside)}"
     cases = int(np.count_nonzero(counts.positives[items]))
     return _Fall(text, _lost(inside, outside), cases, int(mistakes[items].sum()))

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, IntArray
 
+Role = Literal["truth", "crowd", "hit", "spurious", "ignored"]
+
 
 @dataclass(frozen=True, eq=False)
 class MaskScene:
@@ -31,7 +33,7 @@ class DrawnObject:
     missed at the others. `ignored` is a detection inside a crowd.
     """
 
-    role: Literal["truth", "crowd", "hit", "spurious", "ignored"]
+    role: Role
     outlines: tuple[tuple[float, ...], ...]
     level: int
     score: float | None = None

@@ -60,28 +60,24 @@ class Lineup:
     def controls(self) -> list[Control]:
         shared = self.share and self.can_share
         groups = [tuple(self._round)] if shared else [(model,) for model in self._round]
-        controls = [
-            Control(
-                models, self._usual(models), self.settings.policy(models[0], self.label).threshold
-            )
-            for models in groups
-        ]
+        controls = [self._control(models) for models in groups]
         fixed = Stops(np.array([HARD_THRESHOLD]), 0, 1)
         hard = [model for model in self.models if model not in self._round]
         return controls + [Control((model,), fixed, HARD_THRESHOLD) for model in hard]
 
-    def _usual(self, models: Sequence[str]) -> Stops:
+    def _control(self, models: tuple[str, ...]) -> Control:
         """Each model's best thresholds are stops too, if every model is known exactly there."""
         stops = self._round[models[0]]
         bests = [Outlines(self.study, model, self.label).best for model in models]
         wanted = [t for best in bests for t in (best.iou_threshold, best.count_threshold)]
         sweeps = [self.study.sweep(model, self.label) for model in models]
-        return stops.including(
+        usual = stops.including(
             threshold
             for threshold in wanted
             if threshold is not None
             and all(locate(each.thresholds, each.complete, threshold)[1] for each in sweeps)
         )
+        return Control(models, usual, self.settings.policy(models[0], self.label).threshold)
 
     def slider_of(self, model: str) -> int:
         return next(index for index, each in enumerate(self.controls) if model in each.models)

@@ -13,13 +13,7 @@ from metricscope.views.figures.outlines import Curve, count_figure, iou_figure
 from metricscope.views.lineup import Control, Lineup
 from metricscope.views.outlines import Outlines, verdict
 from metricscope.views.panels import ByStop, Panel, View, by_stop, chart, dot, figure_of
-from metricscope.views.scenes import (
-    LARGEST_SIDE,
-    legend_panel,
-    photo_url,
-    scene_panel,
-    without_markers,
-)
+from metricscope.views.scenes import LARGEST_SIDE, legend_panel, photo_url, scene_panel
 from metricscope.views.stops import slider
 
 MOST_SIDE_BY_SIDE = 4
@@ -80,7 +74,9 @@ def _scene(
     panel = scene_panel(
         study, model, label, image, stops, title=model, photo=photo, slider=index, figures=figures
     )
-    return without_markers(panel) if "mask" in panel and "missed" not in shown else panel
+    if "mask" in panel and "missed" not in shown:
+        panel["mask"] |= {"missed": [], "spurious": []}
+    return panel
 
 
 def _charts(lineup: Lineup) -> list[Panel]:

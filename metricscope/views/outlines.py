@@ -102,7 +102,8 @@ class Outlines:
             thresholds = np.array([HARD_THRESHOLD])
             table = self.pooled(thresholds)
         else:
-            thresholds, table = self._grid_thresholds(), self.on_grid
+            grid, table = self._sweeps, self.on_grid
+            thresholds = shortest(grid.thresholds, grid.complete, np.arange(len(table)))
         mistakes = (table["missed"] + table["spurious"]).to_numpy()
         iou = table["iou"].to_numpy()
         if Needs.MATCHES in self.study.has:
@@ -115,11 +116,6 @@ class Outlines:
             count_threshold=float(thresholds[counting]),
             count=int(table["predicted"].iloc[counting]),
             mistakes=int(mistakes[counting]),
-        )
-
-    def _grid_thresholds(self) -> FloatArray:
-        return shortest(
-            self._sweeps.thresholds, self._sweeps.complete, np.arange(len(self.on_grid))
         )
 
 

@@ -85,10 +85,6 @@ def scene_panel(
     }
 
 
-def without_markers(panel: Panel) -> Panel:
-    return {**panel, "mask": {**panel["mask"], "missed": [], "spurious": []}}
-
-
 def legend_panel(study: ImageStudy, zoom: bool) -> Panel:
     marks = {"ring": "Missed object", "cross": "Spurious object", "ignored": "Ignored"}
     return {

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 
 from metrics_core import ObjectRules
-from metrics_core.objects import instance_ids, match_markers, object_markers
+from metrics_core.markers import match_markers, object_markers
+from metrics_core.regions import instance_ids
 from tests.support.object_oracle import any_rules, claim_of, components, random_scene, seeds
 
 RULES = ObjectRules()

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from metrics_core import ObjectCounts, ObjectRules, match_objects, object_sweep
-from metrics_core.objects import instance_ids, sweep_levels
+from metrics_core.objects import sweep_levels
+from metrics_core.regions import instance_ids
 from tests.support.object_oracle import (
     any_rules,
     components,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import numpy as np
 from hotcoco import mask as rle_tools
@@ -20,11 +20,10 @@ from metricscope.study.detections.coco import coco_scores
 from metricscope.study.detections.objects import Detector, Objects
 from metricscope.study.detections.outlines import Size, box_polygons, traced
 from metricscope.study.images import ImageStudy, ImageSweeps
-from metricscope.study.scenes import DetectionScene, DrawnObject
+from metricscope.study.scenes import DetectionScene, DrawnObject, Role
 
 # With more images than this, the grid has a step of 0.005 rather than 0.001.
 _MANY_IMAGES, _FEWER_LEVELS = 1000, 256
-Role = Literal["truth", "crowd", "hit", "spurious", "ignored"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -118,10 +117,6 @@ class DetectionStudy(ImageStudy):
     def coco(self, model: str) -> dict[str, float]:
         detector = self.detectors[model]
         return self.remember(("coco", model), lambda: coco_scores(self.truth, detector))
-
-    def image_size(self, image: int) -> Size | None:
-        """Width and height, if the annotations or a photo give them."""
-        return self.sizes[image]
 
     def mean_object_area(self, label: str) -> FloatArray:
         """Each image's mean true area in pixels, of the masks where outlines are matched.

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core import ObjectRules, objects
+from metrics_core import ObjectRules, markers, objects, regions
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.grid import Levels, levels
 from metrics_core.pixels import pixel_counts
@@ -122,7 +122,7 @@ class Pair:
         truth, plane = self._truth(label), self.prediction.plane(label)
         if not self.rubric.prediction.hard:
             reached = self._levels(plane, truth, thresholds)
-            marks = objects.object_markers(truth.ids, truth.n, reached, len(thresholds), self.rules)
+            marks = markers.object_markers(truth.ids, truth.n, reached, len(thresholds), self.rules)
             return MaskScene(truth.pixels, truth.valid, reached, *marks)
         # The first stops predict everything, the next the mask, and the last nothing.
         ends = [0, *np.searchsorted(thresholds, [0, 1], side="right").tolist(), len(thresholds)]
@@ -130,7 +130,7 @@ class Pair:
         missed, spurious = [np.empty((0, 4), np.int64)], [np.empty((0, 4), np.int64)]
         for first, end, (_, ids, m) in zip(ends, ends[1:], cases, strict=False):
             if first < end:
-                marks = objects.match_markers(truth.ids, truth.n, ids, m, self.rules)
+                marks = markers.match_markers(truth.ids, truth.n, ids, m, self.rules)
                 for rows, points in zip((missed, spurious), marks, strict=True):
                     rows.append(np.hstack([points, np.tile([first, end - 1], (len(points), 1))]))
         reached = self._levels(cases[1][0], truth, thresholds)
@@ -147,7 +147,7 @@ class Pair:
         if plane is None:
             return np.zeros(self.shape, dtype=bool), np.zeros(self.shape, dtype=np.int32), 0
         counted = plane if valid is None else plane * valid
-        ids, n = objects.instance_ids(counted, keep_ids=plane.dtype != bool, rules=self.rules)
+        ids, n = regions.instance_ids(counted, keep_ids=plane.dtype != bool, rules=self.rules)
         return counted.astype(bool, copy=False), ids, n
 
     def _everything(self, truth: _Truth) -> tuple[BoolArray, Ids, int]:

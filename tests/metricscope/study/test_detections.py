@@ -167,7 +167,7 @@ def test_masks_are_drawn_round_their_pixels_and_measured_by_them():
 def test_fractions_have_an_area_and_a_size_only_with_a_photo():
     truth = as_yolo(data_set([box(A), box(C), box(A, 2)], 2))
     study, _ = load(truth, truth, images={"TREE1.png": png(colour=9)})
-    assert [study.image_size(0), study.image_size(1)] == [(WIDTH, HEIGHT), None]
+    assert [study.sizes[0], study.sizes[1]] == [(WIDTH, HEIGHT), None]
     assert study.mean_object_area("lemon") == pytest.approx([150, math.nan], nan_ok=True)
     assert study.photo(0)[0, 0].tolist() == [9, 9, 9]
     assert study.photo(1) is None
