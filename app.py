@@ -5,27 +5,27 @@ import streamlit as st
 from metrics_core.measures import IOU
 from metricscope.assets import app_folder, asset
 from metricscope.errors import InputError
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.server import app_options
-from metricscope.server.workspace import Workspace
 from metricscope.ui import navigation
 from metricscope.ui.address import sync_address
 from metricscope.ui.controls import progress_bar, show_error
 from metricscope.ui.releases import store_releases
-from metricscope.ui.session import workspace
+from metricscope.ui.session import Tab, current_tab
 from metricscope.ui.text import plain
 
 
 def home() -> None:
-    navigation.go_to("outline" if IOU in workspace().study.measures else "threshold")
+    navigation.go_to("outline" if IOU in current_tab().study.measures else "threshold")
 
 
-def say_what_is_loaded(work: Workspace) -> None:
-    study = work.study
-    origin = "Synthetic example" if work.dataset.example else "Your data"
+def say_what_is_loaded(tab: Tab) -> None:
+    study = tab.study
+    origin = "Synthetic example" if tab.project.dataset.example else "Your data"
     items = plural(len(study.ids), study.nouns.item)
     notes = f" · {plural(len(study.notes), 'note')} on the Data page" if study.notes else ""
-    st.caption(f"{origin}: **{plain(work.dataset.title)}** · {items}{notes}")
+    title = tab.project.dataset.example or listed(study.models)
+    st.caption(f"{origin}: **{plain(title)}** · {items}{notes}")
 
 
 def main() -> None:
@@ -33,17 +33,15 @@ def main() -> None:
     st.set_page_config("Metricscope", str(logo), layout="wide")
     st.logo(logo, size="large")
     st.html(f"<style>{asset('view.css')}{asset('app.css')}</style>")
-    pages = [navigation.page(name) for name in navigation.PAGES]
-    start = st.Page(home, title="Metricscope", default=True, visibility="hidden")
-    current = st.navigation([start, *pages], position="top")
-    work = workspace()
-    store_releases(work)
-    navigation.arrive(current)
     try:
         with progress_bar():
-            sync_address(work)
+            tab = current_tab()
+            current = navigation.menu(tab, home)
+            store_releases(tab)
+            navigation.arrive(current)
+            sync_address(tab)
             if current.url_path != "stories":
-                say_what_is_loaded(work)
+                say_what_is_loaded(tab)
             current.run()
     except InputError as error:  # Pixels are read on demand, and a file may have changed since.
         show_error(error)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from metrics_core.object_rules import CLAIM_SHARE
 
-Table = NDArray[Any]
+Buffer = NDArray[Any]
 # Every integer handed to a helper is widened, so that Numba compiles each helper only once.
 wide = cast(Callable[[Any], int], np.int64)
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -64,7 +64,7 @@ _prefetch = intrinsic(_prefetch_call)
 
 
 @compiled
-def count_levels(levels: Table, floor: int, histogram: Table) -> None:
+def count_levels(levels: Buffer, floor: int, histogram: Buffer) -> None:
     for level in levels:
         if level > floor:
             histogram[level] += 1
@@ -72,7 +72,7 @@ def count_levels(levels: Table, floor: int, histogram: Table) -> None:
 
 @compiled
 def enqueue(
-    padded: Table, floor: int, links: Table, earlier: Table, cursor: Table, queue: Table
+    padded: Buffer, floor: int, links: Buffer, earlier: Buffer, cursor: Buffer, queue: Buffer
 ) -> int:
     """Bucket the pixels by level, each with the neighbours to join. Returns how many have none."""
     peaks, width = 0, len(earlier)
@@ -101,7 +101,7 @@ def enqueue(
 
 
 @compiled
-def _root(blobs: Table, blob: int) -> int:
+def _root(blobs: Buffer, blob: int) -> int:
     while blobs[blob, PARENT] != blob:
         blobs[blob, PARENT] = blobs[blobs[blob, PARENT], PARENT]
         blob = blobs[blob, PARENT]
@@ -109,16 +109,16 @@ def _root(blobs: Table, blob: int) -> int:
 
 
 @compiled
-def _bucket(buckets: Table, blob: int, truth: int) -> int:
+def _bucket(buckets: Buffer, blob: int, truth: int) -> int:
     return ((blob * 0x9E3779B1 + truth * 0x85EBCA6B) >> 7) & (len(buckets) - 1)
 
 
 @compiled
 def _share(
-    blobs: Table,
-    truths: Table,
-    overlaps: Table,
-    buckets: Table,
+    blobs: Buffer,
+    truths: Buffer,
+    overlaps: Buffer,
+    buckets: Buffer,
     blob: int,
     truth: int,
     pixels: int,
@@ -149,7 +149,7 @@ def _share(
 
 @compiled
 def _absorb(
-    blobs: Table, truths: Table, overlaps: Table, buckets: Table, large: int, small: int
+    blobs: Buffer, truths: Buffer, overlaps: Buffer, buckets: Buffer, large: int, small: int
 ) -> None:
     blobs[small, PARENT] = large
     blobs[large, AREA] += blobs[small, AREA]
@@ -169,7 +169,7 @@ def _absorb(
 
 
 @compiled
-def _count_verdicts(blobs: Table, truths: Table, tally: Table, blob: int, sign: int) -> None:
+def _count_verdicts(blobs: Buffer, truths: Buffer, tally: Buffer, blob: int, sign: int) -> None:
     """Add a blob's verdicts to the totals (`sign` 1), or take them back (-1)."""
     claim, match = blobs[blob, CLAIM], blobs[blob, MATCH]
     if claim != UNCOUNTED:
@@ -185,7 +185,9 @@ def _count_verdicts(blobs: Table, truths: Table, tally: Table, blob: int, sign: 
 
 
 @compiled
-def _judge(blobs: Table, truths: Table, tally: Table, blob: int, min_area: int, iou: float) -> None:
+def _judge(
+    blobs: Buffer, truths: Buffer, tally: Buffer, blob: int, min_area: int, iou: float
+) -> None:
     area, shared = blobs[blob, AREA], blobs[blob, SHARED]
     claim, match = UNCOUNTED, 0
     if blobs[blob, PARENT] == blob and area >= min_area:
@@ -200,7 +202,7 @@ def _judge(blobs: Table, truths: Table, tally: Table, blob: int, min_area: int, 
 
 
 @compiled
-def _touch(blobs: Table, touched: Table, count: int, blob: int) -> int:
+def _touch(blobs: Buffer, touched: Buffer, count: int, blob: int) -> int:
     touched[count] = blob
     count += 1 - wide(blobs[blob, TOUCHED])
     blobs[blob, TOUCHED] = 1
@@ -211,17 +213,17 @@ def _touch(blobs: Table, touched: Table, count: int, blob: int) -> int:
 def pour(
     first: int,
     last: int,
-    queue: Table,
-    bounds: Table,
-    offsets: Table,
-    owner: Table,
-    blobs: Table,
-    truths: Table,
-    overlaps: Table,
-    buckets: Table,
-    touched: Table,
-    tally: Table,
-    counts: Table,
+    queue: Buffer,
+    bounds: Buffer,
+    offsets: Buffer,
+    owner: Buffer,
+    blobs: Buffer,
+    truths: Buffer,
+    overlaps: Buffer,
+    buckets: Buffer,
+    touched: Buffer,
+    tally: Buffer,
+    counts: Buffer,
     min_area: int,
     iou: float,
 ) -> None:

@@ -3,21 +3,21 @@
 import streamlit as st
 
 from metricscope.examples import EXAMPLES
+from metricscope.formatting import listed
 from metricscope.readers.templates import templates
 from metricscope.ui import navigation
-from metricscope.ui.controls import progress_bar
 from metricscope.ui.loading import show_attempt
 from metricscope.ui.reading import show_guesses, show_summary
-from metricscope.ui.session import delete_workspace, open_example, workspace
+from metricscope.ui.session import current_tab, delete_workspace
 from metricscope.ui.text import plain
 from metricscope.ui.upload import clear_form, upload_form
 
-work = workspace()
+tab = current_tab()
 form, loaded = st.columns(2, gap="large")
 
 with form:
     st.subheader("Load your data", anchor=False)
-    upload_form(work)
+    upload_form(tab)
     with st.expander("Template files"):
         for kind, files in templates().items():
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -27,21 +27,22 @@ with form:
 
 with loaded:
     st.subheader("How it was read", anchor=False)
-    if show_attempt(work):
+    if show_attempt(tab):
         clear_form()
         st.rerun()
     if st.session_state.pop("just_loaded", False):
-        kept = " Your costs and goals were kept." if work.settings.labels else ""
+        kept = " Your costs and goals were kept." if tab.settings.labels else ""
         st.success(f"Loaded. Check how it was read, then move the threshold.{kept}")
-    show_summary(work)
+    show_summary(tab)
     with st.container(horizontal=True):
         st.page_link(navigation.page("threshold"), label="Move the threshold")
-        if work.study.overlap:
+        if tab.study.overlap:
             st.page_link(navigation.page("outline"), label="Compare outline and count")
-    show_guesses(work)
-    if work.set_aside and st.button(f"Return to your data: {plain(work.set_aside.dataset.title)}"):
-        with progress_bar():
-            work.return_to_own_data()
+    show_guesses(tab)
+    if (own := tab.work.set_aside) and st.button(
+        f"Return to your data: {plain(listed(own.dataset.inputs.predictions))}"
+    ):
+        tab.work.show(own)
         st.rerun()
     with st.popover("Delete my data", icon=":material/delete:"):
         st.write(
@@ -57,5 +58,5 @@ with form:
         blurb.caption(example.blurb)
         if opening.button(f"Open {example.title}", width="stretch"):
             with opening, st.spinner("Preparing it"):
-                open_example(work, example.name)
+                tab.open_example(example.name)
             st.rerun()

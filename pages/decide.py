@@ -7,22 +7,22 @@ from metricscope.ui import decide_actions as actions
 from metricscope.ui import decide_table as table
 from metricscope.ui.decide_label import show_label
 from metricscope.ui.decide_models import show_calibration, show_comparison
-from metricscope.ui.session import workspace
+from metricscope.ui.session import current_tab
 
-work = workspace()
+tab = current_tab()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    controls.model_picker(work)
-    controls.label_picker(work)
-    controls.unit_switch(work)
-    controls.volume_inputs(work)
-    actions.group_picker(work)
+    controls.model_picker(tab)
+    controls.label_picker(tab)
+    controls.unit_switch(tab)
+    controls.volume_inputs(tab)
+    actions.group_picker(tab)
 
-pending = table.start_work(work)
+pending = table.start_work(tab)
 summary = st.container()
 with summary:
     if not pending:
-        table.show_totals(work)
+        table.show_totals(tab)
         table.show_messages()
 
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -32,7 +32,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         icon=":material/done_all:",
         disabled=bool(pending),
         on_click=actions.apply_all,
-        args=(work,),
+        args=(tab,),
     )
     dialogs = [
         dialog
@@ -43,14 +43,14 @@ with st.container(horizontal=True, vertical_alignment="center"):
         )
         if st.button(title, icon=f":material/{icon}:", disabled=bool(pending))
     ]
-    actions.export(work, ready=not pending)
+    actions.export(tab, ready=not pending)
     st.caption("Double-click a cost, goal or threshold in use to change it.")
 
-table.show_table(work, pending)
+table.show_table(tab, pending)
 
 if pending:
     with summary, controls.progress_bar():
-        table.finish_work(work, pending)
+        table.finish_work(tab, pending)
     st.rerun()
 
 sections = {
@@ -59,9 +59,9 @@ sections = {
     "Calibration": show_calibration,
 }
 tabs = st.tabs(list(sections), key="decide-section", on_change="rerun")
-for tab, show in zip(tabs, sections.values(), strict=True):
-    if tab.open:
-        with tab:
-            show(work)
+for section, show in zip(tabs, sections.values(), strict=True):
+    if section.open:
+        with section:
+            show(tab)
 for dialog in dialogs:
-    dialog(work)
+    dialog(tab)

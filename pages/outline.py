@@ -7,25 +7,25 @@ from metricscope.study.images import ImageStudy
 from metricscope.ui import controls, outline
 from metricscope.ui.charts import show_chart, show_view
 from metricscope.ui.classes import show_classes
-from metricscope.ui.session import workspace
+from metricscope.ui.session import current_tab
 from metricscope.views.outline_view import outline_view
 
-work = workspace()
-if not isinstance(work.study, ImageStudy):
+tab = current_tab()
+if not isinstance(tab.study, ImageStudy):
     reason = "This page is for masks and detections, and the loaded data is a table of scores."
-    controls.does_not_apply(work, reason, "lemons")
+    controls.does_not_apply(tab, reason, "lemons")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    controls.label_picker(work)
-    lineup = outline.choose_models(work, work.study)
-    image = outline.choose_image(work, lineup)
+    controls.label_picker(tab)
+    lineup = outline.choose_models(tab, tab.study)
+    image = outline.choose_image(tab, lineup)
 
 show_view(
-    work.views(("outline", image, lineup.view_key), lambda: outline_view(lineup, image)),
+    tab.work.views(("outline", image, lineup.view_key), lambda: outline_view(lineup, image)),
     "outline",
     lineup.positions,
-    settings=work.settings,
-    subject=f"{work.revision} {work.label} {image}",
+    settings=tab.settings,
+    subject=f"{tab.revision} {tab.label} {image}",
 )
 
 show_chart(
@@ -33,7 +33,7 @@ show_chart(
     "Each image: outline against count. Click one to open it above",
     "scatter",
     f"{TERMS['count_error']} Where many images overlap, one stands for them all.",
-    on_click=lambda chosen: setattr(work, "image", int(chosen)),
+    on_click=lambda chosen: setattr(tab, "image", int(chosen)),
 )
 outline.show_table(lineup)
-show_classes(work, with_picker=True)
+show_classes(tab, with_picker=True)

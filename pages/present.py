@@ -8,27 +8,27 @@ from metrics_core.policy import Policy
 from metricscope.audit import audit
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import show_view
-from metricscope.ui.session import workspace
+from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
 from metricscope.views.mistakes import mistakes_view
 from metricscope.views.presentation import pitch, warning, worst_for
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import plain_view
 
-work = workspace()
-study, model, label = work.study, work.model, work.label
-decided = Subject(study, model, label, work.settings)
-start = work.threshold if decided.advice.applied is None else decided.advice.applied
+tab = current_tab()
+study, model, label = tab.study, tab.model, tab.label
+decided = Subject(study, model, label, tab.settings)
+start = tab.threshold if decided.advice.applied is None else decided.advice.applied
 
 # The room may play with the slider without moving the analyst's thresholds.
-played = st.session_state.setdefault(f"played-{work.revision}", {})
+played = st.session_state.setdefault(f"played-{tab.revision}", {})
 trial = played.setdefault((model, label, start), {(model, label): Policy(start)})
-subject = Subject(study, model, label, replace(work.settings, policies=trial), (start,))
+subject = Subject(study, model, label, replace(tab.settings, policies=trial), (start,))
 
 words, pickers = st.columns([3, 2], vertical_alignment="center")
 with pickers, st.container(horizontal=True, horizontal_alignment="right"):
-    controls.model_picker(work)
-    controls.label_picker(work)
+    controls.model_picker(tab)
+    controls.label_picker(tab)
 said = pitch(decided)
 words.title(plain(said.action), anchor=False)
 with st.container(key="large-type-benefit"):
@@ -36,22 +36,22 @@ with st.container(key="large-type-benefit"):
     caution = st.empty()
 
 show_view(
-    work.views(("present", subject.view_key), lambda: plain_view(subject, reset=start)),
+    tab.work.views(("present", subject.view_key), lambda: plain_view(subject, reset=start)),
     "present",
     [subject.threshold],
     settings=subject.settings,
-    subject=f"{work.revision} {model} {label}",
+    subject=f"{tab.revision} {model} {label}",
 )
 show_view(
     mistakes_view(subject, most=3, style="ms-large"),
     "examples",
-    on_event=lambda event: navigation.open_image(work, event["value"]),
+    on_event=lambda event: navigation.open_image(tab, event["value"]),
 )
 
 with controls.progress_bar():
-    recommended = replace(work.settings, policies=dict(work.settings.policies))
+    recommended = replace(tab.settings, policies=dict(tab.settings.policies))
     recommended.set_threshold(model, label, start)
-    checked = audit(study, model, recommended, work.live.get(model))
+    checked = audit(study, model, recommended, tab.project.live.get(model))
 if doubt := warning(checked):
     caution.warning(plain(doubt), icon=":material/warning:")
 with st.container(key="large-type-caveats"):

@@ -6,11 +6,11 @@ from metricscope.formatting import threshold_text
 from metricscope.report import Contents, build_report
 from metricscope.report.decision import decision_table
 from metricscope.ui import controls, navigation
-from metricscope.ui.session import workspace
+from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
 
-work = workspace()
-study, settings = work.study, work.settings
+tab = current_tab()
+study, settings = tab.study, tab.settings
 
 st.subheader("One file to hand over", anchor=False)
 st.write(
@@ -21,9 +21,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     title = st.text_input(
         "Title", "Threshold report", key="title", persist_state="session", width=340
     )
-    models = [work.model]
+    models = [tab.model]
     if len(study.models) > 1:
-        key = f"report-models-{work.revision}"
+        key = f"report-models-{tab.revision}"
         models = st.multiselect("Models", study.models, models, key=key, width=420) or models
 examples = st.checkbox(
     "Include examples of mistakes, with their text or images",
@@ -31,11 +31,10 @@ examples = st.checkbox(
     "metadata values do.",
 )
 
-contents = Contents(title, models, work.label, examples, work.dataset.example is not None)
+contents = Contents(title, models, tab.label, examples)
 if st.button("Make the report", type="primary"):
     with st.spinner("Making the report"), controls.progress_bar():
-        choices = work.dataset.inputs.choices
-        report = build_report(study, settings, contents, choices=choices, live=work.live)
+        report = build_report(study, tab.project, contents)
     size = f"{len(report) / 1e6:.1f} MB"
     controls.download(f"Download the report ({size})", report, "report", ".html", mime="text/html")
 

@@ -9,7 +9,7 @@ from metricscope.examples.loaded import loaded_example
 from metricscope.stories import story
 from metricscope.ui import navigation
 from metricscope.ui.charts import show_view
-from metricscope.ui.session import open_example, workspace
+from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
 
 EXPLORE_ON = {"lemons": "outline", "mailbox": "threshold", "fog": "trust", "weekday": "trust"}
@@ -53,7 +53,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
             "Try this on your data", type="primary", on_click=navigation.go_later, args=("data",)
         )
         if st.button("Explore this example"):
-            open_example(workspace(), name)
+            current_tab().open_example(name)
             navigation.go_to(EXPLORE_ON[name])
     st.caption(f"Step {number + 1} of {len(steps)} · synthetic data", text_alignment="right")
 

@@ -5,45 +5,45 @@ import streamlit as st
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import Event, show_view
 from metricscope.ui.classes import show_classes
-from metricscope.ui.session import workspace
+from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
 from metricscope.views.mistakes import mistakes_view
 from metricscope.views.presentation import pitch
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import threshold_view
 
-work = workspace()
+tab = current_tab()
 
 
 def clicked(event: Event) -> None:
     if event["type"] == "point":
-        navigation.open_image(work, event["value"])
-    elif event["value"] in work.study.labels:
-        work.label = event["value"]
+        navigation.open_image(tab, event["value"])
+    elif event["value"] in tab.study.labels:
+        tab.label = event["value"]
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    controls.model_picker(work)
-    controls.label_picker(work)
-    controls.unit_switch(work)
-    controls.cost_inputs(work)
-    controls.volume_inputs(work)
+    controls.model_picker(tab)
+    controls.label_picker(tab)
+    controls.unit_switch(tab)
+    controls.cost_inputs(tab)
+    controls.volume_inputs(tab)
 
-subject = Subject(work.study, work.model, work.label, work.settings)
-view = work.views(("threshold", subject.view_key), lambda: threshold_view(subject))
+subject = Subject(tab.study, tab.model, tab.label, tab.settings)
+view = tab.work.views(("threshold", subject.view_key), lambda: threshold_view(subject))
 show_view(
     view,
     "threshold",
     [subject.threshold],
-    settings=work.settings,
+    settings=tab.settings,
     on_event=clicked,
-    subject=f"{work.revision} {work.model} {work.label}",
+    subject=f"{tab.revision} {tab.model} {tab.label}",
 )
 advice = " ".join(pitch(subject)) if subject.hard else subject.advice.message
 st.markdown(f"**Recommendation:** {plain(advice)}")
-if work.settings.label(work.label).prevalence is not None:
+if tab.settings.label(tab.label).prevalence is not None:
     st.caption("It allows for the live prevalence. The counts and curves are of the loaded data.")
 
 show_view(mistakes_view(subject), "mistakes", on_event=clicked)
 controls.download_table_later(subject.table, f"thresholds-{view.id}", "Every threshold, as CSV")
-show_classes(work)
+show_classes(tab)

@@ -4,23 +4,23 @@ import streamlit as st
 
 from metricscope.audit import audit
 from metricscope.ui import controls
-from metricscope.ui.session import workspace
+from metricscope.ui.session import current_tab
 from metricscope.ui.trust_evidence import show_evidence
 from metricscope.ui.trust_inputs import floor_input, live_input
 from metricscope.ui.trust_summary import FORMULA, show_summary
 
-work = workspace()
+tab = current_tab()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    controls.model_picker(work)
-    if not work.study.is_class_map:
-        controls.unit_switch(work)
-    floor_input(work)
-    live_input(work)
+    controls.model_picker(tab)
+    if not tab.study.is_class_map:
+        controls.unit_switch(tab)
+    floor_input(tab)
+    live_input(tab)
     st.caption("Judged at the current thresholds.", help=FORMULA, width="content")
 
 with controls.progress_bar():
-    result = audit(work.study, work.model, work.settings, work.live.get(work.model))
+    result = audit(tab.study, tab.model, tab.settings, tab.project.live.get(tab.model))
 
 show_summary(result)
-show_evidence(work, result)
+show_evidence(tab, result)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from metricscope.audit import Audit, audit
 from metricscope.cli import output
-from metricscope.cli.inputs import add_input_arguments, add_live_argument, load, read_live_arguments
+from metricscope.cli.inputs import add_input_arguments, add_live_argument, load
 from metricscope.cli.values import number
 from metricscope.documents.audit import audits
 
@@ -24,10 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    study, settings = load(args)
+    project, study = load(args)
+    settings, live = project.settings, project.live
     if args.floor is not None:
         settings.floor = args.floor
-    live = read_live_arguments(args, study)
     with output.terminal_progress():
         checked = [audit(study, name, settings, live.get(name)) for name in study.models]
         document = audits(study, settings, live) if args.json else None

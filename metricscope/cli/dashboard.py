@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from metricscope.server.launch import Opened
+    from metricscope.project.project import Project
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace, load: "Callable[[], Opened] | None" = None) -> int:
+def run(args: Namespace, load: "Callable[[], Project] | None" = None) -> int:
     from metricscope.server import launch
 
     launch.check_address(args.host, args.port)

@@ -58,9 +58,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     bounds = [parse_bound(text) for text in args.require]
-    study, settings = load(args)
+    project, study = load(args)
     with output.terminal_progress():
-        document = evaluation(study, settings, bounds)
+        document = evaluation(study, project.settings, bounds)
     results = document["requirements"]
     if args.json:
         output.print_json(document)

@@ -2,7 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,10 +11,10 @@ from metricscope.cli.output import terminal_progress
 from metricscope.cli.settings import add_settings_arguments, apply_flags
 from metricscope.errors import InputError
 from metricscope.formatting import listed
+from metricscope.project.project import Dataset, Project
 from metricscope.project.settings import Settings
 from metricscope.readers.files import Files
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
-from metricscope.readers.load import load_study
 from metricscope.readers.sources import collect
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
@@ -73,31 +73,28 @@ def add_live_argument(parser: ArgumentParser) -> None:
     )
 
 
-def load(args: Namespace) -> tuple[Study, Settings]:
-    _, study, settings = load_with_inputs(args)
-    return study, settings
-
-
-def load_with_inputs(args: Namespace) -> tuple[Inputs, Study, Settings]:
+def load(args: Namespace) -> tuple[Project, Study]:
     paths, decision = _model_paths(args.pred), _decision(args)
     inputs = Inputs(
         predictions={model: _collect([path]) for model, path in paths.items()},
         **{role: _collect(getattr(args, role)) for role in _ROLES},
         choices=_choices(args, paths, decision),
     )
+    dataset = Dataset(inputs, scheduler=args.scheduler)
     with terminal_progress():
-        study = load_study(inputs, args.scheduler)
+        study = dataset.read()
     settings, notes = decision.settings_for(study) if decision else (Settings(), [])
     notes += apply_flags(args, study, settings)
-    return inputs, replace(study, notes=(*study.notes, *notes)) if notes else study, settings
+    study = replace(study, notes=(*study.notes, *notes)) if notes else study
+    return Project(dataset, settings, _read_live(args, study, inputs.choices)), study
 
 
-def read_live_arguments(args: Namespace, study: Study) -> dict[str, LiveSample]:
+def _read_live(args: Namespace, study: Study, choices: Mapping[str, str]) -> dict[str, LiveSample]:
     """The `--live` files by model."""
-    from metricscope.readers.tables import read_live
+    samples = {}
+    for text in getattr(args, "live", ()):
+        from metricscope.readers.tables import read_live
 
-    samples, choices = {}, _choices(args, study.models, _decision(args))
-    for text in args.live or ():
         name, path = _named_path(text)
         model = name or (study.models[0] if len(study.models) == 1 else _stem(path))
         if model not in study.models:

@@ -6,10 +6,9 @@ from metricscope.cli import dashboard
 from metricscope.cli.inputs import (
     add_input_arguments,
     add_live_argument,
-    load_with_inputs,
-    read_live_arguments,
+    load,
 )
-from metricscope.server.launch import Opened
+from metricscope.project.project import Project
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,8 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    def load() -> Opened:
-        inputs, study, settings = load_with_inputs(args)
-        return Opened(inputs, settings, args.scheduler, read_live_arguments(args, study), study)
+    def opened() -> Project:
+        project, study = load(args)
+        project.dataset.share(study)
+        return project
 
-    return dashboard.run(args, load)
+    return dashboard.run(args, opened)

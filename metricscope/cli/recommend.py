@@ -7,7 +7,7 @@ from pathlib import Path
 
 from metricscope.cli import output
 from metricscope.cli.destination import check_destination, save
-from metricscope.cli.inputs import add_input_arguments, load_with_inputs
+from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.cli.values import by_label, for_label, number
 from metricscope.decide import apply_recommendations, recommend
 from metricscope.decide.recommendation import top_negatives
@@ -61,7 +61,8 @@ def run(args: Namespace) -> int:
     goals = _goals(args)
     if args.out:
         check_destination(args.out)
-    inputs, study, settings = load_with_inputs(args)
+    project, study = load(args)
+    settings = project.settings
     _set_goals(args, goals, study, settings)
     with output.terminal_progress():
         document = recommendations(study, settings)
@@ -74,7 +75,7 @@ def run(args: Namespace) -> int:
                     f"that {model} was given."
                 )
         write = decision_csv if args.out.suffix.lower() == ".csv" else decision_json
-        save(args.out, write(study, decided, inputs.choices))
+        save(args.out, write(study, decided, project.choices))
     if args.json:
         output.print_json(document)
     else:

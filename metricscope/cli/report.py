@@ -8,8 +8,7 @@ from metricscope.cli.destination import check_destination, save
 from metricscope.cli.inputs import (
     add_input_arguments,
     add_live_argument,
-    load_with_inputs,
-    read_live_arguments,
+    load,
 )
 from metricscope.report import Contents, build_report
 
@@ -28,11 +27,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     check_destination(args.out)
-    inputs, study, settings = load_with_inputs(args)
-    live = read_live_arguments(args, study)
+    project, study = load(args)
     contents = Contents(args.title, study.models, study.labels[0], args.include_examples)
     with output.terminal_progress():
-        report = build_report(study, settings, contents, choices=inputs.choices, live=live)
+        report = build_report(study, project, contents)
     save(args.out, report)
     output.print_line(f"Wrote {args.out}")
     return 0

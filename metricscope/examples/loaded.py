@@ -7,25 +7,25 @@ from cachetools import cached
 
 from metricscope.examples import EXAMPLES
 from metricscope.examples.example import Example
-from metricscope.readers.load import load_study
+from metricscope.project.project import Dataset, Project
 from metricscope.readers.tables import read_live
 from metricscope.study.base import Study
-from metricscope.study.live import LiveSample
 
 
 @dataclass(frozen=True)
 class LoadedExample:
-    """Copy `example.settings` before changing them."""
+    """Copy the project before changing it."""
 
     example: Example
     study: Study
-    live: dict[str, LiveSample]
+    project: Project
 
 
 @cached({}, condition=threading.Condition())
 def loaded_example(name: str) -> LoadedExample:
     """A second caller waits for the first, and does not build it again."""
     example = EXAMPLES[name].build()
-    study = load_study(example.inputs)
+    dataset = Dataset(example.inputs, EXAMPLES[name].title)
+    dataset.share(study := dataset.read())
     live = {model: read_live(files, study, model) for model, files in example.live.items()}
-    return LoadedExample(example, study, live)
+    return LoadedExample(example, study, Project(dataset, example.settings, live))

@@ -1,7 +1,7 @@
 """Fills the report's template."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from importlib.metadata import version
@@ -19,6 +19,7 @@ from metricscope.decide.wording import money_range, period
 from metricscope.exports import csv_bytes
 from metricscope.formatting import money, plural, threshold_text, whole
 from metricscope.glossary import TERMS
+from metricscope.project.project import Project
 from metricscope.project.settings import Settings
 from metricscope.report.decision import decision_table
 from metricscope.report.views import label_views
@@ -45,17 +46,10 @@ class Contents:
     models: Sequence[str]
     label: str
     examples: bool = False
-    synthetic: bool = False
 
 
-def build_report(
-    study: Study,
-    settings: Settings,
-    contents: Contents,
-    *,
-    choices: Mapping[str, str],
-    live: Mapping[str, LiveSample],
-) -> bytes:
+def build_report(study: Study, project: Project, contents: Contents) -> bytes:
+    settings, choices, live = project.settings, project.choices, project.live
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     environment.filters |= {
         "money": lambda value: money(value, settings.currency),
@@ -73,6 +67,7 @@ def build_report(
         contents=contents,
         study=study,
         choices=choices,
+        synthetic=project.dataset.example,
         size=plural(len(study.ids), study.nouns.item),
         unit=settings.unit if study.units else "",
         volume=settings.volume,

@@ -45,7 +45,7 @@ def app_options() -> dict[str, Any]:
 def _prepare_first_page() -> None:
     """While the browser is still fetching Streamlit's scripts."""
     given = launch.options().opened
-    study = given.study if given else loaded_example(FIRST_EXAMPLE).study
+    study = given.dataset.read() if given else loaded_example(FIRST_EXAMPLE).study
     study.mean_average_precision(study.models[0])
 
 

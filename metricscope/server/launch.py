@@ -1,11 +1,9 @@
 """Starting the dashboard in this process, and what the command line hands to it."""
 
-import copy
 import socket
 import threading
 import webbrowser
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -15,34 +13,20 @@ from metricscope.errors import InputError
 from metricscope.server.access import is_loopback
 
 if TYPE_CHECKING:
-    from metricscope.project.settings import Settings
-    from metricscope.readers.inputs import Inputs
-    from metricscope.study.base import Study
-    from metricscope.study.live import LiveSample
+    from metricscope.project.project import Project
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 @dataclass(frozen=True)
-class Opened:
-    """What `metricscope open` loaded. `live` is by model."""
-
-    inputs: "Inputs"
-    settings: "Settings"
-    scheduler: str | None
-    live: Mapping[str, "LiveSample"]
-    study: "Study"
-
-
-@dataclass(frozen=True)
 class Options:
-    """With no `port`, the first free one from 8501 is taken."""
+    """With no `port`, the first free one from 8501 is taken. Visitors get copies of `opened`."""
 
     host: str = "127.0.0.1"
     port: int | None = None
     browser: bool = False
     require_token: bool = False
-    opened: Opened | None = None
+    opened: "Project | None" = None
 
 
 _options = Options()
@@ -50,12 +34,6 @@ _options = Options()
 
 def options() -> Options:
     return _options
-
-
-def opened() -> Opened | None:
-    """Visitors share the study, which is frozen, and each gets settings of their own."""
-    given = _options.opened
-    return given and replace(given, settings=copy.deepcopy(given.settings))
 
 
 def check_address(host: str, port: int | None) -> None:

@@ -22,7 +22,7 @@ URGENT = "Urgent"
 def steps(loaded: LoadedExample) -> Iterator[Step]:
     study, settings = loaded.study, loaded.example.settings
     model = study.models[0]
-    live, counts = loaded.live[model], study.counts(model, URGENT, Policy(0.5))
+    live, counts = loaded.project.live[model], study.counts(model, URGENT, Policy(0.5))
     yield Step(
         "This model looks perfect",
         f"Tested on {len(study.ids):,} labelled emails, it catches {percent(counts.recall, 0)} of "

@@ -4,31 +4,31 @@ import math
 
 import streamlit as st
 
-from metricscope.server.workspace import Workspace
+from metricscope.ui.session import Tab
 
 
-def sync_address(work: Workspace) -> None:
+def sync_address(tab: Tab) -> None:
     """Read the URL once, on arrival; after that it follows the work, and may lag behind it."""
     if "address_read" not in st.session_state:
         st.session_state["address_read"] = True
-        _read(work)
-    wanted = {"model": work.model, "label": work.label, "threshold": repr(float(work.threshold))}
+        _read(tab)
+    wanted = {"model": tab.model, "label": tab.label, "threshold": repr(float(tab.threshold))}
     if st.query_params.to_dict() != wanted:
         st.query_params.from_dict(wanted)
 
 
-def _read(work: Workspace) -> None:
-    model = st.query_params.get("model", work.model)
-    label = st.query_params.get("label", work.label)
-    if model not in work.study.models or label not in work.study.labels:
+def _read(tab: Tab) -> None:
+    model = st.query_params.get("model", tab.model)
+    label = st.query_params.get("label", tab.label)
+    if model not in tab.study.models or label not in tab.study.labels:
         st.toast("This link was made for other data, so its label and threshold were not used.")
         return
-    work.model, work.label = model, label
-    if "reloaded" in st.query_params and work.settings.policies:
+    tab.model, tab.label = model, label
+    if "reloaded" in st.query_params and tab.settings.policies:
         return
     try:
         threshold = float(st.query_params.get("threshold", "nan"))
     except ValueError:
         return
-    if not math.isnan(threshold) and threshold != work.threshold:
-        work.settings.set_threshold(model, label, threshold)
+    if not math.isnan(threshold) and threshold != tab.threshold:
+        tab.settings.set_threshold(model, label, threshold)

@@ -8,7 +8,7 @@ import streamlit as st
 from metricscope.project.settings import Settings
 from metricscope.ui.components import component
 from metricscope.ui.releases import scope_of
-from metricscope.ui.session import workspace
+from metricscope.ui.session import current_tab
 from metricscope.views import panels
 from metricscope.views.figures.base import Figure
 from metricscope.views.stops import stop_text
@@ -42,7 +42,7 @@ def show_view(
         state = {
             "key": key,
             "view": view.id,
-            "scope": scope_of(workspace(), settings, key),
+            "scope": scope_of(current_tab(), settings, key),
             "stops": [stop_text(threshold) for threshold in thresholds],
             "ticket": st.session_state.get("ticket"),
         }

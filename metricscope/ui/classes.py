@@ -5,15 +5,15 @@ import streamlit as st
 
 from metricscope.formatting import decimal
 from metricscope.glossary import TERMS
-from metricscope.server.workspace import Workspace
 from metricscope.ui.charts import show_chart
 from metricscope.ui.controls import download_table, model_picker
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.figures.threshold import class_confusion_figure
 
 
-def show_classes(work: Workspace, with_picker: bool = False) -> None:
-    confusion = work.study.class_confusion(work.model)
+def show_classes(tab: Tab, with_picker: bool = False) -> None:
+    confusion = tab.study.class_confusion(tab.model)
     if confusion is None:
         return
     counts = confusion.counts
@@ -26,9 +26,9 @@ def show_classes(work: Workspace, with_picker: bool = False) -> None:
             "Right": each.tp,
         }
     )
-    st.subheader(f"All classes of {plain(work.model)}, by top score", anchor=False)
+    st.subheader(f"All classes of {plain(tab.model)}, by top score", anchor=False)
     if with_picker:
-        model_picker(work)
+        model_picker(tab)
     matrix, by_class = st.columns([3, 2])
     with matrix:
         figure = class_confusion_figure(confusion.classes, counts)
@@ -39,9 +39,9 @@ def show_classes(work: Workspace, with_picker: bool = False) -> None:
         )
         download_table(cells.reset_index(allow_duplicates=True), "class-confusion")
     with by_class:
-        if ious := work.study.class_iou(work.model):
+        if ious := tab.study.class_iou(tab.model):
             table["IoU"] = table["Class"].map(ious)
-            st.metric("mIoU", decimal(work.study.miou(work.model)), help=TERMS["miou"])
+            st.metric("mIoU", decimal(tab.study.miou(tab.model)), help=TERMS["miou"])
         whole = st.column_config.NumberColumn(format="%,d")
         formats = dict.fromkeys(("True", "Chosen", "Right"), whole)
         st.dataframe(table, hide_index=True, column_config=formats, placeholder="n/a")

@@ -15,9 +15,8 @@ from metricscope.examples import EXAMPLES
 from metricscope.exports import csv_bytes, download_name
 from metricscope.glossary import TERMS
 from metricscope.progress import watched_by
-from metricscope.server.workspace import Workspace
 from metricscope.ui.navigation import visits
-from metricscope.ui.session import open_example
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
 PROGRESS_SECONDS = 0.2
@@ -43,49 +42,49 @@ def bound(
     widget(label, *args, key=key, on_change=lambda: store(st.session_state[key]), **options)
 
 
-def _picker(work: Workspace, field: str, choices: tuple[str, ...], help: str | None) -> None:
+def _picker(tab: Tab, field: str, choices: tuple[str, ...], help: str | None) -> None:
     if len(choices) > 1:
         bound(
             st.selectbox,
             field.capitalize(),
             choices,
-            key=f"{field}-{work.revision}",
-            value=getattr(work, field),
-            store=lambda chosen: setattr(work, field, chosen),
+            key=f"{field}-{tab.revision}",
+            value=getattr(tab, field),
+            store=lambda chosen: setattr(tab, field, chosen),
             help=help,
             width=230,
         )
 
 
-def model_picker(work: Workspace) -> None:
-    _picker(work, "model", work.study.models, None)
+def model_picker(tab: Tab) -> None:
+    _picker(tab, "model", tab.study.models, None)
 
 
-def label_picker(work: Workspace) -> None:
-    _picker(work, "label", work.study.labels, TERMS["label"])
+def label_picker(tab: Tab) -> None:
+    _picker(tab, "label", tab.study.labels, TERMS["label"])
 
 
-def unit_switch(work: Workspace) -> None:
-    if work.study.units:
+def unit_switch(tab: Tab) -> None:
+    if tab.study.units:
         bound(
             st.segmented_control,
             "Count",
-            work.study.units,
+            tab.study.units,
             format_func=str.capitalize,
             required=True,
             key="unit",
-            value=work.settings.unit,
-            store=lambda unit: setattr(work.settings, "unit", unit),
+            value=tab.settings.unit,
+            store=lambda unit: setattr(tab.settings, "unit", unit),
             help=TERMS["unit"],
         )
 
 
-def cost_inputs(work: Workspace) -> None:
+def cost_inputs(tab: Tab) -> None:
     """The current label's two costs."""
-    label = work.label
+    label = tab.label
 
     def store(field: str, cost: float) -> None:
-        work.settings.update_label(label, **{field: cost})
+        tab.settings.update_label(label, **{field: cost})
 
     for term, field in (("miss", "cost_fn"), ("false_alarm", "cost_fp")):
         bound(
@@ -94,25 +93,25 @@ def cost_inputs(work: Workspace) -> None:
             min_value=0.0,
             step=0.1,
             format="%g",
-            key=f"{field}-{work.revision}",
-            value=float(getattr(work.settings.label(label), field)),
+            key=f"{field}-{tab.revision}",
+            value=float(getattr(tab.settings.label(label), field)),
             store=partial(store, field),
             help=TERMS[term],
             width=170,
         )
 
 
-def volume_inputs(work: Workspace) -> None:
+def volume_inputs(tab: Tab) -> None:
     """The volume a day and the currency."""
-    settings = work.settings
+    settings = tab.settings
     bound(
         partial(st.number_input, value=None),
-        f"{work.study.nouns.item.capitalize()}s a day",
+        f"{tab.study.nouns.item.capitalize()}s a day",
         min_value=0.0,
         step=100.0,
         format="%.10g",
         placeholder="not set",
-        key=f"volume-{work.revision}",
+        key=f"volume-{tab.revision}",
         value=settings.volume and float(settings.volume),
         store=lambda volume: setattr(settings, "volume", volume or None),
         help=TERMS["volume"],
@@ -122,21 +121,21 @@ def volume_inputs(work: Workspace) -> None:
         st.text_input,
         "Currency",
         max_chars=8,
-        key=f"currency-{work.revision}",
+        key=f"currency-{tab.revision}",
         value=settings.currency,
         store=lambda currency: setattr(settings, "currency", currency.strip()),
         width=90,
     )
 
 
-def does_not_apply(work: Workspace, reason: str, example: str) -> NoReturn:
+def does_not_apply(tab: Tab, reason: str, example: str) -> NoReturn:
     """End the page with the reason, and an offer of an example that it does apply to."""
     st.info(reason)
     if st.button(f"Open the {EXAMPLES[example].title} example", type="primary"):
         with st.spinner("Preparing the example"):
-            open_example(work, example)
+            tab.open_example(example)
         st.rerun()
-    if work.dataset.example is None:
+    if tab.project.dataset.example is None:
         st.caption("Your own data is kept: return to it from the Data page.")
     st.stop()
 

@@ -22,26 +22,27 @@ from metricscope.decide.record import decision_csv, decision_json, read_decision
 from metricscope.errors import InputError
 from metricscope.exports import download_name
 from metricscope.formatting import listed, money, plural
+from metricscope.project.project import Dataset
 from metricscope.project.settings import Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.load import NO_GROUP
-from metricscope.server.workspace import Dataset, Workspace
 from metricscope.study.base import Study
 from metricscope.ui.controls import download_table, progress_bar, show_error
 from metricscope.ui.decide_table import goal_kinds, tell
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
 # Changes to `LabelSettings`.
 Changes = dict[str, Any]
 
 
-def apply_all(work: Workspace, labels: list[str] | None = None) -> None:
-    work.share_slider = False
-    if kept := apply_recommendations(work.study, work.model, work.settings, labels):
+def apply_all(tab: Tab, labels: list[str] | None = None) -> None:
+    tab.share_slider = False
+    if kept := apply_recommendations(tab.study, tab.model, tab.settings, labels):
         tell("warning", f"There is no advice for {listed(kept)}: the threshold in use stays.")
 
 
-def _preset(work: Workspace) -> Changes:
+def _preset(tab: Tab) -> Changes:
     name = st.selectbox("Which mistake is worse?", list(PRESETS), index=1)
     st.caption(
         "Only the ratio decides the threshold. Costs are then in units of the lesser mistake."
@@ -49,7 +50,7 @@ def _preset(work: Workspace) -> Changes:
     return dict(zip(("cost_fp", "cost_fn"), PRESETS[name], strict=True))
 
 
-def _amounts(work: Workspace) -> Changes:
+def _amounts(tab: Tab) -> Changes:
     costs = {}
     for column, (field, name) in zip(
         st.columns(2), (("cost_fn", "miss"), ("cost_fp", "false alarm")), strict=True
@@ -60,22 +61,22 @@ def _amounts(work: Workspace) -> Changes:
     return {field: cost for field, cost in costs.items() if cost is not None}
 
 
-def _from_wage(work: Workspace) -> Changes:
+def _from_wage(tab: Tab) -> Changes:
     left, right = st.columns(2)
     wage = left.number_input("Hourly wage", 0.0, value=20.0, step=1.0, format="%g")
     fixes = right.number_input("Fixes an hour", 0.01, value=100.0, step=10.0, format="%g")
     fields = {"A false alarm": ["cost_fp"], "A miss": ["cost_fn"], "Both": ["cost_fp", "cost_fn"]}
     which = st.radio("What takes a fix?", list(fields), horizontal=True)
-    st.caption(plain(f"One fix costs {money(wage / fixes, work.settings.currency)}."))
+    st.caption(plain(f"One fix costs {money(wage / fixes, tab.settings.currency)}."))
     return dict.fromkeys(fields[which], wage / fixes)
 
 
-def _goal(work: Workspace) -> Changes:
+def _goal(tab: Tab) -> Changes:
     left, right = st.columns(2)
-    kind = left.selectbox("Goal", goal_kinds(work), format_func=GOAL_NAMES.__getitem__)
+    kind = left.selectbox("Goal", goal_kinds(tab), format_func=GOAL_NAMES.__getitem__)
     if kind not in USUAL_TARGETS:
         return {"goal": goal_from(kind)}
-    most = "Items a day" if work.settings.volume else "Items in the loaded data"
+    most = "Items a day" if tab.settings.volume else "Items in the loaded data"
     name = most if kind == "capacity" else f"{kind.capitalize()}, %"
     if kind != "capacity":
         st.caption("Promised with 95% confidence, for each label by itself.")
@@ -86,41 +87,41 @@ def _goal(work: Workspace) -> Changes:
     }
 
 
-def _threshold(work: Workspace) -> Changes:
+def _threshold(tab: Tab) -> Changes:
     typed = st.text_input("Threshold", "0.5", help="A number, flag nothing or flag everything.")
     return {"threshold": threshold_from(typed)}
 
 
-def _live_rate(work: Workspace) -> Changes:
+def _live_rate(tab: Tab) -> Changes:
     st.caption("If the label is rarer or commoner in live use than here, costs are reweighted.")
     typed = st.number_input("Live rate, %", value=None, format="%g", placeholder="as in the data")
     return {"prevalence": prevalence_from(typed)}
 
 
 @st.dialog("Set costs and goals", width="medium")
-def set_many(work: Workspace) -> None:
-    every = work.study.labels
+def set_many(tab: Tab) -> None:
+    every = tab.study.labels
     labels = st.multiselect("Labels", every, placeholder="All labels") or every
-    forms: dict[str, Callable[[Workspace], Changes]] = {
+    forms: dict[str, Callable[[Tab], Changes]] = {
         "Preset": _preset,
         "Costs": _amounts,
         "From a wage": _from_wage,
         "Goal": _goal,
         "Threshold": _threshold,
-        **({"Live rate": _live_rate} if work.study.live_rate(0.5) else {}),
+        **({"Live rate": _live_rate} if tab.study.live_rate(0.5) else {}),
     }
     form = st.segmented_control("What to set", list(forms), default="Preset", required=True)
     try:
-        changes = forms[form](work)
+        changes = forms[form](tab)
     except ValueError as error:
         st.error(plain(f"That cannot be set: {error}."))
         return
     if st.button(f"Set for {plural(len(labels), 'label')}", type="primary"):
         for label in labels:
             if "threshold" in changes:
-                work.settings.set_threshold(work.model, label, changes["threshold"])
+                tab.settings.set_threshold(tab.model, label, changes["threshold"])
             else:
-                work.settings.update_label(label, **changes)
+                tab.settings.update_label(label, **changes)
         st.rerun()
 
 
@@ -138,79 +139,77 @@ def _uploaded(title: str, key: str, use: Callable[[InputFile], list[str]]) -> No
 
 
 @st.dialog("Import costs")
-def import_table(work: Workspace) -> None:
+def import_table(tab: Tab) -> None:
     st.write("A table with the columns `label`, `cost_fp` (a false alarm) and `cost_fn` (a miss).")
-    costs = ((name, work.settings.costs(name)) for name in work.study.labels)
+    costs = ((name, tab.settings.costs(name)) for name in tab.study.labels)
     rows = [(name, each.false_alarm, each.miss) for name, each in costs]
     template = pd.DataFrame(rows, columns=["label", "cost_fp", "cost_fn"])
     download_table(template, "costs", "The present costs, to fill in")
-    use = partial(import_costs, labels=work.study.labels, settings=work.settings)
+    use = partial(import_costs, labels=tab.study.labels, settings=tab.settings)
     _uploaded("Table of costs", "decide-costs", use)
 
 
-def _read_again(work: Workspace, choices: dict[str, str]) -> tuple[Dataset, Study]:
-    if choices == dict(work.dataset.inputs.choices):
-        return work.dataset, work.study
-    dataset = work.dataset.choosing(choices)
+def _read_again(tab: Tab, choices: dict[str, str]) -> tuple[Dataset, Study]:
+    if choices == dict(tab.project.choices):
+        return tab.project.dataset, tab.study
+    dataset = tab.project.dataset.choosing(choices)
     with progress_bar():
         return dataset, dataset.read()
 
 
-def _restore(work: Workspace, file: InputFile) -> list[str]:
+def _restore(tab: Tab, file: InputFile) -> list[str]:
     decision = read_decision(file)
-    decision.check_kind(work.study)
-    choices = decision.choices_for(work.study.models)
+    decision.check_kind(tab.study)
+    choices = decision.choices_for(tab.study.models)
     # Other files may have needed reading options of their own.
-    same = decision.made_on(work.study)
-    dataset, study = _read_again(
-        work, choices if same else {**work.dataset.inputs.choices, **choices}
-    )
+    same = decision.made_on(tab.study)
+    dataset, study = _read_again(tab, choices if same else {**tab.project.choices, **choices})
     settings, notes = decision.settings_for(study)
-    work.show(dataset, study, settings, work.live)
+    tab.work.show(replace(tab.project, dataset=dataset, settings=settings), study)
     origin = "these same files" if same else "other files, and is now applied to these"
     return [f"The decision is restored. It was made on {origin}.", *notes]
 
 
 @st.dialog("Load a decision")
-def load_decision(work: Workspace) -> None:
+def load_decision(tab: Tab) -> None:
     st.write(
         "Restores the thresholds, costs, goals and reading options from an exported JSON file."
     )
-    _uploaded("Decision file", "decide-file", partial(_restore, work))
+    _uploaded("Decision file", "decide-file", partial(_restore, tab))
 
 
-def group_picker(work: Workspace) -> None:
-    if work.study.meta.columns.empty:
+def group_picker(tab: Tab) -> None:
+    if tab.study.meta.columns.empty:
         return
-    options, now = [NO_GROUP, *work.study.meta.columns], work.study.group_column or NO_GROUP
+    options, now = [NO_GROUP, *tab.study.meta.columns], tab.study.group_column or NO_GROUP
     chosen = st.selectbox(
         "Group related items by",
         options,
         options.index(now),
-        key=f"decide-group-{work.revision}",
+        key=f"decide-group-{tab.revision}",
         width=200,
         help="Items from one thread, patient or video are not independent. Name the column that "
         "groups them, or the ranges and promises will be too confident.",
     )
     if chosen != now:
-        dataset, study = _read_again(work, {**work.dataset.inputs.choices, "group": chosen})
-        work.show(dataset, study, work.settings, work.live)
+        dataset, study = _read_again(tab, {**tab.project.choices, "group": chosen})
+        tab.work.show(replace(tab.project, dataset=dataset), study)
         st.rerun()
 
 
-def export(work: Workspace, ready: bool) -> None:
-    study, choices, live = work.study, dict(work.dataset.inputs.choices), work.settings
+def export(tab: Tab, ready: bool) -> None:
+    study, choices, live = tab.study, dict(tab.project.choices), tab.settings
     settings: Settings = replace(live, labels=dict(live.labels), policies=dict(live.policies))
     content = repr((study.digests, settings, choices)).encode(errors="replace")
     with st.popover("Export", icon=":material/download:", disabled=not ready):
         st.write("The thresholds **in use**, with their costs, goals and reading options.")
         advised = {
-            n: recommend(study, work.model, n, settings).applied for n in study.labels if ready
+            n: recommend(study, tab.model, n, settings).applied for n in study.labels if ready
         }
         if other := [
             n
             for n, cut in advised.items()
-            if cut not in (None, settings.policy(work.model, n).threshold)
+            if cut not in (None, settings.policy(tab.model, n).threshold)
         ]:
             st.warning(plain(f"Not at the recommended threshold: {listed(other, 5)}."))
         for title, suffix, write in (

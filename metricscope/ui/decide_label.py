@@ -8,11 +8,11 @@ from metricscope.decide.outline_price import outline_price
 from metricscope.decide.recommendation import top_negatives
 from metricscope.decide.wording import period, short_threshold
 from metricscope.formatting import decimal, money, percent
-from metricscope.server.workspace import Workspace
 from metricscope.study.base import Study
 from metricscope.ui import navigation
 from metricscope.ui.controls import download_table
 from metricscope.ui.decide_actions import apply_all
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
 
@@ -21,8 +21,8 @@ def _span(ends: tuple[float, float]) -> str:
     return f"{high} or lower" if ends[0] == float("-inf") else f"{low} to {high}"
 
 
-def _facts(work: Workspace, advice: Recommendation) -> dict[str, str]:
-    settings, facts = work.settings, {}
+def _facts(tab: Tab, advice: Recommendation) -> dict[str, str]:
+    settings, facts = tab.settings, {}
     if advice.good_range:
         facts["About as good"] = f"any threshold from {_span(advice.good_range)}"
     if advice.guaranteed_range:
@@ -41,12 +41,12 @@ def _facts(work: Workspace, advice: Recommendation) -> dict[str, str]:
     return facts
 
 
-def _show_blockers(work: Workspace, study: Study) -> None:
-    if rows := top_negatives(study, work.model, work.label, work.settings):
+def _show_blockers(tab: Tab, study: Study) -> None:
+    if rows := top_negatives(study, tab.model, tab.label, tab.settings):
         st.write("These rows score highest yet lack the label. Check whether their truth is right.")
         table: dict[str, object] = {
             "Row": study.ids[rows],
-            "Score": study.item_scores(work.model)[work.label][rows],
+            "Score": study.item_scores(tab.model)[tab.label][rows],
         }
         if study.text_column:
             table["Text"] = study.texts(rows)
@@ -54,11 +54,11 @@ def _show_blockers(work: Workspace, study: Study) -> None:
         download_table(pd.DataFrame(table), "top-negatives")
 
 
-def _show_outline_price(work: Workspace, study: Study) -> None:
-    if (price := outline_price(study, work.model, work.label, work.settings)) is None:
+def _show_outline_price(tab: Tab, study: Study) -> None:
+    if (price := outline_price(study, tab.model, tab.label, tab.settings)) is None:
         return
-    currency, extra = work.settings.currency, price.by_iou.cost - price.by_count.cost
-    added = f"add {money(extra, currency)} {period(work.settings)}" if extra > 0 else "add nothing"
+    currency, extra = tab.settings.currency, price.by_iou.cost - price.by_count.cost
+    added = f"add {money(extra, currency)} {period(tab.settings)}" if extra > 0 else "add nothing"
     st.write(plain(f"Choosing by IoU would {added} to the cost of missed and spurious objects."))
     rows = [
         {
@@ -76,18 +76,18 @@ def _show_outline_price(work: Workspace, study: Study) -> None:
     download_table(pd.DataFrame(rows), "iou-against-count")
 
 
-def show_label(work: Workspace) -> None:
-    study = work.study
-    advice = recommend(study, work.model, work.label, work.settings)
+def show_label(tab: Tab) -> None:
+    study = tab.study
+    advice = recommend(study, tab.model, tab.label, tab.settings)
     show = st.success if advice.status == "ok" else st.warning
-    show(f"**{plain(work.label)}.** {plain(advice.message)}")
-    if facts := _facts(work, advice):
+    show(f"**{plain(tab.label)}.** {plain(advice.message)}")
+    if facts := _facts(tab, advice):
         st.markdown("\n".join(f"- **{name}:** {plain(fact)}" for name, fact in facts.items()))
-    _show_blockers(work, study)
-    _show_outline_price(work, study)
+    _show_blockers(tab, study)
+    _show_outline_price(tab, study)
     with st.container(horizontal=True, vertical_alignment="center"):
-        unchanged = advice.applied in (None, work.threshold)
+        unchanged = advice.applied in (None, tab.threshold)
         st.button(
-            "Apply to this label", on_click=apply_all, args=(work, [work.label]), disabled=unchanged
+            "Apply to this label", on_click=apply_all, args=(tab, [tab.label]), disabled=unchanged
         )
         st.page_link(navigation.page("threshold"), label="See it on the Threshold page")

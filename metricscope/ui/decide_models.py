@@ -9,9 +9,9 @@ from metricscope.decide.compare import Comparison, Contender, Ranking, compare
 from metricscope.decide.wording import short_threshold
 from metricscope.formatting import UNDEFINED, percent
 from metricscope.glossary import TERMS
-from metricscope.server.workspace import Workspace
 from metricscope.ui.charts import show_chart
 from metricscope.ui.controls import download_table, progress_bar
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.figures.decide import calibration_figure, gaps_figure, ranks_figure
 
@@ -33,17 +33,17 @@ def _cell(comparison: Comparison, ranking: Ranking, who: Contender, currency: st
     return " ".join(parts)
 
 
-def show_comparison(work: Workspace) -> None:
-    together = len(work.study.labels) > 1 and st.toggle("All the labels together")
+def show_comparison(tab: Tab) -> None:
+    together = len(tab.study.labels) > 1 and st.toggle("All the labels together")
     with progress_bar():
-        comparison = compare(work.study, None if together else work.label, work.settings)
-    subject = "All the labels" if together else plain(work.label)
+        comparison = compare(tab.study, None if together else tab.label, tab.settings)
+    subject = "All the labels" if together else plain(tab.label)
     st.markdown(f"**{subject}.** {plain(' '.join(comparison.verdicts()))}")
     if not comparison.rankings:
         return
     order = [each.contender for each in comparison.rankings[-1].standings]
     cells = {
-        ranking.title: [_cell(comparison, ranking, who, work.settings.currency) for who in order]
+        ranking.title: [_cell(comparison, ranking, who, tab.settings.currency) for who in order]
         for ranking in comparison.rankings
     }
     st.table(pd.DataFrame({"Model": [plain(who.name) for who in order], **cells}), hide_index=True)
@@ -51,7 +51,7 @@ def show_comparison(work: Workspace) -> None:
         "Each model is at its own best threshold (in brackets) for each measure, and tested on "
         "data that played no part in choosing it; yes/no answers are taken as they are. ▲ and ▼ "
         "show places gained or lost against the order by cost."
-        + (" Counts are per image." if MISTAKES in work.study.measures else "")
+        + (" Counts are per image." if MISTAKES in tab.study.measures else "")
     )
     left, right = st.columns(2)
     with left:
@@ -71,8 +71,8 @@ def show_comparison(work: Workspace) -> None:
             )
 
 
-def show_calibration(work: Workspace) -> None:
-    found = {model: calibration(work.study, model, work.label) for model in work.study.models}
+def show_calibration(tab: Tab) -> None:
+    found = {model: calibration(tab.study, model, tab.label) for model in tab.study.models}
     models = {model: each[1] for model, each in found.items() if each}
     if not models:
         st.info("Calibration needs scores between 0 and 1, and no model here gives them.")

@@ -15,7 +15,7 @@ from metricscope.formatting import money, plural
 from metricscope.glossary import TERMS
 from metricscope.progress import steps
 from metricscope.project.settings import GoalKind
-from metricscope.server.workspace import Workspace
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
 FIRST_LOOK_SECONDS = 0.25
@@ -33,26 +33,26 @@ def show_messages() -> None:
         getattr(st, kind)(plain(text))
 
 
-def start_work(work: Workspace) -> list[str]:
+def start_work(tab: Tab) -> list[str]:
     """Work out what can be in a moment, so that the page shows at once. Returns what is left."""
     unhurried = st.session_state.pop("decide-finished", False)
     deadline = time.monotonic() + FIRST_LOOK_SECONDS
-    for done, label in enumerate(work.study.labels):
+    for done, label in enumerate(tab.study.labels):
         if not unhurried and time.monotonic() > deadline:
-            return list(work.study.labels[done:])
-        prepare(work.study, work.model, label, work.settings)
+            return list(tab.study.labels[done:])
+        prepare(tab.study, tab.model, label, tab.settings)
     return []
 
 
-def finish_work(work: Workspace, pending: list[str]) -> None:
+def finish_work(tab: Tab, pending: list[str]) -> None:
     for label in steps("Recommending thresholds", pending):
-        prepare(work.study, work.model, label, work.settings)
+        prepare(tab.study, tab.model, label, tab.settings)
     st.session_state["decide-finished"] = True
 
 
-def show_totals(work: Workspace) -> None:
-    settings = work.settings
-    total = totals(work.study, work.model, settings)
+def show_totals(tab: Tab) -> None:
+    settings = tab.settings
+    total = totals(tab.study, tab.model, settings)
     (name, recommended), *others = total.named()
     first, *rest = st.columns([3, 2, 2, 2, 2])
     limits = money_range(total.low, total.high, settings.currency)
@@ -87,14 +87,14 @@ def show_totals(work: Workspace) -> None:
         )
 
 
-def goal_kinds(work: Workspace) -> list[GoalKind]:
-    return [kind for kind in GOAL_NAMES if kind != "iou" or work.study.overlap]
+def goal_kinds(tab: Tab) -> list[GoalKind]:
+    return [kind for kind in GOAL_NAMES if kind != "iou" or tab.study.overlap]
 
 
-def _columns(work: Workspace, sheet: pd.DataFrame) -> dict[str, Any]:
+def _columns(tab: Tab, sheet: pd.DataFrame) -> dict[str, Any]:
     number, text = st.column_config.NumberColumn, st.column_config.TextColumn
     cost = partial(number, min_value=0.0, required=True, format="plain")
-    goals = [GOAL_NAMES[kind] for kind in goal_kinds(work)]
+    goals = [GOAL_NAMES[kind] for kind in goal_kinds(tab)]
     target_help = "A percentage for precision or recall; for Flag at most, a number a day."
     live_help = f"{TERMS['prevalence']} Give it where live use differs from the loaded data."
     return {
@@ -109,7 +109,7 @@ def _columns(work: Workspace, sheet: pd.DataFrame) -> dict[str, Any]:
         "Target": number(help=target_help, width=70, format="plain"),
         "Recommended": text(width=110),
         "In use": text(width=100, help="A number, flag nothing or flag everything."),
-        "Expected cost": number(format="%,.2f", help=f"Cross-validated, {period(work.settings)}."),
+        "Expected cost": number(format="%,.2f", help=f"Cross-validated, {period(tab.settings)}."),
         "95% range": text(help=TERMS["interval"]),
     }
 
@@ -125,19 +125,19 @@ def _new_edits(key: str, sheet: pd.DataFrame) -> list[tuple[str, str, Any]]:
     ]
 
 
-def show_table(work: Workspace, pending: list[str]) -> None:
-    sheet = label_sheet(work.study, work.model, work.settings, set(pending))
+def show_table(tab: Tab, pending: list[str]) -> None:
+    sheet = label_sheet(tab.study, tab.model, tab.settings, set(pending))
 
     def key() -> str:
-        return f"decide-sheet-{work.revision}-{st.session_state.get('decide-sheets', 0)}"
+        return f"decide-sheet-{tab.revision}-{st.session_state.get('decide-sheets', 0)}"
 
     def store() -> None:
         for label, column, value in _new_edits(key(), sheet):
             try:
-                edit(work.settings, work.model, label, column, value)
+                edit(tab.settings, tab.model, label, column, value)
             except ValueError as error:
                 tell("error", f"{label} was not changed: {error}.")
-            work.label = label
+            tab.label = label
 
     # A fresh editor loses the sort order, so take one only when old edits would hide new values.
     if _new_edits(key(), sheet):
@@ -149,7 +149,7 @@ def show_table(work: Workspace, pending: list[str]) -> None:
         hide_index=True,
         placeholder="",
         disabled=_WORKED_OUT,
-        column_config=_columns(work, sheet),
+        column_config=_columns(tab, sheet),
         row_height=ROW_HEIGHT,
         height="content" if len(sheet) <= MOST_ROWS else ROW_HEIGHT * (MOST_ROWS + 1),
     )

@@ -5,30 +5,34 @@ from collections.abc import Callable
 import streamlit as st
 
 from metricscope.errors import Guess, InputError
-from metricscope.server.workspace import Attempt, Dataset, Workspace
+from metricscope.project.project import Dataset
+from metricscope.server.workspace import Attempt
 from metricscope.ui.controls import progress_bar, show_error
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
 
-def try_loading(work: Workspace, prepare: Callable[[], Dataset], keep_work: bool) -> bool:
+def try_loading(tab: Tab, prepare: Callable[[], Dataset], keep_work: bool) -> bool:
     """Whether it loaded. If not, the workspace keeps its study and records the attempt."""
     dataset = None
     try:
         with st.spinner("Reading the files"), progress_bar():
             dataset = prepare()
-            work.load(dataset, keep_work)
+            tab.work.load(dataset, keep_work)
     except InputError as error:
         # Without its traceback, which would keep the half-read arrays alive.
-        work.attempt = Attempt(dataset, keep_work, InputError(*error.args))
-        work.tidy()
+        tab.work.attempt = Attempt(dataset, keep_work, InputError(*error.args))
+        tab.work.tidy()
         st.toast("Not loaded. The reason is at the top of the Data page.", icon=":material/error:")
         return False
+    if not keep_work:
+        tab.model = tab.label = ""
     return True
 
 
-def show_attempt(work: Workspace) -> bool:
+def show_attempt(tab: Tab) -> bool:
     """Show why the last load failed, and ask its question. True if an answer loaded the data."""
-    attempt = work.attempt
+    attempt = tab.work.attempt
     if attempt is None:
         return False
     error, dataset = attempt.error, attempt.dataset
@@ -46,7 +50,7 @@ def show_attempt(work: Workspace) -> bool:
     if not (confirmed and answer):
         return False
     answered = dataset.choosing({**dataset.inputs.choices, question.key: answer})
-    if not try_loading(work, lambda: answered, attempt.keeps_work):
+    if not try_loading(tab, lambda: answered, attempt.keeps_work):
         st.rerun()
     return True
 

@@ -1,12 +1,13 @@
 """The pages, and moving between them."""
 
-from typing import NoReturn
+from collections.abc import Callable
+from typing import Literal, NoReturn
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from metricscope.assets import app_folder
-from metricscope.server.workspace import Workspace
+from metricscope.ui.session import Tab
 
 PAGES = {
     "data": ("Data", "upload_file"),
@@ -18,12 +19,21 @@ PAGES = {
     "present": ("Present", "co_present"),
     "stories": ("Stories", "auto_stories"),
 }
+_SHARING = ("report", "present", "stories")
 
 
-def page(name: str) -> StreamlitPage:
+def page(name: str, listed: bool = True) -> StreamlitPage:
     title, icon = PAGES[name]
     script = app_folder() / "pages" / f"{name}.py"
-    return st.Page(script, title=title, icon=f":material/{icon}:", url_path=name)
+    shown: Literal["visible", "hidden"] = "visible" if listed else "hidden"
+    return st.Page(script, title=title, icon=f":material/{icon}:", url_path=name, visibility=shown)
+
+
+def menu(tab: Tab, home: Callable[[], None]) -> StreamlitPage:
+    """A page that cannot apply to the loaded data is not listed, but its URL still answers."""
+    start = st.Page(home, title="Metricscope", default=True, visibility="hidden")
+    own = [page(n, n != "outline" or bool(tab.study.overlap)) for n in PAGES if n not in _SHARING]
+    return st.navigation({"": [start, *own], "Share": [*map(page, _SHARING)]}, position="top")
 
 
 def go_to(name: str) -> NoReturn:
@@ -47,7 +57,7 @@ def visits() -> int:
     return int(st.session_state.get("visits", 0))
 
 
-def open_image(work: Workspace, image: int, label: str | None = None) -> None:
+def open_image(tab: Tab, image: int, label: str | None = None) -> None:
     """From a callback, show one image on the Outline vs count page."""
-    work.image, work.label = int(image), label or work.label
+    tab.image, tab.label = int(image), label or tab.label
     go_later("outline")

@@ -5,9 +5,9 @@ import streamlit as st
 
 from metricscope.catalogue import CATALOGUE, json_path
 from metricscope.glossary import TERMS
-from metricscope.server.workspace import Workspace
 from metricscope.study.images import ImageStudy
 from metricscope.ui.controls import bound, download_table
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.lineup import Lineup
 from metricscope.views.outline_view import MOST_SIDE_BY_SIDE
@@ -25,7 +25,7 @@ _OBJECTS = {
 }
 
 
-def choose_models(work: Workspace, study: ImageStudy) -> Lineup:
+def choose_models(tab: Tab, study: ImageStudy) -> Lineup:
     models = list(study.models)
     if len(models) > 2:
         chosen = st.multiselect(
@@ -33,43 +33,43 @@ def choose_models(work: Workspace, study: ImageStudy) -> Lineup:
             models,
             models[:MOST_SIDE_BY_SIDE],
             max_selections=MOST_SIDE_BY_SIDE,
-            key=f"models-{work.revision}",
+            key=f"models-{tab.revision}",
             width=380,
         )
-        models = chosen or [work.model]
-    apart = Lineup(study, models, work.label, work.settings, share=False)
+        models = chosen or [tab.model]
+    apart = Lineup(study, models, tab.label, tab.settings, share=False)
     if not apart.can_share:
         return apart
     scored = [model for model in models if not study.is_hard(model)]
     # Models that were given different thresholds elsewhere keep them until sharing is asked for.
-    same = len({work.settings.policy(model, work.label).threshold for model in scored}) == 1
+    same = len({tab.settings.policy(model, tab.label).threshold for model in scored}) == 1
 
     def share(on: bool) -> None:
-        work.share_slider = on
+        tab.share_slider = on
         for model in scored if on else ():
-            threshold = work.settings.policy(scored[0], work.label).threshold
-            work.settings.set_threshold(model, work.label, threshold)
+            threshold = tab.settings.policy(scored[0], tab.label).threshold
+            tab.settings.set_threshold(model, tab.label, threshold)
 
-    shared = work.share_slider and same
+    shared = tab.share_slider and same
     bound(st.toggle, "One slider for all models", key="share", value=shared, store=share)
-    return Lineup(study, models, work.label, work.settings, shared)
+    return Lineup(study, models, tab.label, tab.settings, shared)
 
 
-def choose_image(work: Workspace, lineup: Lineup) -> int:
+def choose_image(tab: Tab, lineup: Lineup) -> int:
     ids = lineup.study.ids
     if len(ids) == 1:
         return 0
 
     def show(image: int | None) -> None:
-        work.image = image
+        tab.image = image
 
     by = st.selectbox("Order", ORDERS, key="order", on_change=show, args=(None,), width=190)
     order = np.arange(len(ids))
     if by != "By name":
         order = worst_first(lineup.outlines, lineup.thresholds, by == "Worst IoU first")
-    if work.image is None or not 0 <= work.image < len(ids):
-        work.image = int(order[0])
-    place = int(np.flatnonzero(order == work.image)[0])
+    if tab.image is None or not 0 <= tab.image < len(ids):
+        tab.image = int(order[0])
+    place = int(np.flatnonzero(order == tab.image)[0])
     first = max(0, place - LISTED_IMAGES // 2)
 
     def show_named(name: str) -> None:
@@ -82,8 +82,8 @@ def choose_image(work: Workspace, lineup: Lineup) -> int:
         st.selectbox,
         f"Image {place + 1:,} of {len(ids):,}",
         ids[order[first : first + LISTED_IMAGES]].tolist(),
-        key=f"image-{work.revision}",
-        value=ids[work.image],
+        key=f"image-{tab.revision}",
+        value=ids[tab.image],
         store=show_named,
         accept_new_options=len(ids) > LISTED_IMAGES,
         help="Type a name to open an image that is not listed."
@@ -94,7 +94,7 @@ def choose_image(work: Workspace, lineup: Lineup) -> int:
     for text, step in (("Previous", -1), ("Next", 1)):
         neighbour = int(order[(place + step) % len(order)])
         st.button(text, key=f"image-{text}", on_click=show, args=(neighbour,))
-    return work.image
+    return tab.image
 
 
 def show_table(lineup: Lineup) -> None:

@@ -7,9 +7,9 @@ import streamlit as st
 
 from metricscope.errors import Guess
 from metricscope.formatting import listed, plural
-from metricscope.server.workspace import Workspace
 from metricscope.ui.controls import bound
 from metricscope.ui.loading import try_loading
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
 # The guesses that decide what the figures mean, and so are shown without a click.
@@ -19,8 +19,8 @@ _IN_HEADINGS = (
 )
 
 
-def show_summary(work: Workspace) -> None:
-    study = work.study
+def show_summary(tab: Tab) -> None:
+    study = tab.study
     items = plural(len(study.ids), study.nouns.item)
     lines = [
         f"**{study.nouns.title}** on {items}",
@@ -35,20 +35,20 @@ def show_summary(work: Workspace) -> None:
         st.warning("\n".join(f"- {plain(note)}" for note in study.notes))
 
 
-def show_guesses(work: Workspace) -> None:
+def show_guesses(tab: Tab) -> None:
     if change := st.session_state.pop("choice", None):
-        changed = {**work.dataset.inputs.choices, **change}
-        _reread(work, {key: value for key, value in changed.items() if value})
-    guesses = {guess.key: guess for guess in (*work.study.guesses, *work.study.rule_guesses())}
+        changed = {**tab.project.choices, **change}
+        _reread(tab, {key: value for key, value in changed.items() if value})
+    guesses = {guess.key: guess for guess in (*tab.study.guesses, *tab.study.rule_guesses())}
     st.caption("Open a section to see every guess, and to change it.")
     by_source: dict[str, list[Guess]] = {}
     for key, guess in guesses.items():
         by_source.setdefault(key.partition(":")[2], []).append(guess)
     for source, own in by_source.items():
         with st.expander(_heading(source, own), key=f"guesses-{source}"):
-            _show_group(work, own)
-    if work.dataset.inputs.choices and work.dataset.example is None and st.button("Guess again"):
-        _reread(work, {})
+            _show_group(tab, own)
+    if tab.project.choices and tab.project.dataset.example is None and st.button("Guess again"):
+        _reread(tab, {})
 
 
 def _heading(source: str, guesses: list[Guess]) -> str:
@@ -61,24 +61,24 @@ def _heading(source: str, guesses: list[Guess]) -> str:
     return " · ".join([f"**{plain(name)}**", *map(plain, told)])
 
 
-def _show_group(work: Workspace, guesses: list[Guess]) -> None:
+def _show_group(tab: Tab, guesses: list[Guess]) -> None:
     for first in range(0, len(guesses), 2):
         columns = st.columns(2, vertical_alignment="bottom")
         for column, guess in zip(columns, guesses[first : first + 2], strict=False):
             with column:
-                _guess(work, guess)
+                _guess(tab, guess)
 
 
-def _reread(work: Workspace, choices: dict[str, str]) -> None:
-    try_loading(work, lambda: work.dataset.choosing(choices), keep_work=True)
+def _reread(tab: Tab, choices: dict[str, str]) -> None:
+    try_loading(tab, lambda: tab.project.dataset.choosing(choices), keep_work=True)
     st.rerun()
 
 
-def _guess(work: Workspace, guess: Guess) -> None:
+def _guess(tab: Tab, guess: Guess) -> None:
     bound(
         partial(st.selectbox, options=guess.among) if guess.among else st.text_input,
         plain(guess.title),
-        key=f"guess-{work.revision}-{guess.key}",
+        key=f"guess-{tab.revision}-{guess.key}",
         value=guess.value,
         store=lambda value: st.session_state.update(choice={guess.key: value}),
         help=plain(guess.why[:1].upper() + guess.why[1:]) or None,

@@ -1,17 +1,69 @@
-"""The workspace of the visitor whose page is being drawn."""
+"""The browser tab whose page is being drawn, and the visitor's workspace behind it."""
 
-import copy
 import threading
+from dataclasses import dataclass
 from functools import cache
+from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from metricscope.examples import EXAMPLES, FIRST_EXAMPLE
+from metricscope.examples import FIRST_EXAMPLE
 from metricscope.examples.loaded import loaded_example
-from metricscope.server.launch import opened
+from metricscope.project.project import Project
+from metricscope.project.settings import Settings
+from metricscope.server.launch import options
 from metricscope.server.visitor import visitor_id
-from metricscope.server.workspace import Dataset, Workspace
+from metricscope.server.workspace import Workspace
 from metricscope.server.workspaces import Workspaces
+from metricscope.study.base import Study
+
+# Where each visitor last looked, which is where a new tab starts.
+_latest: WeakKeyDictionary[Workspace, dict[str, object]] = WeakKeyDictionary()
+
+
+@dataclass(eq=False)
+class Tab:
+    """What one tab is looking at, in the workspace as it was at `revision`."""
+
+    work: Workspace
+    revision: str = ""
+    model: str = ""
+    label: str = ""
+    image: int | None = None
+    share_slider: bool = False
+
+    @property
+    def study(self) -> Study:
+        return self.work.study
+
+    @property
+    def project(self) -> Project:
+        return self.work.project
+
+    @property
+    def settings(self) -> Settings:
+        return self.project.settings
+
+    @property
+    def threshold(self) -> float:
+        return self.settings.policy(self.model, self.label).threshold
+
+    def follow(self) -> None:
+        """Catch up with the workspace, which this tab or another may have changed."""
+        study = self.study
+        self.model = self.model if self.model in study.models else study.models[0]
+        self.label = self.label if self.label in study.labels else study.labels[0]
+        if self.revision != self.work.revision:
+            self.revision, self.image = self.work.revision, None
+            self.share_slider = not self.settings.policies
+        _latest[self.work] = {**vars(self), "work": None}
+
+    def open_example(self, name: str) -> None:
+        loaded = loaded_example(name)
+        self.work.show(loaded.project.copy())
+        self.model, self.label = "", loaded.example.label
+        self.follow()
+        self.image = loaded.example.image
 
 
 @cache
@@ -21,9 +73,15 @@ def _workspaces() -> Workspaces:
     return workspaces
 
 
-def workspace() -> Workspace:
+def current_tab() -> Tab:
     """Change it in widgets' callbacks. It is not available to a deferred download."""
-    return _workspaces().of(visitor_id(), _start)
+    work = _workspaces().of(visitor_id(), _start)
+    tab: Tab | None = st.session_state.get("tab")
+    if tab is None or tab.work is not work:
+        tab = st.session_state["tab"] = Tab(work)
+        vars(tab).update(_latest.get(work, {}), work=work)
+    tab.follow()
+    return tab
 
 
 def delete_workspace() -> None:
@@ -31,18 +89,8 @@ def delete_workspace() -> None:
     st.session_state.clear()
 
 
-def open_example(work: Workspace, name: str) -> None:
-    loaded = loaded_example(name)
-    dataset = Dataset(EXAMPLES[name].title, loaded.example.inputs, name, shared=loaded.study)
-    work.model, work.label = "", loaded.example.label
-    work.show(dataset, loaded.study, copy.deepcopy(loaded.example.settings), loaded.live)
-    work.image = loaded.example.image
-
-
 def _start(work: Workspace) -> None:
-    if given := opened():
-        title = ", ".join(given.study.models)
-        dataset = Dataset(title, given.inputs, scheduler=given.scheduler, shared=given.study)
-        work.show(dataset, given.study, given.settings, given.live)
+    if opened := options().opened:
+        work.show(opened.copy())
     else:
-        open_example(work, FIRST_EXAMPLE)
+        Tab(work).open_example(FIRST_EXAMPLE)

@@ -15,9 +15,9 @@ from metricscope.audit.results import Results
 from metricscope.audit.slices import by_slice, degradation, sliceable
 from metricscope.catalogue import title_of
 from metricscope.glossary import TERMS
-from metricscope.server.workspace import Workspace
 from metricscope.ui import controls
 from metricscope.ui.charts import show_chart, show_view
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.ui.trust_items import show_suspects, show_tail
 from metricscope.views import panels
@@ -28,68 +28,68 @@ _SHORTCUTS, _SUSPECTS = "Shortcuts and drift", "Labelling mistakes"
 _ALL = "All labels"
 
 
-def show_evidence(work: Workspace, audit: Audit) -> None:
+def show_evidence(tab: Tab, audit: Audit) -> None:
     """It opens on whatever bears on the first finding."""
     lead = next((each for each in audit.findings if each.status == "flagged"), None)
-    views: dict[str, Callable[[Workspace, Finding | None], None]] = {
-        _TAIL: lambda work, _: show_tail(work, _pick_label(work, None, "tail")),
+    views: dict[str, Callable[[Tab, Finding | None], None]] = {
+        _TAIL: lambda tab, _: show_tail(tab, _pick_label(tab, None, "tail")),
         _SLICES: _show_slices,
         _DEGRADATION: _show_degradation,
         _SHORTCUTS: _show_shortcuts,
-        _SUSPECTS: lambda work, _: show_suspects(work, _pick_label(work, None, "suspects")),
+        _SUSPECTS: lambda tab, _: show_suspects(tab, _pick_label(tab, None, "suspects")),
     }
-    first = _first_view(work, lead)
+    first = _first_view(tab, lead)
     view = st.segmented_control(
-        "Look closer", views, default=first, required=True, key=f"evidence-{work.revision}"
+        "Look closer", views, default=first, required=True, key=f"evidence-{tab.revision}"
     )
-    views[view or first](work, lead)
+    views[view or first](tab, lead)
 
 
-def _first_view(work: Workspace, lead: Finding | None) -> str:
+def _first_view(tab: Tab, lead: Finding | None) -> str:
     if lead is not None and lead.check in ("shortcut", "drift"):
         return _SHORTCUTS
-    named = (each for each in conditions(work.study) if lead and each.name == lead.column)
+    named = (each for each in conditions(tab.study) if lead and each.name == lead.column)
     condition = next(named, None)
     return _TAIL if condition is None else _DEGRADATION if condition.ordered else _SLICES
 
 
-def _pick(work: Workspace, title: str, among: Sequence[str], first: str | None, key: str) -> int:
+def _pick(tab: Tab, title: str, among: Sequence[str], first: str | None, key: str) -> int:
     """By position, so that a user's own name can never be taken for one of ours."""
     index = among.index(first) if first in among else 0
-    key = f"{title}-{key}-{work.revision}"
+    key = f"{title}-{key}-{tab.revision}"
     return st.selectbox(title, range(len(among)), index, among.__getitem__, key, width=230)
 
 
-def _pick_label(work: Workspace, lead: Finding | None, key: str) -> str | None:
-    labels = work.study.labels
+def _pick_label(tab: Tab, lead: Finding | None, key: str) -> str | None:
+    labels = tab.study.labels
     if len(labels) == 1:
         return labels[0]
-    return (None, *labels)[_pick(work, "Label", (_ALL, *labels), lead.label if lead else None, key)]
+    return (None, *labels)[_pick(tab, "Label", (_ALL, *labels), lead.label if lead else None, key)]
 
 
 def _pick_condition(
-    work: Workspace, among: Sequence[Condition], lead: Finding | None, key: str
+    tab: Tab, among: Sequence[Condition], lead: Finding | None, key: str
 ) -> Condition:
     names = [condition.name for condition in among]
-    return among[_pick(work, "Column", names, lead.column if lead else None, key)]
+    return among[_pick(tab, "Column", names, lead.column if lead else None, key)]
 
 
-def _pick_measure(work: Workspace, among: Sequence[Measure], key: str) -> Measure:
-    return among[_pick(work, "Measure", [*map(title_of, among)], None, key)]
+def _pick_measure(tab: Tab, among: Sequence[Measure], key: str) -> Measure:
+    return among[_pick(tab, "Measure", [*map(title_of, among)], None, key)]
 
 
-def _show_slices(work: Workspace, lead: Finding | None) -> None:
-    study, settings = work.study, work.settings
+def _show_slices(tab: Tab, lead: Finding | None) -> None:
+    study, settings = tab.study, tab.settings
     among = [*conditions(study), *filter(None, [group_condition(study)])]
     if not among:
         st.info("There is nothing to slice by. Add a table of metadata on the Data page.")
         return
     with st.container(horizontal=True):
-        condition = _pick_condition(work, among, lead, "slices")
-        label = _pick_label(work, lead, "slices")
-        measure = _pick_measure(work, sliceable(study), "slices")
+        condition = _pick_condition(tab, among, lead, "slices")
+        label = _pick_label(tab, lead, "slices")
+        measure = _pick_measure(tab, sliceable(study), "slices")
     name = title_of(measure)
-    found = by_slice(study, work.model, settings, condition, measure, label)
+    found = by_slice(study, tab.model, settings, condition, measure, label)
     floor = settings.floor if measure is study.floor_measure else None
     levels = int(np.count_nonzero(condition.sizes))
     shown = min(levels, figures.MOST_LEVELS)
@@ -109,18 +109,18 @@ def _show_slices(work: Workspace, lead: Finding | None) -> None:
     controls.download_table(pd.DataFrame(table).query("items > 0"), "slices", "Every slice as CSV")
 
 
-def _show_degradation(work: Workspace, lead: Finding | None) -> None:
-    study = work.study
+def _show_degradation(tab: Tab, lead: Finding | None) -> None:
+    study = tab.study
     among = [condition for condition in conditions(study) if condition.ordered > 1]
     if not among:
         st.info("These curves need a metadata column that has an order, such as a number or date.")
         return
     with st.container(horizontal=True):
-        condition = _pick_condition(work, among, lead, "degradation")
-        label = _pick_label(work, lead, "degradation")
+        condition = _pick_condition(tab, among, lead, "degradation")
+        label = _pick_label(tab, lead, "degradation")
         rising = [each for each in sliceable(study) if each.better == "higher"]
-        measure = _pick_measure(work, rising, "degradation")
-    curves = [degradation(study, m, work.settings, condition, measure, label) for m in study.models]
+        measure = _pick_measure(tab, rising, "degradation")
+    curves = [degradation(study, m, tab.settings, condition, measure, label) for m in study.models]
     st.markdown("  \n".join(plain(curve.summary) for curve in curves))
     show_chart(
         figures.degradation_figure(condition, curves, measure),
@@ -135,17 +135,17 @@ def _show_degradation(work: Workspace, lead: Finding | None) -> None:
     )
 
 
-def _show_shortcuts(work: Workspace, lead: Finding | None) -> None:
-    study, live = work.study, work.live.get(work.model)
+def _show_shortcuts(tab: Tab, lead: Finding | None) -> None:
+    study, live = tab.study, tab.project.live.get(tab.model)
     among = sampling_conditions(study)
     if not among:
         st.info("Shortcuts cannot be tested for without metadata. Add a table on the Data page.")
         return
     with st.container(horizontal=True):
-        condition = _pick_condition(work, among, lead, "shortcuts")
+        condition = _pick_condition(tab, among, lead, "shortcuts")
         first = lead.label if lead else None
-        label = study.labels[_pick(work, "Label", study.labels, first, "shortcuts")]
-    rates = label_rates(Results.of(study, work.model, work.settings), condition, label, live)
+        label = study.labels[_pick(tab, "Label", study.labels, first, "shortcuts")]
+    rates = label_rates(Results.of(study, tab.model, tab.settings), condition, label, live)
     help = "A label that keeps to one level lets a model learn the level in place of the label."
     charts = [
         panels.chart(f"Where {label} turns up", figures.rates_figure(condition, *rates), help)

@@ -11,14 +11,14 @@ from metricscope.catalogue import title_of
 from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.tables import read_live
-from metricscope.server.workspace import Workspace
 from metricscope.ui.controls import bound, show_error
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.ui.upload import release_uploads
 
 
-def floor_input(work: Workspace) -> None:
-    name, floor = title_of(work.study.floor_measure), work.settings.floor
+def floor_input(tab: Tab) -> None:
+    name, floor = title_of(tab.study.floor_measure), tab.settings.floor
     bound(
         partial(st.number_input, value=None),
         f"Floor for {name}",
@@ -27,16 +27,16 @@ def floor_input(work: Workspace) -> None:
         step=0.05,
         format="%g",
         placeholder="none, or 0 to 1",
-        key=f"floor-{work.revision}",
+        key=f"floor-{tab.revision}",
         value=None if floor is None else float(floor),
-        store=lambda value: setattr(work.settings, "floor", value),
+        store=lambda value: setattr(tab.settings, "floor", value),
         help=f"The lowest {name} that you accept. Any slice under it is flagged, however small.",
         width=210,
     )
 
 
-def live_input(work: Workspace) -> None:
-    live = work.live.get(work.model)
+def live_input(tab: Tab) -> None:
+    live = tab.project.live.get(tab.model)
     title = "Add live data" if live is None else f"Live data: {plural(live_size(live), 'row')}"
     # A new key closes it once the file is added or removed.
     with st.popover(title, icon=":material/sensors:", key=f"live-{live is None}"):
@@ -44,26 +44,26 @@ def live_input(work: Workspace) -> None:
             for line in (f"From {live.name}.", *live.notes):
                 st.markdown(plain(line))
             if st.button("Remove the live data"):
-                del work.live[work.model]
+                del tab.project.live[tab.model]
                 st.rerun()
             return
         uploads = st.file_uploader(
             "A table of unlabelled items from live use, with this model's scores, "
             "the same metadata columns, or both.",
             accept_multiple_files=True,
-            key=f"upload-live-{work.revision}-{st.session_state.get('live_uploads', 0)}",
+            key=f"upload-live-{tab.revision}-{st.session_state.get('live_uploads', 0)}",
         )
         if uploads:
-            _read(work, uploads)
+            _read(tab, uploads)
 
 
-def _read(work: Workspace, uploads: Sequence[UploadedFile]) -> None:
+def _read(tab: Tab, uploads: Sequence[UploadedFile]) -> None:
     """Read the upload; where that takes an answer, ask for it and try again."""
     answers: dict[str, str] = {}
     while True:
         try:
-            files = work.keep((file.name, file) for file in uploads)
-            work.live[work.model] = read_live(files, work.study, work.model, answers)
+            files = tab.work.keep((file.name, file) for file in uploads)
+            tab.project.live[tab.model] = read_live(files, tab.study, tab.model, answers)
             break
         except InputError as error:
             question = error.question
@@ -76,7 +76,7 @@ def _read(work: Workspace, uploads: Sequence[UploadedFile]) -> None:
                 return
             answers[question.key] = answer
         finally:
-            work.tidy()
+            tab.work.tidy()
     st.session_state["live_uploads"] = st.session_state.get("live_uploads", 0) + 1
     release_uploads()
     st.rerun()

@@ -12,9 +12,9 @@ from metricscope.audit.results import Results
 from metricscope.audit.suspects import suspects
 from metricscope.audit.tail import LongTail, WorstItem, long_tail
 from metricscope.formatting import percent, plural
-from metricscope.server.workspace import Workspace
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import show_chart, show_view
+from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views import panels
 from metricscope.views.figures.trust import tail_figure
@@ -34,8 +34,8 @@ class _Line:
     detail: str
 
 
-def show_tail(work: Workspace, label: str | None) -> None:
-    tail, noun = long_tail(work.study, work.model, work.settings, label), work.study.nouns.item
+def show_tail(tab: Tab, label: str | None) -> None:
+    tail, noun = long_tail(tab.study, tab.model, tab.settings, label), tab.study.nouns.item
     spread, worst = st.columns(2)
     with spread:
         show_view(panels.view([[_tiles(tail, noun)]]), "tail-tiles")
@@ -46,13 +46,13 @@ def show_tail(work: Workspace, label: str | None) -> None:
             named = (f"{name} ({share(value)})" for name, value in tail.groups[:5])
             st.markdown(f"**Worst groups:** {plain(', '.join(named))}")
     with worst:
-        several = label is None and len(work.study.labels) > 1
+        several = label is None and len(tab.study.labels) > 1
         entries = [_Line(each.item, each.label, _fault(each, several)) for each in tail.items]
-        _show_entries(work, f"The worst {noun}s", entries, "worst")
+        _show_entries(tab, f"The worst {noun}s", entries, "worst")
 
 
-def show_suspects(work: Workspace, label: str | None) -> None:
-    found = suspects(Results.of(work.study, work.model, work.settings))
+def show_suspects(tab: Tab, label: str | None) -> None:
+    found = suspects(Results.of(tab.study, tab.model, tab.settings))
     st.caption(
         "The model is sure of the opposite of what the truth says. "
         "Either may be the one that is mistaken, so check each."
@@ -60,7 +60,7 @@ def show_suspects(work: Workspace, label: str | None) -> None:
     entries = [
         _Line(each.item, name, _doubt(name, each)) for name, each in found if label in (None, name)
     ]
-    _show_entries(work, "Likely labelling mistakes", entries, "suspects")
+    _show_entries(tab, "Likely labelling mistakes", entries, "suspects")
 
 
 def _tiles(tail: LongTail, noun: str) -> panels.Panel:
@@ -88,9 +88,9 @@ def _doubt(label: str, suspect: Suspect) -> str:
     return f"{truth} {label}, but {model}."
 
 
-def _show_entries(work: Workspace, title: str, entries: Sequence[_Line], key: str) -> None:
+def _show_entries(tab: Tab, title: str, entries: Sequence[_Line], key: str) -> None:
     """Rows are quoted. An image is a button that opens it."""
-    study, items = work.study, [entry.item for entry in entries]
+    study, items = tab.study, [entry.item for entry in entries]
     if not entries:
         st.markdown(f"**{title}:** none.")
         return
@@ -109,6 +109,6 @@ def _show_entries(work: Workspace, title: str, entries: Sequence[_Line], key: st
                     icon=":material/image:",
                     type="tertiary",
                     on_click=navigation.open_image,
-                    args=(work, entry.item, entry.label),
+                    args=(tab, entry.item, entry.label),
                 )
     controls.download_table(table, key, f"{plural(len(table), study.nouns.item)} as CSV")

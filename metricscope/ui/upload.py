@@ -9,10 +9,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from metricscope.errors import InputError
+from metricscope.project.project import Dataset
 from metricscope.readers.files import Files
 from metricscope.readers.inputs import Inputs
-from metricscope.server.workspace import Dataset, Workspace
 from metricscope.ui.loading import try_loading
+from metricscope.ui.session import Tab
 
 Uploads = Sequence[UploadedFile]
 _TRUTH = (
@@ -28,12 +29,12 @@ _OPTIONAL_ROLES = {
 
 
 @dataclass(frozen=True)
-class Form:
+class Filled:
     models: list[tuple[str, Uploads]]
     roles: dict[str, Uploads]
 
 
-def upload_form(work: Workspace) -> None:
+def upload_form(tab: Tab) -> None:
     folders = st.toggle("Choose whole folders, not files or ZIPs")
     roles = {"truth": _uploader("truth", *_TRUTH, folders)}
     models = [_model(number, folders) for number in range(st.session_state.get("models", 1))]
@@ -46,17 +47,17 @@ def upload_form(work: Workspace) -> None:
     with st.expander("Photos, metadata and more", key=f"more-{st.session_state.get('form', 0)}"):
         for role, (title, help) in _OPTIONAL_ROLES.items():
             roles[role] = _uploader(role, title, help, folders)
-    form = Form([model for model in models if model[1]], {r: u for r, u in roles.items() if u})
+    form = Filled([model for model in models if model[1]], {r: u for r, u in roles.items() if u})
     empty = not (form.models or form.roles)
     with st.container(horizontal=True):
         fresh = st.button("Load", type="primary", disabled=empty, width=120)
-        adding = work.dataset.example is None and st.button(
+        adding = tab.project.dataset.example is None and st.button(
             "Add to the loaded data",
             disabled=empty,
             help="Keeps your thresholds and costs. Files replace those of the same role or model.",
         )
     if fresh or adding:
-        if try_loading(work, lambda: _dataset(work, form, adding), keep_work=adding):
+        if try_loading(tab, lambda: _dataset(tab, form, adding), keep_work=adding):
             clear_form()
         st.rerun()
 
@@ -102,21 +103,21 @@ def _top_folder(uploads: Uploads) -> str:
     return tops.pop() if len(tops) == 1 else ""
 
 
-def _kept(work: Workspace, uploads: Uploads) -> Files:
+def _kept(tab: Tab, uploads: Uploads) -> Files:
     """A chosen folder adds nothing to its files' names, just as on the command line."""
     top = _top_folder(uploads)
-    return work.keep((file.name.removeprefix(f"{top}/"), file) for file in uploads)
+    return tab.work.keep((file.name.removeprefix(f"{top}/"), file) for file in uploads)
 
 
-def _dataset(work: Workspace, form: Form, adding: bool) -> Dataset:
+def _dataset(tab: Tab, form: Filled, adding: bool) -> Dataset:
     names = [name for name, _ in form.models]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise InputError(twice, "is the name of two models", "Give each model its own name.")
-    base = work.dataset.inputs if adding else Inputs({})
-    roles = {role: _kept(work, uploads) for role, uploads in form.roles.items()}
-    models = {**base.predictions, **{name: _kept(work, uploads) for name, uploads in form.models}}
+    base = tab.project.dataset.inputs if adding else Inputs({})
+    roles = {role: _kept(tab, uploads) for role, uploads in form.roles.items()}
+    models = {**base.predictions, **{name: _kept(tab, uploads) for name, uploads in form.models}}
     if not models and len(roles.get("truth", ())) == 1:
         # One table that holds both is as likely to be dropped under Truth as under Model.
         models = {roles["truth"][0].stem: roles.pop("truth")}
     inputs = replace(base, predictions=models, **roles)  # type: ignore[arg-type]
-    return Dataset(", ".join(models), inputs, scheduler=work.dataset.scheduler if adding else None)
+    return Dataset(inputs, scheduler=tab.project.dataset.scheduler if adding else None)

@@ -116,11 +116,11 @@ def test_a_release_just_before_leaving_the_page_is_kept(page):
           const slider = document.querySelector('[data-testid=threshold-slider]');
           slider.value = 0.55;
           for (const name of ['input', 'change']) slider.dispatchEvent(new Event(name));
-          document.querySelector('[data-testid=stTopNavLink][href$=report]').click();
+          document.querySelector('[data-testid=stTopNavLink][href$=decide]').click();
         }"""
     )
     settle(page)
-    assert "/report?" in page.url
+    assert "/decide?" in page.url
     go_to(page, "Threshold")
     assert shown_threshold(page) == 0.55
 
@@ -152,3 +152,29 @@ def test_back_leaves_the_page_however_often_the_slider_moved(page):
     assert shown_threshold(page) == 0.2
     page.go_back()
     expect(page.get_by_text("Load your data")).to_be_visible()
+
+
+def test_each_tab_looks_at_its_own_label(page):
+    visit(page, "/threshold")
+    other = page.context.new_page()
+    visit(other, "/threshold")
+    choose(other, "Label", "Cards")
+    enter(page, "Cost of a miss", 7)
+    expect(page.get_by_role("combobox", name="Label").first).to_have_value("Urgent")
+    go_to(other, "Decide")
+    expect(other.get_by_role("combobox", name="Label").first).to_have_value("Cards")
+
+
+def test_a_tab_follows_data_that_another_tab_loaded(page, scores):
+    visit(page, "/threshold")
+    upload(page.context.new_page(), {"mine": scores})
+    choose(page, "Label", "Cards")
+    assert shown_counts(page) == (1, 1, 1, 1)
+
+
+def test_a_page_that_cannot_apply_is_not_listed_but_answers(page):
+    listed = page.get_by_test_id("stTopNavLink").filter(has_text="Outline vs count")
+    visit(page, "/outline")
+    expect(listed).to_have_count(0)
+    click(page, "Open the Lemons example")
+    expect(listed.first).to_be_visible()

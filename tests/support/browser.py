@@ -76,8 +76,12 @@ def click(page, name, role="button"):
 
 
 def go_to(page, title):
-    """Follow a link in the navigation bar."""
-    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    """Follow a link in the navigation bar, or in its one group."""
+    if title in ("Report", "Present", "Stories"):
+        page.get_by_test_id("stTopNavSection").first.click()
+        page.get_by_test_id("stTopNavDropdownLink").filter(has_text=title).first.click()
+    else:
+        page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
     settle(page)
 
 

@@ -11,7 +11,7 @@ from metricscope.examples.loaded import loaded_example
 
 def audited(name, model, with_live=True):
     loaded = loaded_example(name)
-    live = loaded.live.get(model) if with_live else None
+    live = loaded.project.live.get(model) if with_live else None
     return audit(loaded.study, model, loaded.example.settings, live)
 
 

@@ -26,16 +26,16 @@ def test_the_dashboard_stays_on_loopback_with_nothing_opened(served):
     assert run_command().code == 0
     assert {"--server.address=127.0.0.1", "--browser.gatherUsageStats=false"} < set(served)
     assert "--server.allowedHosts=*" not in served
-    assert launch.opened() is None
+    assert launch.options().opened is None
     assert launch.options().browser
 
 
 def test_open_loads_first_and_each_visitor_gets_their_own_settings(served):
     assert run_command("open", *FILES, "--threshold", "0.25", "--live", "live.csv").code == 0
-    first, second = launch.opened(), launch.opened()
+    first, second = (launch.options().opened.copy() for _ in range(2))
     first.settings.set_threshold("a", "Urgent", 0.75)
     assert second.settings.policy("a", "Urgent").threshold == 0.25
-    assert first.study is second.study
+    assert first.dataset.read() is second.dataset.read()
     assert first.live["a"].scores["Urgent"].tolist() == [0.9, 0.3]
 
 

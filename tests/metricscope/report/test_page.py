@@ -12,9 +12,7 @@ from metricscope.report import Contents, build_report
 def report_of(models, examples=False):
     loaded = loaded_example("mailbox")
     contents = Contents("Title", models, "Urgent", examples)
-    return build_report(
-        loaded.study, loaded.example.settings, contents, choices={}, live={}
-    ).decode()
+    return build_report(loaded.study, loaded.project, contents).decode()
 
 
 def with_everything_unpacked(report):

@@ -1,16 +1,14 @@
 import gc
 import io
 import weakref
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from metrics_core.policy import Policy
 from metricscope.errors import InputError
+from metricscope.project.project import Dataset
 from metricscope.readers.inputs import Inputs
 from metricscope.server import workspaces
-from metricscope.server.workspace import Dataset
 from metricscope.server.workspaces import Workspaces
 from tests.support.mask_files import encoded
 
@@ -27,7 +25,7 @@ class Clock:
 
 def load(work, content=ROWS, name="scores.csv"):
     files = work.keep([(name, io.BytesIO(content))])
-    work.load(Dataset("mine", Inputs({"mine": files})), keep_work=False)
+    work.load(Dataset(Inputs({"mine": files})), keep_work=False)
 
 
 def stored(work):
@@ -52,11 +50,11 @@ def test_a_failed_load_changes_nothing():
     store = Workspaces()
     work = store.of("a", load)
     study = work.study
-    work.settings.volume = 7
+    work.project.settings.volume = 7
     with pytest.raises(InputError):
         load(work, b"\x00\x01", "bad.npy")
     work.tidy()
-    assert (work.study, work.settings.volume, stored(work)) == (study, 7, [ROWS])
+    assert (work.study, work.project.settings.volume, stored(work)) == (study, 7, [ROWS])
 
 
 def test_an_uploaded_name_is_never_a_path(tmp_path):
@@ -70,7 +68,7 @@ def test_only_recent_visitors_hold_memory_and_the_rest_lose_nothing():
     clock = Clock()
     store = Workspaces(clock)
     first = store.of("first", load)
-    first.settings.set_threshold("mine", first.label, 0.95)
+    first.project.settings.set_threshold("mine", first.study.labels[0], 0.95)
     study = weakref.ref(first.study)
     for visitor in range(workspaces.MOST_IN_MEMORY):
         assert not is_freed(study)
@@ -78,7 +76,12 @@ def test_only_recent_visitors_hold_memory_and_the_rest_lose_nothing():
         store.of(str(visitor), load)
     assert is_freed(study)
     back = store.of("first", load)
-    assert back.study.counts("mine", back.label, Policy(back.threshold)).fn == 1
+    assert (
+        back.study.counts(
+            "mine", back.study.labels[0], back.project.settings.policy("mine", "positive")
+        ).fn
+        == 1
+    )
 
 
 def test_abandoned_work_is_deleted():
@@ -99,7 +102,7 @@ def test_deleting_removes_cached_counts_even_of_a_study_at_rest(tmp_path, monkey
 
     def load_masks(work):
         truth, model = (work.keep([("a.png", io.BytesIO(encoded(m)))]) for m in (MASK, MASK[::-1]))
-        work.load(Dataset("mine", Inputs({"mine": model}, truth)), keep_work=False)
+        work.load(Dataset(Inputs({"mine": model}, truth)), keep_work=False)
 
     store = Workspaces()
     work = store.of("a", load_masks)
@@ -113,18 +116,22 @@ def test_deleting_removes_cached_counts_even_of_a_study_at_rest(tmp_path, monkey
 def test_new_data_keeps_the_costs_of_the_same_label_but_not_its_threshold():
     store = Workspaces()
     work = store.of("a", load)
-    work.settings.update_label(work.label, cost_fn=25.0)
-    work.settings.set_threshold("mine", work.label, 0.9)
+    work.project.settings.update_label(work.study.labels[0], cost_fn=25.0)
+    work.project.settings.set_threshold("mine", work.study.labels[0], 0.9)
     load(work, ROWS + b"1,0.4\n")
-    assert (work.settings.costs(work.label).miss, work.threshold) == (25, 0.5)
+    assert (
+        work.project.settings.costs(work.study.labels[0]).miss,
+        work.project.settings.policy("mine", "positive").threshold,
+    ) == (25, 0.5)
     load(work, b"spam,spam_score\n1,0.9\n0,0.2\n")
-    assert work.settings.costs(work.label).miss == 1
+    assert work.project.settings.costs(work.study.labels[0]).miss == 1
 
 
 def test_a_study_that_visitors_share_is_never_copied_unless_it_is_read_another_way():
     store = Workspaces()
     owner = store.of("a", load)
-    shared = replace(owner.dataset, shared=owner.study)
+    shared = owner.project.dataset
+    shared.share(owner.study)
     guest = store.of("b", lambda work: work.load(shared, keep_work=False))
     guest.rest()
     assert guest.study is owner.study
