@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from benchmarks.harness import DATA, Result, best_time, run_measured
-from metricscope.audit import audit
+from metricscope.audit.run import audit
 from metricscope.project.settings import Settings
 from metricscope.study.live import LiveSample
 from tests.support.audit_populations import MODEL, label_study, metadata

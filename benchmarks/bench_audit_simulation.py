@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from scipy.stats import binom
 
 from benchmarks.harness import Result
-from metricscope.audit import audit
+from metricscope.audit.run import audit
 from metricscope.project.settings import Settings
 from tests.support.audit_populations import MODEL, Miles, Rows
 

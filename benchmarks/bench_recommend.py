@@ -14,7 +14,7 @@ from benchmarks.harness import DATA, Result, best_time, run_measured
 from metrics_core import Costs
 from metrics_core.decide.advice import advise
 from metrics_core.decide.rows import RowEvidence
-from metricscope.decide import recommend
+from metricscope.decide.recommendation import recommend
 from metricscope.project.settings import Settings
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study

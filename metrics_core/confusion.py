@@ -66,20 +66,20 @@ class Confusion(Outcomes[int, float]):
 class Counts(Outcomes[IntArray, FloatArray]):
     """Counts as int64 arrays of one shape: per threshold, per item, or items by thresholds."""
 
-    def map(self, change: Callable[[IntArray], IntArray]) -> "Counts":
-        """Change every array alike."""
-        tn = None if self.tn is None else change(self.tn)
-        return Counts(change(self.tp), change(self.fp), change(self.fn), tn)
-
     def take(self, index: Any) -> "Counts":
-        return self.map(lambda cell: cell[index])
+        return mapped(self, lambda cell: cell[index])
 
     def sum(self, axis: int = 0) -> "Counts":
-        return self.map(lambda cell: cell.sum(axis))
+        return mapped(self, lambda cell: cell.sum(axis))
 
     def total(self) -> Confusion:
         tn = None if self.tn is None else int(self.tn.sum())
         return Confusion(int(self.tp.sum()), int(self.fp.sum()), int(self.fn.sum()), tn)
+
+
+def mapped(counts: Counts, change: Callable[[IntArray], IntArray]) -> Counts:
+    tn = None if counts.tn is None else change(counts.tn)
+    return Counts(change(counts.tp), change(counts.fp), change(counts.fn), tn)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

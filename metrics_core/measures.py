@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -116,59 +117,30 @@ AP = ScoreMeasure(
     slopes=slopes.average_precision,
     cases=lambda c: (c.positives,),
 )
-IOU = CountMeasure(
-    key="iou",
-    needs=Needs.PIXELS,
-    parts=lambda c: (c.tp, c.positives + c.fp),
-    over_labels="mean",
-    tuned_for="itself",
-)
-MATCHED_IOU = CountMeasure(
+
+
+_overlap = partial(CountMeasure, over_labels="mean", tuned_for="itself")
+IOU = _overlap(key="iou", needs=Needs.PIXELS, parts=lambda c: (c.tp, c.positives + c.fp))
+MATCHED_IOU = _overlap(
     key="matched_iou",
     needs=Needs.MATCHES,
     parts=lambda c: (c.matched_iou, c.tp),
-    over_labels="mean",
-    tuned_for="itself",
     step=lambda _: 0.25,
 )
-MEAN_IMAGE_IOU = CountMeasure(
-    key="mean_image_iou",
-    needs=Needs.IMAGES,
-    parts=_image_iou,
-    over_labels="mean",
-    tuned_for="itself",
-)
-COUNT_MAE = CountMeasure(
-    key="count_mae",
-    needs=Needs.OBJECTS,
-    better="lower",
-    span=(0, math.inf),
-    parts=lambda c: (abs(c.fp - c.fn), c.known),
-    over_labels="sum",
-    tuned_for="mistakes",
-)
-COUNT_BIAS = CountMeasure(
+MEAN_IMAGE_IOU = _overlap(key="mean_image_iou", needs=Needs.IMAGES, parts=_image_iou)
+
+_per_item = partial(CountMeasure, better="lower", span=(0, math.inf), over_labels="sum")
+_per_image = partial(_per_item, needs=Needs.OBJECTS, tuned_for="mistakes")
+COUNT_MAE = _per_image(key="count_mae", parts=lambda c: (abs(c.fp - c.fn), c.known))
+COUNT_BIAS = _per_image(
     key="count_bias",
-    needs=Needs.OBJECTS,
     better=None,
     span=(-math.inf, math.inf),
     parts=lambda c: (c.fp - c.fn, c.known),
-    over_labels="sum",
 )
-MISTAKES = CountMeasure(
-    key="mistakes",
-    needs=Needs.OBJECTS,
-    better="lower",
-    span=(0, math.inf),
-    parts=lambda c: (c.fp + c.fn, c.known),
-    over_labels="sum",
-    tuned_for="mistakes",
-)
-COST = CountMeasure(
+MISTAKES = _per_image(key="mistakes", parts=lambda c: (c.fp + c.fn, c.known))
+COST = _per_item(
     key="cost",
-    better="lower",
-    span=(0, math.inf),
     parts=lambda c: (c.fp * c.prices[0] + c.fn * c.prices[1], c.known),
-    over_labels="sum",
     step=lambda c: max(c.prices),
 )

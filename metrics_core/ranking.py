@@ -13,9 +13,9 @@ from metrics_core.arrays import (
     binary_pair,
     defined_mean,
     ratio,
-    sorted_scores,
 )
-from metrics_core.sweep import between_positives, distinct, positions, rank
+from metrics_core.scores import RowScores
+from metrics_core.sweep import between_positives, rank
 
 TILE_ROWS, TILE_COLUMNS = 2048, 16
 
@@ -70,13 +70,7 @@ def average_precision(truth: ArrayLike, scores: ArrayLike) -> float:
     `scores` has its shape; several columns are pooled. NaN when there are no positives.
     """
     actual, values = binary_pair(truth, scores)
-    positive = sorted_scores(values.compress(actual))
-    if not len(positive):
-        return float("nan")
-    thresholds, missed = distinct(positive)
-    predicted = len(values) - positions(sorted_scores(values), thresholds)
-    gained = np.diff(missed, append=len(positive))
-    return float(np.sum(gained * ((len(positive) - missed) / predicted)) / len(positive))
+    return RowScores(actual, values, np.ones(len(values), dtype=bool)).sweep.average_precision
 
 
 def _columns(table: NDArray[Any]) -> Iterator[NDArray[Any]]:

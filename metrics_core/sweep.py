@@ -15,7 +15,7 @@ from metrics_core.arrays import (
     in_precision,
     sorted_scores,
 )
-from metrics_core.confusion import Confusion, Counts
+from metrics_core.confusion import Confusion, Counts, mapped
 
 WINDOW = 1024
 
@@ -52,7 +52,7 @@ class Sweep(Counts):
         if not exact.all():
             raise ValueError("a threshold is not on this sweep's grid; sweep again with it")
         if not len(self.thresholds):
-            return self.map(lambda _: np.zeros_like(index))
+            return mapped(self, lambda _: np.zeros_like(index))
         above = index == len(self.thresholds)
         found = self.take(np.where(above, 0, index))
         tp, fp = np.where(above, 0, found.tp), np.where(above, 0, found.fp)

@@ -5,6 +5,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from jinja2 import Environment, StrictUndefined
+
 _IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
 _NAMED_EXPORT = re.compile(r"^export (?!default)", re.MULTILINE)
 
@@ -24,6 +26,12 @@ def plotly_bundle() -> Path:
 @cache
 def asset(name: str) -> str:
     return (app_folder() / "assets" / name).read_text(encoding="utf-8")
+
+
+def filled(template: str, **values: object) -> str:
+    """An HTML template, in which every value is escaped."""
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return environment.from_string(asset(template)).render(**values)
 
 
 @cache

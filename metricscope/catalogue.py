@@ -1,6 +1,6 @@
 """How each measure is shown: its title, its format, a plain line and its place in the JSON."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from metrics_core import measures as m
@@ -11,18 +11,18 @@ from metricscope.formatting import decimal, percent
 class Entry:
     """`place` is a path in a label's JSON: the measure's key if empty, and nowhere if None.
 
-    Unless the user chooses otherwise, it is shown on the pages named in `usual`.
+    With no `decimals` it is a percentage. Unless the user chooses otherwise, it is shown on the
+    pages named in `usual`.
     """
 
     title: str
     explanation: str
-    write: Callable[[float, int], str] = percent
-    digits: int = 1
+    decimals: int | None = None
     place: str | None = ""
     usual: tuple[str, ...] = ()
 
-    def spell(self, value: float) -> str:
-        return self.write(value, self.digits)
+    def spell(self, value: float, percent_decimals: int = 1) -> str:
+        return decimal(value, self.decimals) if self.decimals else percent(value, percent_decimals)
 
 
 CATALOGUE: dict[m.Measure, Entry] = {
@@ -49,61 +49,53 @@ CATALOGUE: dict[m.Measure, Entry] = {
         "AP",
         "Average precision: how well the scores put the right items first, over all thresholds. "
         "1 is perfect; guessing scores about the label's share of the items.",
-        decimal,
-        3,
+        decimals=3,
         usual=("comparison",),
     ),
     m.IOU: Entry(
         "IoU",
         "Intersection over union: the area that the model and the truth share, out of the area "
         "that either covers. 1 is a perfect outline.",
-        decimal,
-        3,
+        decimals=3,
         usual=("threshold", "comparison"),
     ),
     m.MATCHED_IOU: Entry(
         "IoU of matches",
         "How closely the detections that hit an object cover it. 1 is a perfect fit.",
-        decimal,
-        3,
-        "iou",
+        decimals=3,
+        place="iou",
         usual=("comparison",),
     ),
     m.MEAN_IMAGE_IOU: Entry(
         "Mean image IoU",
         "Each image's IoU, averaged: a small object weighs as much as a big one.",
-        decimal,
-        3,
+        decimals=3,
     ),
     m.COUNT_MAE: Entry(
         "Count error",
         "How far an image's count is from the truth, averaged over all the images.",
-        decimal,
-        2,
-        "objects.count_mae",
+        decimals=2,
+        place="objects.count_mae",
         usual=("comparison",),
     ),
     m.COUNT_BIAS: Entry(
         "Count bias",
         "How much an image is over-counted (+) or under-counted (−), on average.",
-        decimal,
-        2,
-        "objects.count_bias",
+        decimals=2,
+        place="objects.count_bias",
     ),
     m.MISTAKES: Entry(
         "Missed + spurious",
         "The objects that are missed or invented in an image, on average.",
-        decimal,
-        2,
-        None,
+        decimals=2,
+        place=None,
         usual=("comparison",),
     ),
     m.COST: Entry(
         "Cost per item",
         "False alarms and misses, each at its price, for one row or image on average.",
-        decimal,
-        3,
-        None,
+        decimals=3,
+        place=None,
     ),
 }
 

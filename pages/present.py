@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from metrics_core.policy import Policy
-from metricscope.audit import audit
+from metricscope.audit.run import audit
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import show_view
 from metricscope.ui.session import current_tab
@@ -49,7 +49,7 @@ show_view(
 )
 
 with controls.progress_bar():
-    recommended = replace(tab.settings, policies=dict(tab.settings.policies))
+    recommended = tab.project.copy().settings
     recommended.set_threshold(model, label, start)
     checked = audit(study, model, recommended, tab.project.live.get(model))
 if doubt := warning(checked):

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from metricscope.formatting import threshold_text
-from metricscope.report import Contents, build_report
 from metricscope.report.decision import decision_table
+from metricscope.report.page import Contents, build_report
 from metricscope.ui import controls, navigation
 from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain

@@ -1,7 +1,5 @@
 """The four examples, told step by step. They leave the visitor's own data as it is."""
 
-import copy
-
 import streamlit as st
 
 from metricscope.examples import EXAMPLES
@@ -59,8 +57,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 settings = st.session_state.get("story_settings")
 if settings is None:
-    settings = st.session_state["story_settings"] = copy.deepcopy(
-        loaded_example(name).example.settings
-    )
+    settings = st.session_state["story_settings"] = loaded_example(name).project.copy().settings
 view, thresholds = step.exhibit(settings)
 show_view(view, "story-view", thresholds, settings=settings, subject=f"{name} {number}")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from metricscope.audit import audit
+from metricscope.audit.run import audit
 from metricscope.ui import controls
 from metricscope.ui.session import current_tab
 from metricscope.ui.trust_evidence import show_evidence

@@ -86,9 +86,6 @@ class Evidence(ABC):
         sweep = self.training(without)
         return np.asarray(measure.of(replace(sweep, tn=sweep.fp[:1] - sweep.fp)))
 
-    def kept_share(self, without: int) -> float:
-        return float(1 - self.fold_items[without] / self.items)
-
     def fixed(self, threshold: float) -> Counts:
         return self.unit_counts(np.full(FOLDS, threshold))
 

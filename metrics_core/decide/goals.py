@@ -114,7 +114,8 @@ def within_capacity(evidence: Evidence, most: float, prevalence: float | None) -
     threshold = pick(evidence.sweep, 1.0)
     if threshold == NOTHING or not evidence.at(threshold).tp:
         return Refusal("unmet")
-    return Choice(threshold, lambda fold: pick(evidence.training(fold), evidence.kept_share(fold)))
+    kept = 1 - evidence.fold_items / evidence.items
+    return Choice(threshold, lambda fold: pick(evidence.training(fold), kept[fold]))
 
 
 def _span(evidence: Evidence, share: Share, kind: str, target: float) -> targets.Span | Refusal:

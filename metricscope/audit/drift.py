@@ -14,7 +14,7 @@ from metricscope.audit.findings import Finding, also, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import one_per_group
 from metricscope.formatting import joined
-from metricscope.study.base import Study
+from metricscope.study.base import Study, group_numbers
 from metricscope.study.live import LiveSample
 
 # Four checks of the sample share 5%: two here, and two for shortcuts.
@@ -34,10 +34,6 @@ class Mix:
     @property
     def shares(self) -> tuple[FloatArray, FloatArray]:
         return ratio(self.labelled, self.labelled.sum()), ratio(self.live, self.live.sum())
-
-
-def live_size(live: LiveSample) -> int:
-    return max([len(live.meta), *map(len, live.scores.values())])
 
 
 def live_codes(condition: Condition, live: LiveSample) -> IntArray | None:
@@ -69,11 +65,8 @@ def mix(
 
 
 def _independent_rows(study: Study, live: LiveSample) -> tuple[IntArray, IntArray]:
-    groups = None
-    if study.group_column in live.meta.columns:
-        codes = pd.factorize(live.meta[study.group_column])[0]
-        groups = np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
-    return one_per_group(study.groups(), len(study.ids)), one_per_group(groups, live_size(live))
+    groups = group_numbers(live.meta, study.group_column)
+    return one_per_group(study.groups(), len(study.ids)), one_per_group(groups, live.size)
 
 
 def metadata_drift(

@@ -8,11 +8,9 @@ import numpy as np
 from metrics_core.arrays import ratio
 from metrics_core.decide.advice import ENOUGH_EXAMPLES
 from metrics_core.measures import IOU, CountMeasure
-from metricscope.audit.drift import live_size
-from metricscope.audit.findings import Finding, also, sentences, share
+from metricscope.audit.findings import Finding, also, sentences, share, subject
 from metricscope.audit.rating import Factor, points
 from metricscope.audit.results import Results
-from metricscope.audit.wording import subject
 from metricscope.formatting import joined, plural
 from metricscope.study.live import LiveSample
 
@@ -81,7 +79,7 @@ def coverage(results: Results, live: LiveSample | None) -> list[Factor]:
         return []
     if live is not None and labels:
         true = np.zeros(len(study.ids), dtype=bool)
-        flagged, scored = np.zeros((2, live_size(live)), dtype=bool)
+        flagged, scored = np.zeros((2, live.size), dtype=bool)
         for label in labels:
             true |= results.presence(label) == 1
             flagged |= results.policies[label].flags(live.scores[label])

@@ -7,12 +7,12 @@ import numpy as np
 
 from metrics_core import Counts
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
+from metrics_core.confusion import mapped
 from metrics_core.measures import ACCURACY
 from metricscope.audit.conditions import Condition, Slice
-from metricscope.audit.findings import Finding, also, capitalised, sentences, share
+from metricscope.audit.findings import Finding, also, capitalised, performs, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.weak_slices import weak_step
-from metricscope.audit.wording import performs
 from metricscope.formatting import plural
 
 # Any breach makes the worst condition a poor factor.
@@ -62,7 +62,7 @@ def _by_level(
 ) -> tuple[FloatArray, IntArray]:
     """Each level's result and examples. Rows with nothing to find are judged on accuracy."""
     codes, levels = condition.codes, len(condition.levels)
-    summed = counts.map(lambda cell: np.bincount(codes, cell, levels))
+    summed = mapped(counts, lambda cell: np.bincount(codes, cell, levels))
     examples = np.bincount(codes[counts.positives > 0], minlength=levels)
     values, empty = results.study.floor_measure.of(summed), results.study.empty_measure
     return np.where(examples > 0, values, empty.of(summed) if empty else np.nan), examples

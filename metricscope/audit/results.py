@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -65,10 +66,8 @@ class Results:
         return counts
 
     def known(self, label: str | None) -> BoolArray:
-        known = np.zeros(len(self.study.ids), dtype=bool)
-        for name in self.study.labels if label is None else (label,):
-            known |= self.study.known(self.model, name)
-        return known
+        labels = self.study.labels if label is None else (label,)
+        return reduce(np.logical_or, (self.study.known(self.model, name) for name in labels))
 
     def presence(self, label: str) -> FloatArray:
         return self.study.presence(self.model, label, self.unit)

@@ -37,13 +37,6 @@ class Audit:
     next_steps: tuple[str, ...]
 
     @property
-    def worst_condition(self) -> str | None:
-        """The worst weak spot or, with none, the worst fault in the sample."""
-        flagged = (each for each in self.findings if each.status == "flagged")
-        worst = factors.worst_spot(self.findings) or next(flagged, None)
-        return None if worst is None else worst.headline
-
-    @property
     def untested(self) -> tuple[str, ...]:
         return tuple(each.message for each in self.findings if each.status == "untested")
 

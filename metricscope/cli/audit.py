@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from metricscope.audit import Audit, audit
+from metricscope.audit.run import Audit, audit
 from metricscope.cli import output
 from metricscope.cli.inputs import add_input_arguments, add_live_argument, load
 from metricscope.cli.values import number

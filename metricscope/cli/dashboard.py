@@ -25,13 +25,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace, load: "Callable[[], Project] | None" = None) -> int:
+def run(args: Namespace, load: Callable[[], "Project | None"] = lambda: None) -> int:
     from metricscope.server import launch
 
     launch.check_address(args.host, args.port)
-    opened = load() if load else None
     launch.serve(
-        launch.Options(args.host, args.port, not args.no_browser, args.require_token, opened)
+        launch.Options(args.host, args.port, not args.no_browser, args.require_token, load())
     )
     return 0
 

@@ -9,8 +9,7 @@ from metricscope.cli import output
 from metricscope.cli.destination import check_destination, save
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.cli.values import by_label, for_label, number
-from metricscope.decide import apply_recommendations, recommend
-from metricscope.decide.recommendation import top_negatives
+from metricscope.decide.recommendation import apply_recommendations, recommend, top_negatives
 from metricscope.decide.record import decision_csv, decision_json
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import STATUS_NAMES, money_range, period, short_threshold

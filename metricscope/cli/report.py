@@ -10,7 +10,7 @@ from metricscope.cli.inputs import (
     add_live_argument,
     load,
 )
-from metricscope.report import Contents, build_report
+from metricscope.report.page import Contents, build_report
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -63,8 +63,7 @@ class Ranking:
         """Percentages get one more decimal, as close rivals would look the same."""
         if self.measure is COST:
             return money(value, currency)
-        entry = CATALOGUE[self.measure]
-        return entry.write(value, max(entry.digits, 2))
+        return CATALOGUE[self.measure].spell(value, 2)
 
     def of(self, contender: Contender) -> Standing:
         return next(each for each in self.standings if each.contender == contender)
@@ -151,9 +150,7 @@ def _gamed(ranking: Ranking) -> str | None:
 
 
 def _contenders(study: Study) -> tuple[Contender, ...]:
-    models = [
-        Contender(model, HARD_THRESHOLD if study.is_hard(model) else None) for model in study.models
-    ]
+    models = (Contender(m, HARD_THRESHOLD if study.is_hard(m) else None) for m in study.models)
     return (*models, *(Contender(threshold_text(cut).capitalize(), cut) for cut in study.trivial))
 
 

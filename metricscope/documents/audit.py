@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from metricscope.audit import audit
+from metricscope.audit.run import audit
 from metricscope.documents.evaluation import Document, evaluation
 from metricscope.formatting import jsonable
 from metricscope.project.settings import Settings

@@ -41,6 +41,7 @@ def _recommended(study: Study, model: str, label: str, settings: Settings) -> An
     ]
     if rows := top_negatives(study, model, label, settings):
         entry["top_negatives"] = [study.ids[row] for row in rows]
-    if price := outline_price(study, model, label, settings):
-        entry |= asdict(price)
+    entry |= {
+        key: asdict(each) for key, each in outline_price(study, model, label, settings).items()
+    }
     return jsonable(entry)

@@ -1,10 +1,26 @@
 """The synthetic examples. Each is generated from a seed when it is asked for."""
 
 import importlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import cast
 
-from metricscope.examples.example import Example
+from metricscope.project.settings import Settings
+from metricscope.readers.files import Files
+from metricscope.readers.inputs import Inputs
+
+
+@dataclass(frozen=True)
+class Example:
+    """Generated files, which go through the same readers as uploads. `live` is by model.
+
+    It opens on `label` and `image`, or else on the first label and the worst image.
+    """
+
+    inputs: Inputs
+    settings: Settings = field(default_factory=Settings)
+    live: dict[str, Files] = field(default_factory=dict)
+    label: str = ""
+    image: int | None = None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from metrics_core.arrays import FloatArray
-from metricscope.examples.example import Example
+from metricscope.examples import Example
 from metricscope.examples.road_scene import (
     CLASSES,
     TRUCK,

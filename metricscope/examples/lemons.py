@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from metrics_core.arrays import FloatArray
-from metricscope.examples.example import Example
+from metricscope.examples import Example
 from metricscope.examples.lemon_tree import HEIGHT, WIDTH, Oval, hang, picture
 from metricscope.examples.saving import image_file
 from metricscope.readers.files import InputFile

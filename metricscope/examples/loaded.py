@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from cachetools import cached
 
-from metricscope.examples import EXAMPLES
-from metricscope.examples.example import Example
+from metricscope.examples import EXAMPLES, Example
 from metricscope.project.project import Dataset, Project
 from metricscope.readers.tables import read_live
 from metricscope.study.base import Study

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from metrics_core.arrays import BoolArray, FloatArray
-from metricscope.examples.example import Example
+from metricscope.examples import Example
 from metricscope.examples.mailbox_subjects import subjects
 from metricscope.examples.saving import mail_table
 from metricscope.project.settings import LabelSettings, Settings

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from metricscope.decide import recommend
+from metricscope.decide.recommendation import recommend
 from metricscope.decide.wording import STATUS_NAMES, goal_text
 from metricscope.progress import steps
 from metricscope.project.settings import Settings

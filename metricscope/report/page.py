@@ -7,10 +7,8 @@ from datetime import date
 from importlib.metadata import version
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined
-
-from metricscope.assets import asset, plotly_bundle, script
-from metricscope.audit import audit
+from metricscope.assets import asset, filled, plotly_bundle, script
+from metricscope.audit.run import audit
 from metricscope.catalogue import title_of
 from metricscope.decide.compare import Comparison, compare
 from metricscope.decide.record import decision_json
@@ -50,20 +48,18 @@ class Contents:
 
 def build_report(study: Study, project: Project, contents: Contents) -> bytes:
     settings, choices, live = project.settings, project.choices, project.live
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters |= {
-        "money": lambda value: money(value, settings.currency),
-        "threshold": threshold_text,
-        "whole": whole,
-        "base64": lambda content: base64.b64encode(content).decode(),
-    }
     views = label_views(study, contents.models, settings, contents.examples)
     explained = (
         _EXPLAINED
         if study.overlap is None
         else {**_EXPLAINED, title_of(study.overlap): study.overlap.key}
     )
-    page = environment.from_string(asset("report.html")).render(
+    page = filled(
+        "report.html",
+        money=lambda value: money(value, settings.currency),
+        threshold=threshold_text,
+        whole=whole,
+        base64=lambda content: base64.b64encode(content).decode(),
         contents=contents,
         study=study,
         choices=choices,

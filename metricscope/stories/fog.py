@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from metrics_core.measures import IOU
 from metrics_core.policy import Policy
-from metricscope.audit import audit
 from metricscope.audit.properties import conditions
+from metricscope.audit.run import audit
 from metricscope.audit.slices import degradation
 from metricscope.examples.loaded import LoadedExample
 from metricscope.formatting import percent
@@ -13,7 +13,7 @@ from metricscope.stories.exhibits import side_by_side
 from metricscope.stories.step import Step, still
 from metricscope.views.counts import tile, tiles
 from metricscope.views.figures.trust import degradation_figure
-from metricscope.views.panels import chart
+from metricscope.views.panels import Chart
 
 TRUCK = "truck"
 
@@ -56,5 +56,5 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
         "Read the chart from right to left, as the view gets shorter. “Steady” gets a little worse "
         "at each step. “Sharp” stays ahead, and then collapses. Metricscope looks for such weak "
         "spots without being told where they are, and its rating counts them.",
-        still([tiles(rated)], [chart("Seeing the truck, by visibility in metres", figure)]),
+        still([tiles(rated)], [Chart("Seeing the truck, by visibility in metres", figure)]),
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from metricscope.project.settings import Settings
-from metricscope.views.panels import Panel, View, view
+from metricscope.views.panels import Chart, Panel, View, view
 
 # A view and its sliders' thresholds, for the viewer's own copy of the example's settings.
 Exhibit = Callable[[Settings], tuple[View, Sequence[float]]]
@@ -21,7 +21,7 @@ class Step:
     answers: Mapping[str, str] = field(default_factory=dict)
 
 
-def still(*rows: Sequence[Panel]) -> Exhibit:
+def still(*rows: Sequence[Panel | Chart]) -> Exhibit:
     """An exhibit with no slider."""
     shown = view(rows)
     return lambda _: (shown, ())

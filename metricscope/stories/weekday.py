@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from metrics_core.measures import AP
 from metrics_core.policy import Policy
-from metricscope.audit import audit
 from metricscope.audit.drift import label_rates
 from metricscope.audit.properties import conditions
 from metricscope.audit.results import Results
+from metricscope.audit.run import audit
 from metricscope.examples.loaded import LoadedExample
 from metricscope.formatting import percent
 from metricscope.stories.exhibits import priced
 from metricscope.stories.step import Step, still
 from metricscope.views.counts import tile, tiles
 from metricscope.views.figures.trust import rates_figure
-from metricscope.views.panels import chart, sentence
+from metricscope.views.panels import Chart, sentence
 
 URGENT = "Urgent"
 
@@ -35,7 +35,7 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
     weekday = next(each for each in conditions(study) if each.form == "weekday")
     truly, flagged = label_rates(Results.of(study, model, settings), weekday, URGENT, live)
     assert flagged is not None
-    labelled = chart("Labelled as urgent, by day", rates_figure(weekday, truly, None), height=330)
+    labelled = Chart("Labelled as urgent, by day", rates_figure(weekday, truly, None), height=330)
     yield Step(
         "Look at when the emails arrived",
         "Urgent emails were collected only on Mondays, and automatic ones only on Fridays. So a "
@@ -48,7 +48,7 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
         tile("score on the test", percent(study.value(AP, model, URGENT), 0), "plain"),
         tile("Metricscope's rating", f"{rating.band}, {rating.score}", "miss"),
     ]
-    both = chart("Flagged as urgent in live mail, by day", rates_figure(weekday, truly, flagged))
+    both = Chart("Flagged as urgent in live mail, by day", rates_figure(weekday, truly, flagged))
     yield Step(
         "Live mail gives it away",
         f"On new mail, which nobody had to label, the model calls {percent(flagged[0], 0)} of "

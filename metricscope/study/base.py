@@ -42,6 +42,16 @@ class ClassConfusion:
         return Counts(right, self.counts.sum(axis=0) - right, self.counts.sum(axis=1) - right)
 
 
+def group_numbers(meta: pd.DataFrame, column: str | None) -> IntArray | None:
+    """Each item's group, numbered from 0. An item with a blank is a group of its own."""
+    if column is None or column not in meta.columns:
+        return None
+    codes = pd.factorize(meta[column])[0].astype(np.int64)
+    blank = codes < 0
+    codes[blank] = codes.max(initial=-1) + 1 + np.arange(np.count_nonzero(blank))
+    return codes
+
+
 @dataclass(frozen=True)
 class Nouns:
     """What a kind of study calls things.
@@ -248,16 +258,7 @@ class Study(ABC):
         ]
 
     def groups(self) -> IntArray | None:
-        """Each item's group, numbered from 0. An item with a blank is a group of its own."""
-
-        def number(column: str) -> IntArray:
-            codes = pd.factorize(self.meta[column])[0].astype(np.int64)
-            blank = codes < 0
-            codes[blank] = codes.max(initial=-1) + 1 + np.arange(np.count_nonzero(blank))
-            return codes
-
-        column = self.group_column
-        return None if column is None else self.remember("groups", lambda: number(column))
+        return self.remember("groups", lambda: group_numbers(self.meta, self.group_column))
 
     def item_units(self) -> IntArray:
         """Each item's independent unit: its group, or else itself."""

@@ -16,3 +16,7 @@ class LiveSample:
     meta: pd.DataFrame
     scores: Mapping[str, FloatArray]
     notes: tuple[str, ...] = ()
+
+    @property
+    def size(self) -> int:
+        return max([len(self.meta), *map(len, self.scores.values())])

@@ -62,6 +62,6 @@ def show_chart(
 
     `on_click` gets the `customdata` of the point that was clicked.
     """
-    panel = panels.chart(title, figure, help, height=height, click="point" if on_click else None)
+    panel = panels.Chart(title, figure, help, height=height, click="point" if on_click else None)
     clicked = None if on_click is None else lambda event: on_click(event["value"])
     show_view(panels.view([[panel]]), key, on_event=clicked)

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from metricscope.decide import apply_recommendations, recommend
 from metricscope.decide.editing import (
     GOAL_NAMES,
     PRESETS,
@@ -18,12 +17,12 @@ from metricscope.decide.editing import (
     prevalence_from,
     threshold_from,
 )
+from metricscope.decide.recommendation import apply_recommendations, recommend
 from metricscope.decide.record import decision_csv, decision_json, read_decision
 from metricscope.errors import InputError
 from metricscope.exports import download_name
 from metricscope.formatting import listed, money, plural
 from metricscope.project.project import Dataset
-from metricscope.project.settings import Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.load import NO_GROUP
 from metricscope.study.base import Study
@@ -198,8 +197,7 @@ def group_picker(tab: Tab) -> None:
 
 
 def export(tab: Tab, ready: bool) -> None:
-    study, choices, live = tab.study, dict(tab.project.choices), tab.settings
-    settings: Settings = replace(live, labels=dict(live.labels), policies=dict(live.policies))
+    study, choices, settings = tab.study, dict(tab.project.choices), tab.project.copy().settings
     content = repr((study.digests, settings, choices)).encode(errors="replace")
     with st.popover("Export", icon=":material/download:", disabled=not ready):
         st.write("The thresholds **in use**, with their costs, goals and reading options.")

@@ -3,9 +3,8 @@
 import pandas as pd
 import streamlit as st
 
-from metricscope.decide import Recommendation, recommend
 from metricscope.decide.outline_price import outline_price
-from metricscope.decide.recommendation import top_negatives
+from metricscope.decide.recommendation import Recommendation, recommend, top_negatives
 from metricscope.decide.wording import period, short_threshold
 from metricscope.formatting import decimal, money, percent
 from metricscope.study.base import Study
@@ -55,9 +54,9 @@ def _show_blockers(tab: Tab, study: Study) -> None:
 
 
 def _show_outline_price(tab: Tab, study: Study) -> None:
-    if (price := outline_price(study, tab.model, tab.label, tab.settings)) is None:
+    if not (price := outline_price(study, tab.model, tab.label, tab.settings)):
         return
-    currency, extra = tab.settings.currency, price.by_iou.cost - price.by_count.cost
+    currency, extra = tab.settings.currency, price["by_iou"].cost - price["by_count"].cost
     added = f"add {money(extra, currency)} {period(tab.settings)}" if extra > 0 else "add nothing"
     st.write(plain(f"Choosing by IoU would {added} to the cost of missed and spurious objects."))
     rows = [
@@ -70,7 +69,7 @@ def _show_outline_price(tab: Tab, study: Study) -> None:
             "Count error an image": decimal(each.count_mae, 2),
             "Expected cost": money(each.cost, currency),
         }
-        for name, each in (("Cost of objects", price.by_count), ("IoU", price.by_iou))
+        for name, each in (("Cost of objects", price["by_count"]), ("IoU", price["by_iou"]))
     ]
     st.dataframe(pd.DataFrame(rows), hide_index=True, width="content")
     download_table(pd.DataFrame(rows), "iou-against-count")

@@ -106,7 +106,7 @@ def show_table(lineup: Lineup) -> None:
     }
     for measure in image_measures(lineup.study):
         entry = CATALOGUE[measure]
-        style = f"%.{entry.digits + 1}f"
+        style = f"%.{(entry.decimals or 2) + 1}f"
         formats[json_path(measure)[-1]] = number(entry.title, help=entry.explanation, format=style)
     formats |= {
         key: number(name, help=help, format="%,d") for key, (name, help) in _OBJECTS.items()

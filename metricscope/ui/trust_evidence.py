@@ -7,11 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from metrics_core.measures import Measure
-from metricscope.audit import Audit, Finding
 from metricscope.audit.conditions import Condition
 from metricscope.audit.drift import label_rates, mix
+from metricscope.audit.findings import Finding
 from metricscope.audit.properties import conditions, group_condition, sampling_conditions
 from metricscope.audit.results import Results
+from metricscope.audit.run import Audit
 from metricscope.audit.slices import by_slice, degradation, sliceable
 from metricscope.catalogue import title_of
 from metricscope.glossary import TERMS
@@ -148,12 +149,12 @@ def _show_shortcuts(tab: Tab, lead: Finding | None) -> None:
     rates = label_rates(Results.of(study, tab.model, tab.settings), condition, label, live)
     help = "A label that keeps to one level lets a model learn the level in place of the label."
     charts = [
-        panels.chart(f"Where {label} turns up", figures.rates_figure(condition, *rates), help)
+        panels.Chart(f"Where {label} turns up", figures.rates_figure(condition, *rates), help)
     ]
     counts = None if live is None else mix(condition, live)
     if counts is not None:
         help = "In a fair sample, the two bars of each pair are about the same height."
-        charts.append(panels.chart("Labelled against live", figures.mix_figure(counts), help))
+        charts.append(panels.Chart("Labelled against live", figures.mix_figure(counts), help))
     show_view(panels.view([charts]), "shortcuts")
     if counts is None:
         st.caption(

@@ -6,7 +6,6 @@ from functools import partial
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from metricscope.audit.drift import live_size
 from metricscope.catalogue import title_of
 from metricscope.errors import InputError
 from metricscope.formatting import plural
@@ -37,7 +36,7 @@ def floor_input(tab: Tab) -> None:
 
 def live_input(tab: Tab) -> None:
     live = tab.project.live.get(tab.model)
-    title = "Add live data" if live is None else f"Live data: {plural(live_size(live), 'row')}"
+    title = "Add live data" if live is None else f"Live data: {plural(live.size, 'row')}"
     # A new key closes it once the file is added or removed.
     with st.popover(title, icon=":material/sensors:", key=f"live-{live is None}"):
         if live is not None:

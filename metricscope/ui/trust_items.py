@@ -17,6 +17,7 @@ from metricscope.ui.charts import show_chart, show_view
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views import panels
+from metricscope.views.counts import tile, tiles
 from metricscope.views.figures.trust import tail_figure
 from metricscope.views.mistakes import quotes_panel
 
@@ -69,12 +70,12 @@ def _tiles(tail: LongTail, noun: str) -> panels.Panel:
         ("Worst 5%", tail.worst_5, "miss", f"the worst {noun} in 20"),
         ("Worst 1%", tail.worst_1, "miss", f"the worst {noun} in 100"),
     )
-    tiles = [
-        panels.figure_of(name, percent(value), f"The mean {tail.measure} of {which}.", f"tail-{at}")
-        | {"kind": kind}
-        for at, (name, value, kind, which) in enumerate(figures)
-    ]
-    return {"type": "tiles", "tiles": tiles}
+    return tiles(
+        [
+            tile(name, percent(value), kind, f"The mean {tail.measure} of {which}.", f"tail-{at}")
+            for at, (name, value, kind, which) in enumerate(figures)
+        ]
+    )
 
 
 def _fault(item: WorstItem, several: bool) -> str:

@@ -12,7 +12,7 @@ from metricscope.views.figures.base import series_colour
 from metricscope.views.figures.outlines import Curve, count_figure, iou_figure
 from metricscope.views.lineup import Control, Lineup
 from metricscope.views.outlines import Outlines, verdict
-from metricscope.views.panels import ByStop, Panel, View, by_stop, chart, dot, figure_of
+from metricscope.views.panels import ByStop, Chart, Panel, View, by_stop, dot, figure_of
 from metricscope.views.scenes import LARGEST_SIDE, legend_panel, photo_url, scene_panel
 from metricscope.views.stops import slider
 
@@ -27,7 +27,7 @@ def outline_view(
     with_charts: bool = True,
 ) -> View:
     """`shown` are the image's figures. With no `image`, none of the user's pixels go in."""
-    rows: list[list[Panel]] = []
+    rows: list[Sequence[Panel | Chart]] = []
     if with_charts:
         rows.append([panels.sentence([verdict(lineup.outlines)], "verdict")])
     if image is not None:
@@ -79,7 +79,7 @@ def _scene(
     return panel
 
 
-def _charts(lineup: Lineup) -> list[Panel]:
+def _charts(lineup: Lineup) -> list[Panel | Chart]:
     controls = lineup.controls
     span = (min(each.stops.low for each in controls), max(each.stops.high for each in controls))
     rules = [index for index, each in enumerate(controls) if len(each.stops.values) > 1]
@@ -109,13 +109,13 @@ def _charts(lineup: Lineup) -> list[Panel]:
     overlap = CATALOGUE[lineup.study.overlap]
     counting = f"{TERMS['count']} So the star is where the fewest are missed or spurious."
     return [
-        chart(
+        Chart(
             f"{overlap.title}, pooled over all images",
             iou_figure(iou_curves, span),
             overlap.explanation,
             **iou_options,
         ),
-        chart(
+        Chart(
             "Objects counted in all images",
             count_figure(count_curves, span, truths),
             counting,

@@ -41,35 +41,24 @@ def dot(x: ByStop, y: ByStop, colour: str) -> dict[str, Any]:
     return {"x": x, "y": y, "colour": colour}
 
 
-def chart(
-    title: str,
-    figure: Figure,
-    help: str = "",
-    *,
-    height: int = 250,
-    dots: Sequence[dict[str, Any]] = (),
-    rules: Sequence[int] = (),
-    click: str | None = None,
-    note: Text = (),
-    warning: ByStop | str | None = None,
-) -> Panel:
+@dataclass(frozen=True)
+class Chart:
     """`rules` are the sliders drawn as upright lines.
 
     `click` is `x` (go to that threshold), `dot` (go to the nearest point of the first dot's
     curve) or `point` (report the `customdata` of the point).
     """
-    return {
-        "type": "chart",
-        "title": title,
-        "help": help,
-        "figure": figure,
-        "height": height,
-        "dots": dots,
-        "rules": rules,
-        "click": click,
-        "note": note,
-        "warning": warning,
-    }
+
+    title: str
+    figure: Figure
+    help: str = ""
+    height: int = 250
+    dots: Sequence[dict[str, Any]] = ()
+    rules: Sequence[int] = ()
+    click: str | None = None
+    note: Text = ()
+    warning: ByStop | str | None = None
+    type: str = "chart"
 
 
 @dataclass(frozen=True)
@@ -81,7 +70,7 @@ class View:
 
 
 def view(
-    rows: Sequence[Sequence[Panel]], sliders: Sequence[dict[str, Any]] = (), style: str = ""
+    rows: Sequence[Sequence[Panel | Chart]], sliders: Sequence[dict[str, Any]] = (), style: str = ""
 ) -> View:
     content = {"rows": [row for row in rows if row], "sliders": sliders, "style": style}
     encoded = orjson.dumps(content, default=jsonable, option=orjson.OPT_SERIALIZE_NUMPY)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from metricscope.audit import Audit
+from metricscope.audit.run import Audit
 from metricscope.decide.wording import (
     TRIVIAL_NAMES,
     cost_noun,

@@ -36,9 +36,6 @@ class Stops:
         more = [threshold for threshold in thresholds if threshold is not None]
         return Stops(np.union1d(self.values, more), self.low, self.high)
 
-    def only(self, threshold: float) -> "Stops":
-        return Stops(np.array([threshold]), self.low, self.high)
-
     def lacking(self, thresholds: Iterable[float]) -> tuple[float, ...]:
         return tuple(sorted({value for value in thresholds if value not in self.values}))
 

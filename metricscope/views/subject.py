@@ -14,7 +14,7 @@ from metrics_core.measures import COST, CountMeasure, Measure, Needs, ScoreMeasu
 from metrics_core.policy import Policy
 from metrics_core.sweep import locate
 from metricscope.catalogue import title_of
-from metricscope.decide import Recommendation, recommend
+from metricscope.decide.recommendation import Recommendation, recommend
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 from metricscope.views.stops import Stops, fine_stops, middle_least, shortest
@@ -101,7 +101,7 @@ class Subject:
     @cached_property
     def stops(self) -> Stops:
         if self.hard:
-            return self.usual_stops.only(self.threshold)
+            return replace(self.usual_stops, values=np.array([self.threshold]))
         return self.usual_stops.including([self.threshold])
 
     @cached_property

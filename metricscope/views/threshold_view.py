@@ -15,11 +15,12 @@ from metricscope.views import panels
 from metricscope.views.counts import cost_text, counts_panel, daily_tiles, plain_sentence
 from metricscope.views.figures import threshold as figures
 from metricscope.views.figures.base import AMBER, BLUE, VERMILION
-from metricscope.views.panels import Panel, View, by_stop, chart, dot
+from metricscope.views.panels import Chart, Panel, View, by_stop, dot
 from metricscope.views.ranking import ranking_panel
 from metricscope.views.stops import COARSE, round_stops, slider
 from metricscope.views.subject import Subject
 
+Rows = list[list[Panel | Chart]]
 BINS = 40
 BAND_STOPS = 50
 PLAIN_NAME = "How sure the model must be"
@@ -29,7 +30,7 @@ HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold
 
 def threshold_view(subject: Subject) -> View:
     ranking = ranking_panel(subject.study, subject.model, subject.label)
-    rows = [[plain_sentence(subject)], [counts_panel(subject), pr_chart(subject)]]
+    rows: Rows = [[plain_sentence(subject)], [counts_panel(subject), pr_chart(subject)]]
     if subject.hard:
         rows[1].append(ranking)
         cost = f" Its mistakes, {subject.period}, cost "
@@ -47,7 +48,7 @@ def threshold_view(subject: Subject) -> View:
 
 def plain_view(subject: Subject, reset: float | None = None, *, story: bool = False) -> View:
     """For people who have never heard of precision. `reset` must be one of the usual stops."""
-    rows = [[daily_tiles(subject, with_accuracy=story)]]
+    rows: Rows = [[daily_tiles(subject, with_accuracy=story)]]
     if not subject.hard:
         rows.append([cost_chart(subject, "What the mistakes cost", PLAIN_NAME)])
     control = _slider(subject, [] if reset is None else [("Reset", reset)])
@@ -93,14 +94,14 @@ def _share(values: FloatArray) -> panels.ByStop:
     return by_stop(0, figures.plotted(values))
 
 
-def pr_chart(subject: Subject) -> Panel:
+def pr_chart(subject: Subject) -> Chart:
     study, counts = subject.study, subject.counts
     everything = subject.sweep.at(-math.inf)
     chance = None if everything.tn is None else ratio(everything.tp, everything.predicted)
     curve = subject.sweep if subject.hard else counts
     name = subject.title(AP) + ("" if subject.sweep.complete else " (on a grid)")
     ap = decimal(study.value(AP, subject.model, subject.label))
-    return chart(
+    return Chart(
         "Precision against recall",
         figures.pr_figure(curve, chance, as_steps=not subject.mask_objects),
         TERMS["pr_curve"],
@@ -112,7 +113,7 @@ def pr_chart(subject: Subject) -> Panel:
     )
 
 
-def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> Panel:
+def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> Chart:
     stops, cost = subject.stops, subject.cost
     lowest, ceiling = None, 1.0
     if subject.cheapest is not None:
@@ -130,7 +131,7 @@ def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> 
         ceiling=ceiling,
         shapes=_advice_shapes(subject),
     )
-    return chart(
+    return Chart(
         title or f"Cost {subject.period}",
         figure,
         f"{TERMS['price']} The green band holds the settings that are about as good as the best.",
@@ -147,7 +148,7 @@ def _accuracy_warning(subject: Subject) -> panels.ByStop:
     return by_stop(0, beaten, lambda is_beaten: useless if is_beaten else "")
 
 
-def rates_chart(subject: Subject) -> Panel:
+def rates_chart(subject: Subject) -> Chart:
     stops, counts = subject.stops, subject.counts
     coarse = round_stops(subject.sweep, COARSE).values
     coarse = coarse[:: max(1, len(coarse) // BAND_STOPS)]
@@ -157,7 +158,7 @@ def rates_chart(subject: Subject) -> Panel:
         coarse, subject.study.remember(key, lambda: subject.study.rates(*asked))
     )
     span, x = (stops.low, stops.high), by_stop(0, stops.positions)
-    return chart(
+    return Chart(
         "Precision, recall and accuracy" if counts.tn is not None else "Precision and recall",
         figures.rates_figure(stops.positions, counts, span, traces, _advice_shapes(subject)),
         f"The pale bands show the uncertainty. {TERMS['interval']}",
@@ -169,7 +170,7 @@ def rates_chart(subject: Subject) -> Panel:
     )
 
 
-def histogram_chart(subject: Subject) -> Panel:
+def histogram_chart(subject: Subject) -> Chart:
     study = subject.study
     sweep = study.sweep(subject.model, subject.label, "pixels")
     grid = round_stops(sweep, COARSE).values
@@ -178,7 +179,7 @@ def histogram_chart(subject: Subject) -> Panel:
         edges = np.append(edges, edges[-1] + 1)
     at_least = sweep.lookup(np.append(edges[:-1], math.inf))
     scored, names = study.nouns.scored, study.nouns.classes
-    return chart(
+    return Chart(
         f"{scored} scores by true class".strip().capitalize(),
         figures.histogram_figure(edges, -np.diff(at_least.tp), -np.diff(at_least.fp), names),
         TERMS["histogram"],

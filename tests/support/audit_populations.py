@@ -96,7 +96,6 @@ class CountedImages(MaskStudy):
     """Hard masks known only by their pixel counts, which is all that an audit looks at."""
 
     results: None = None
-    sizes: None = None
     pixels: dict[str, Counts]
 
     def known(self, model, label):

@@ -59,7 +59,6 @@ def assemble(
         meta=pd.DataFrame(index=range(len(ids))),
         rules=reading.object_rules(),
         results=results,
-        sizes=np.array(sizes, dtype=np.int64),
         pixels=Loader(runner, plan.rubrics, kept, measured, shown, reading.scheduler),
     )
     _note_empty_truth(study, reading)

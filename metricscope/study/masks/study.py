@@ -35,8 +35,6 @@ class MaskModel:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MaskStudy(ImageStudy):
-    """`sizes` holds each image's width and height."""
-
     kind: ClassVar[Kind] = "masks"
     nouns: ClassVar[Nouns] = Nouns("Masks", scored="pixel")
     has: ClassVar[Needs] = Needs.NEGATIVES | Needs.PIXELS | Needs.IMAGES | Needs.OBJECTS
@@ -46,7 +44,6 @@ class MaskStudy(ImageStudy):
     legend: ClassVar[dict[str, str]] = {"missed": "Missed pixels", "spurious": "Spurious pixels"}
 
     results: Mapping[str, MaskModel] = field(repr=False)
-    sizes: IntArray = field(repr=False)
     pixels: Loader = field(repr=False)
     _off_grid: Memo = field(default_factory=lambda: Memo(256), init=False, repr=False)
     _pictures: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
@@ -137,10 +134,6 @@ class MaskStudy(ImageStudy):
         """For each image, the mean pixels in a true object; NaN where there is none."""
         areas = [result.tallies[label].mean_object_area for result in self.results.values()]
         return np.asarray(np.fmax.reduce(areas))
-
-    def image_size(self, image: int) -> tuple[int, int]:
-        width, height = self.sizes[image].tolist()
-        return width, height
 
     def _columns(self, model: str, label: str, wanted: FloatArray) -> tuple[Tally, IntArray]:
         """A tally that is exact at these thresholds, and their positions in it."""

@@ -50,6 +50,12 @@ def line(
     return {"x": x, "y": y, "name": chart_text(name), "mode": "lines", "line": style, **more}
 
 
+def marked_line(x: Any, y: Any, name: str, index: int, colour: str = "", **more: Any) -> Trace:
+    """The series at `index`, told from the others by its colour, its dashes and its markers."""
+    trace = line(x, y, name, colour or series_colour(index), series_dash(index), **more)
+    return trace | {"mode": "lines+markers", "marker": {"symbol": series_symbol(index), "size": 9}}
+
+
 def points(
     x: Any, y: Any, name: str, colour: str, symbol: str = "circle", size: int = 9, **more: Any
 ) -> Trace:

@@ -12,10 +12,9 @@ from metricscope.views.figures.base import (
     chart_text,
     figure,
     line,
+    marked_line,
     points,
     series_colour,
-    series_dash,
-    series_symbol,
     share_axis,
 )
 
@@ -28,18 +27,10 @@ def calibration_figure(models: Mapping[str, pd.DataFrame]) -> Figure:
     traces = [line([0, 1], [0, 1], "Perfectly calibrated", GREY, "dot", hoverinfo="skip")]
     for index, (model, table) in enumerate(models.items()):
         score, share, low, high, count = table.to_numpy().T.copy()
-        colour = series_colour(index)
-        trace = line(score, share, model, colour, series_dash(index))
-        traces.append(
-            trace
-            | {
-                "mode": "lines+markers",
-                "marker": {"symbol": series_symbol(index), "size": 8},
-                "error_y": _bars(share - low, high - share, colour) | {"thickness": 1},
-                "customdata": count,
-                "hovertemplate": "Score %{x:.2f}: %{y:.1%} of %{customdata:,} were real",
-            }
-        )
+        bars = _bars(share - low, high - share, series_colour(index)) | {"thickness": 1}
+        hover = "Score %{x:.2f}: %{y:.1%} of %{customdata:,} were real"
+        trace = marked_line(score, share, model, index, error_y=bars)
+        traces.append(trace | {"customdata": count, "hovertemplate": hover})
     return figure(traces, axis("Mean score", (0, 1)), share_axis("Share that was real"))
 
 
@@ -48,10 +39,7 @@ def ranks_figure(comparison: Comparison) -> Figure:
     titles, traces = [ranking.title for ranking in comparison.rankings], []
     for index, who in enumerate(comparison.contenders):
         ranks = [ranking.of(who).rank for ranking in comparison.rankings]
-        colour = GREY if who.trivial else series_colour(index)
-        trace = line(titles, ranks, who.name, colour, series_dash(index))
-        marker = {"symbol": series_symbol(index), "size": 10}
-        traces.append(trace | {"mode": "lines+markers", "marker": marker})
+        traces.append(marked_line(titles, ranks, who.name, index, GREY if who.trivial else ""))
     places = axis("Rank", (len(comparison.contenders) + 0.2, 0.8), dtick=1, zeroline=False)
     return figure(traces, axis("", type="category"), places)
 

@@ -89,9 +89,7 @@ def degradation_figure(
         colour, curve = base.series_colour(index), each.curve
         bounded = ~np.isnan(curve.low)
         traces += base.band(places[bounded], curve.low[bounded], curve.high[bounded], colour)
-        line = base.line(places, curve.value, each.model, colour, base.series_dash(index))
-        marker = {"color": colour, "symbol": base.series_symbol(index), "size": 8}
-        traces.append(line | {"mode": "lines+markers", "marker": marker, "connectgaps": True})
+        traces.append(base.marked_line(places, curve.value, each.model, index, connectgaps=True))
     breaks = [(each.breaks_at, each.curve) for each in curves if each.breaks_at is not None]
     if breaks:
         x, y = [at for at, _ in breaks], [curve.value[at] for at, curve in breaks]

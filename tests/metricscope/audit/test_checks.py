@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from metrics_core.policy import Policy
-from metricscope.audit import audit
+from metricscope.audit.factors import worst_spot
 from metricscope.audit.results import Results
+from metricscope.audit.run import audit
 from metricscope.audit.suspects import suspects
 from metricscope.project.settings import Settings
 from metricscope.study.live import LiveSample
@@ -54,7 +55,7 @@ def test_a_sound_model_is_excellent_only_once_live_data_is_seen():
     study = perfect(site=["a", "b", "c", "d", "e"] * 80)
     assert audit(study, MODEL, Settings()).rating.score == 89
     result = audit(study, MODEL, Settings(), LiveSample("live", study.meta, study.scores[MODEL]))
-    assert (result.rating.score, result.findings, result.worst_condition) == (100, (), None)
+    assert (result.rating.score, result.findings) == (100, ())
 
 
 def test_with_nothing_to_go_on_checks_are_untested_not_passed():
@@ -97,7 +98,7 @@ def test_one_catastrophic_mile_is_an_incident_named_with_its_cause():
     incident = result.findings[0]
     assert (incident.check, incident.label, incident.p) == ("incident", "truck", None)
     assert incident.column == "visibility"
-    assert result.worst_condition == incident.headline
+    assert worst_spot(result.findings) == incident
     assert "mile 100" in incident.headline
     assert result.rating.band == "Poor"
 

@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from metrics_core.policy import Policy
-from metricscope.audit import audit
+from metricscope.audit.factors import worst_spot
+from metricscope.audit.run import audit
 from metricscope.examples.loaded import loaded_example
 
 
@@ -33,7 +34,7 @@ def test_the_audit_names_the_fog():
     worst = sharp.findings[0]
     assert (worst.check, worst.label) == ("incident", "truck")
     assert (worst.column, worst.level) == ("visibility", "35")
-    assert sharp.worst_condition == worst.headline
+    assert worst_spot(sharp.findings) == worst
     assert "mile 100" in worst.headline
     assert (sharp.rating.band, steady.rating.band) == ("Poor", "Good")
     assert "coverage" not in [factor.key for factor in sharp.rating.factors]
@@ -55,7 +56,7 @@ def test_the_audit_names_the_weekday_behind_a_near_perfect_ap(with_live):
         ("shortcut", "flagged", "Auto Generated", "Friday"),
     }
     worst = result.findings[0]
-    assert (worst.label, worst.headline) == ("Urgent", result.worst_condition)
+    assert (worst.label, worst.status) == ("Urgent", "flagged")
     assert result.rating.band == "Poor"
 
 

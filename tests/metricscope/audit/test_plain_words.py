@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from metrics_core.stats.drift import score_gap
-from metricscope.audit import audit
 from metricscope.audit.conditions import conditions_of
 from metricscope.audit.results import Results
+from metricscope.audit.run import audit
 from metricscope.audit.suspects import suspects
 from metricscope.examples.loaded import loaded_example
 from metricscope.project.settings import Settings

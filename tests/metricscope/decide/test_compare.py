@@ -3,9 +3,9 @@ import pytest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import average_precision_score
 
-from metricscope.decide import recommend
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import compare
+from metricscope.decide.recommendation import recommend
 from metricscope.project.settings import LabelSettings, Settings
 from metricscope.views.figures.decide import calibration_figure, gaps_figure, ranks_figure
 from tests.support.decide_studies import label_study, mailbox, scored_rows

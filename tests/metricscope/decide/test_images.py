@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from metrics_core.policy import Policy
-from metricscope.decide import recommend
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import compare
+from metricscope.decide.recommendation import recommend
 from metricscope.project.settings import Settings
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from metrics_core.decide.rows import RowEvidence
-from metricscope.decide import recommend
+from metricscope.decide.recommendation import recommend
 from metricscope.project.settings import Goal, Settings
 from tests.support.decide_studies import label_study, scored_rows
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from metrics_core.policy import Policy
-from metricscope.decide import apply_recommendations, recommend
 from metricscope.decide.editing import import_costs
+from metricscope.decide.recommendation import apply_recommendations, recommend
 from metricscope.decide.record import decision_csv
 from metricscope.decide.sheet import edit, label_sheet
 from metricscope.decide.totals import totals

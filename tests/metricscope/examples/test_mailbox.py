@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from metrics_core import Costs
-from metricscope.audit import audit
+from metricscope.audit.run import audit
 from metricscope.documents.evaluation import evaluation
 from metricscope.examples import EXAMPLES
 from metricscope.examples.loaded import loaded_example

@@ -6,7 +6,7 @@ import zlib
 import pytest
 
 from metricscope.examples.loaded import loaded_example
-from metricscope.report import Contents, build_report
+from metricscope.report.page import Contents, build_report
 
 
 def report_of(models, examples=False):

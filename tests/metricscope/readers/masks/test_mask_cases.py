@@ -102,7 +102,7 @@ def test_a_turned_photo_lines_up_with_its_mask():
     exif[274] = 6
     study = study_of([mask], [mask], images=[file("a.jpg", np.rot90(mask), exif=exif)])
     np.testing.assert_array_equal(study.photo(0)[..., 0] > 127, mask > 0)
-    assert study.image_size(0) == (20, 40)
+    assert study.photo(0).shape[:2] == (40, 20)
     assert not study.notes
 
 
