@@ -1,25 +1,27 @@
 """How each measure is shown: its title, its format, a plain line and its place in the JSON."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from metrics_core import measures as m
 from metricscope.formatting import decimal, percent
 
+Place = Literal["threshold", "comparison"]
+
 
 @dataclass(frozen=True)
 class Entry:
-    """`place` is a path in a label's JSON: the measure's key if empty, and nowhere if None.
+    """`path` is where it stands in the JSON: under its key if empty, and nowhere if None.
 
-    With no `decimals` it is a percentage. Unless the user chooses otherwise, it is shown on the
-    pages named in `usual`.
+    With no `decimals` it is a percentage. Unless the user chooses otherwise, it is shown in the
+    places named in `usual`.
     """
 
     title: str
     explanation: str
     decimals: int | None = None
-    place: str | None = ""
-    usual: tuple[str, ...] = ()
+    path: str | None = ""
+    usual: tuple[Place, ...] = ()
 
     def spell(self, value: float, percent_decimals: int = 1) -> str:
         return decimal(value, self.decimals) if self.decimals else percent(value, percent_decimals)
@@ -63,7 +65,7 @@ CATALOGUE: dict[m.Measure, Entry] = {
         "IoU of matches",
         "How closely the detections that hit an object cover it. 1 is a perfect fit.",
         decimals=3,
-        place="iou",
+        path="iou",
         usual=("comparison",),
     ),
     m.MEAN_IMAGE_IOU: Entry(
@@ -75,27 +77,27 @@ CATALOGUE: dict[m.Measure, Entry] = {
         "Count error",
         "How far an image's count is from the truth, averaged over all the images.",
         decimals=2,
-        place="objects.count_mae",
+        path="objects.count_mae",
         usual=("comparison",),
     ),
     m.COUNT_BIAS: Entry(
         "Count bias",
         "How much an image is over-counted (+) or under-counted (−), on average.",
         decimals=2,
-        place="objects.count_bias",
+        path="objects.count_bias",
     ),
     m.MISTAKES: Entry(
         "Missed + spurious",
         "The objects that are missed or invented in an image, on average.",
         decimals=2,
-        place=None,
+        path=None,
         usual=("comparison",),
     ),
     m.COST: Entry(
         "Cost per item",
         "False alarms and misses, each at its price, for one row or image on average.",
         decimals=3,
-        place=None,
+        path=None,
     ),
 }
 
@@ -105,9 +107,5 @@ def title_of(measure: m.Measure) -> str:
 
 
 def json_path(measure: m.Measure) -> list[str]:
-    place = CATALOGUE[measure].place
-    return [] if place is None else (place or measure.key).split(".")
-
-
-def usual_on(page: str, among: Iterable[m.Measure]) -> list[m.Measure]:
-    return [measure for measure in among if page in CATALOGUE[measure].usual]
+    path = CATALOGUE[measure].path
+    return [] if path is None else (path or measure.key).split(".")

@@ -5,6 +5,7 @@ import streamlit as st
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import Event, show_view
 from metricscope.ui.classes import show_classes
+from metricscope.ui.display import threshold_choices
 from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
 from metricscope.views.mistakes import mistakes_view
@@ -28,8 +29,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.unit_switch(tab)
     controls.cost_inputs(tab)
     controls.volume_inputs(tab)
+    subject = Subject(tab.study, tab.model, tab.label, tab.settings, display=tab.project.display)
+    threshold_choices(tab, subject)
 
-subject = Subject(tab.study, tab.model, tab.label, tab.settings)
 view = tab.work.views(("threshold", subject.view_key), lambda: threshold_view(subject))
 show_view(
     view,

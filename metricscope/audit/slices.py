@@ -17,7 +17,7 @@ from metricscope.audit.results import Results
 from metricscope.catalogue import title_of
 from metricscope.progress import steps
 from metricscope.project.settings import Settings
-from metricscope.study.base import Study
+from metricscope.study.base import Study, Unit
 
 # Without a floor, a model has broken once it keeps less than this share of its usual result.
 _BREAKS_AT = 0.75
@@ -34,10 +34,15 @@ class Degradation:
     summary: str
 
 
-def sliceable(study: Study) -> list[Measure]:
+def sliceable(study: Study, label: str | None) -> list[Measure]:
     """The first is the one that the floor applies to."""
-    ranked = (measure for measure in study.measures if measure.better)
-    return sorted(ranked, key=lambda measure: measure is not study.floor_measure)
+    return sorted(study.ranking_measures(label), key=lambda each: each is not study.floor_measure)
+
+
+def slice_unit(study: Study, settings: Settings, measure: Measure) -> Unit:
+    """A class map is judged on its pixels, whatever is priced."""
+    by_area = study.is_class_map and measure is not COST
+    return study.unit_for(measure, "pixels" if by_area else settings.unit)
 
 
 def by_slice(
@@ -50,7 +55,7 @@ def by_slice(
 ) -> Estimate[FloatArray]:
     """A measure at each level, with 95% intervals, for one label or (None) for all."""
     results, labels = Results.of(study, model, settings), study.labels if label is None else [label]
-    unit = study.unit_for(measure, settings.unit if measure is COST else results.unit)
+    unit = slice_unit(study, settings, measure)
 
     def data(label: str) -> ItemCounts | Scores:
         if isinstance(measure, ScoreMeasure):

@@ -12,10 +12,11 @@ from metrics_core.arrays import BoolArray, IntArray
 from metrics_core.decide.images import number_units
 from metrics_core.measures import ACCURACY, COST, Measure
 from metrics_core.stats.influence import Measured, Partition, Pool, difference
-from metricscope.catalogue import CATALOGUE, usual_on
+from metricscope.catalogue import CATALOGUE
 from metricscope.decide.trial import trial
 from metricscope.formatting import joined, money, plural, threshold_text
 from metricscope.progress import steps
+from metricscope.project.display import Display
 from metricscope.project.settings import Settings
 from metricscope.study.base import HARD_THRESHOLD, Study
 
@@ -216,12 +217,17 @@ def _compare(
     return Comparison(contenders, tuple(rankings), int(partial.sum()), int(units.max()) + 1)
 
 
+def comparable(study: Study, label: str | None) -> list[Measure]:
+    """The measures that can be chosen. Cost is always there."""
+    return [measure for measure in study.ranking_measures(label) if measure is not COST]
+
+
 def compare(
-    study: Study, label: str | None, settings: Settings, chosen: Sequence[Measure] | None = None
+    study: Study, label: str | None, settings: Settings, display: Display = Display()
 ) -> Comparison:
     """Compare on one label, or with None on all together. Tuned figures are cross-validated."""
     labels = study.labels if label is None else (label,)
-    measures = [*(usual_on("comparison", study.measures) if chosen is None else chosen), COST]
+    measures = [*display.shown("comparison", comparable(study, label)), COST]
     priced = tuple((settings.costs(name), settings.label(name).prevalence) for name in labels)
     key = ("comparison", labels, priced, settings.unit, *measures)
     return study.remember(key, lambda: _compare(study, labels, settings, measures))

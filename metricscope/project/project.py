@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
+from metricscope.project.display import Display
 from metricscope.project.settings import Settings
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
@@ -41,6 +42,7 @@ class Project:
     dataset: Dataset
     settings: Settings = field(default_factory=Settings)
     live: dict[str, LiveSample] = field(default_factory=dict)
+    display: Display = field(default_factory=Display)
 
     @property
     def choices(self) -> Mapping[str, str]:

@@ -7,6 +7,7 @@ from datetime import date
 from importlib.metadata import version
 from typing import Any
 
+from metrics_core.measures import AP
 from metricscope.assets import asset, filled, plotly_bundle, script
 from metricscope.audit.run import audit
 from metricscope.catalogue import title_of
@@ -17,23 +18,13 @@ from metricscope.decide.wording import money_range, period
 from metricscope.exports import csv_bytes
 from metricscope.formatting import money, plural, threshold_text, whole
 from metricscope.glossary import TERMS
+from metricscope.project.display import Display
 from metricscope.project.project import Project
 from metricscope.project.settings import Settings
 from metricscope.report.decision import decision_table
 from metricscope.report.views import label_views
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
-
-_EXPLAINED = {
-    "Threshold": "threshold",
-    "False alarm": "false_alarm",
-    "Miss": "miss",
-    "Precision": "precision",
-    "Recall": "recall",
-    "Accuracy": "accuracy",
-    "AP": "ap",
-    "Range": "interval",
-}
 
 
 @dataclass(frozen=True)
@@ -48,12 +39,7 @@ class Contents:
 
 def build_report(study: Study, project: Project, contents: Contents) -> bytes:
     settings, choices, live = project.settings, project.choices, project.live
-    views = label_views(study, contents.models, settings, contents.examples)
-    explained = (
-        _EXPLAINED
-        if study.overlap is None
-        else {**_EXPLAINED, title_of(study.overlap): study.overlap.key}
-    )
+    views = label_views(study, contents.models, project, contents.examples)
     page = filled(
         "report.html",
         money=lambda value: money(value, settings.currency),
@@ -70,10 +56,10 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
         period=period(settings),
         money_range=lambda low, high: money_range(low, high, settings.currency),
         models=[_model(study, name, settings, live.get(name)) for name in contents.models],
-        comparison=_comparison(study, contents, settings),
+        comparison=_comparison(study, contents, project),
         currency=settings.currency,
         decision=decision_json(study, settings, choices),
-        terms={name: TERMS[term] for name, term in explained.items()},
+        terms=_terms(study, project.display),
         data={"labels": study.labels, "views": views},
         today=date.today().isoformat(),
         version=version("metricscope"),
@@ -84,11 +70,22 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
     return page.encode()
 
 
-def _comparison(study: Study, contents: Contents, settings: Settings) -> Comparison | None:
+def _terms(study: Study, display: Display) -> dict[str, str]:
+    shown = {
+        *display.shown("threshold", study.measures),
+        *display.shown("comparison", study.measures),
+    }
+    names = {"Threshold": "threshold", "False alarm": "false_alarm", "Miss": "miss"}
+    names |= {title_of(each): each.key for each in study.measures if each in shown or each is AP}
+    return {name: TERMS[term] for name, term in (names | {"Range": "interval"}).items()}
+
+
+def _comparison(study: Study, contents: Contents, project: Project) -> Comparison | None:
     """It ranks every model of the study, so it goes in only when they all do."""
     if not len(contents.models) == len(study.models) > 1:
         return None
-    return compare(study, None if len(study.labels) > 1 else contents.label, settings)
+    label = None if len(study.labels) > 1 else contents.label
+    return compare(study, label, project.settings, project.display)
 
 
 def _model(study: Study, model: str, settings: Settings, live: LiveSample | None) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from metricscope.progress import steps
-from metricscope.project.settings import Settings
+from metricscope.project.project import Project
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 from metricscope.views.lineup import Lineup
@@ -25,12 +25,15 @@ def packed(view: View, thresholds: Sequence[float] = ()) -> dict[str, Any]:
 
 
 def label_views(
-    study: Study, models: Sequence[str], settings: Settings, examples: bool
+    study: Study, models: Sequence[str], project: Project, examples: bool
 ) -> list[dict[str, Any]]:
     """In the order of the study's labels; each has a list in the order of `models`."""
     every: list[dict[str, Any]] = []
+    settings = project.settings
     for label in steps("Drawing the labels", study.labels):
-        subjects = [Subject(study, model, label, settings) for model in models]
+        subjects = [
+            Subject(study, model, label, settings, display=project.display) for model in models
+        ]
         views: dict[str, Any] = {
             "threshold": [packed(threshold_view(each), [each.threshold]) for each in subjects],
             "mistakes": [packed(mistakes_view(each)) for each in subjects if examples],

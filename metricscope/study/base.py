@@ -151,6 +151,10 @@ class Study(ABC):
     def measures(self) -> list[Measure]:
         return [measure for measure in MEASURES.values() if measure.needs in self.has]
 
+    def ranking_measures(self, label: str | None) -> list[Measure]:
+        """Those that say which is better, on one label or (None) on all together."""
+        return [measure for measure in self.measures if measure.better]
+
     def unit_for(self, measure: Measure, chosen: Unit) -> Unit:
         """Objects, pixels or, for a measure that can be of either, the `chosen` one."""
         if not self.units or Needs.OBJECTS in measure.needs:

@@ -3,14 +3,16 @@
 import pandas as pd
 import streamlit as st
 
-from metrics_core.measures import MISTAKES
+from metrics_core.measures import MISTAKES, CountMeasure
+from metricscope.catalogue import title_of
 from metricscope.decide.calibration import calibration
-from metricscope.decide.compare import Comparison, Contender, Ranking, compare
+from metricscope.decide.compare import Comparison, Contender, Ranking, comparable, compare
 from metricscope.decide.wording import short_threshold
-from metricscope.formatting import UNDEFINED, percent
+from metricscope.formatting import UNDEFINED, joined, percent
 from metricscope.glossary import TERMS
 from metricscope.ui.charts import show_chart
 from metricscope.ui.controls import download_table, progress_bar
+from metricscope.ui.display import measure_picker
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.figures.decide import calibration_figure, gaps_figure, ranks_figure
@@ -34,9 +36,13 @@ def _cell(comparison: Comparison, ranking: Ranking, who: Contender, currency: st
 
 
 def show_comparison(tab: Tab) -> None:
-    together = len(tab.study.labels) > 1 and st.toggle("All the labels together")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        together = len(tab.study.labels) > 1 and st.toggle("All the labels together")
+        label = None if together else tab.label
+        with st.popover("Measures", icon=":material/visibility:"):
+            chosen = measure_picker(tab, "comparison", comparable(tab.study, label))
     with progress_bar():
-        comparison = compare(tab.study, None if together else tab.label, tab.settings)
+        comparison = compare(tab.study, label, tab.settings, tab.project.display)
     subject = "All the labels" if together else plain(tab.label)
     st.markdown(f"**{subject}.** {plain(' '.join(comparison.verdicts()))}")
     if not comparison.rankings:
@@ -47,10 +53,14 @@ def show_comparison(tab: Tab) -> None:
         for ranking in comparison.rankings
     }
     st.table(pd.DataFrame({"Model": [plain(who.name) for who in order], **cells}), hide_index=True)
+    one_sided = [
+        title_of(m) for m in chosen if isinstance(m, CountMeasure) and m.tuned_for == "cost"
+    ]
     st.caption(
         "Each model is at its own best threshold (in brackets) for each measure, and tested on "
         "data that played no part in choosing it; yes/no answers are taken as they are. ▲ and ▼ "
         "show places gained or lost against the order by cost."
+        + (f" {joined(one_sided, 9)}: at the lowest-cost threshold." if one_sided else "")
         + (" Counts are per image." if MISTAKES in tab.study.measures else "")
     )
     left, right = st.columns(2)

@@ -13,7 +13,7 @@ from metricscope.audit.findings import Finding
 from metricscope.audit.properties import conditions, group_condition, sampling_conditions
 from metricscope.audit.results import Results
 from metricscope.audit.run import Audit
-from metricscope.audit.slices import by_slice, degradation, sliceable
+from metricscope.audit.slices import by_slice, degradation, slice_unit, sliceable
 from metricscope.catalogue import title_of
 from metricscope.glossary import TERMS
 from metricscope.ui import controls
@@ -76,7 +76,7 @@ def _pick_condition(
 
 
 def _pick_measure(tab: Tab, among: Sequence[Measure], key: str) -> Measure:
-    return among[_pick(tab, "Measure", [*map(title_of, among)], None, key)]
+    return among[_pick(tab, "Measure", [*map(title_of, among)], None, f"{key}-{len(among)}")]
 
 
 def _show_slices(tab: Tab, lead: Finding | None) -> None:
@@ -88,7 +88,7 @@ def _show_slices(tab: Tab, lead: Finding | None) -> None:
     with st.container(horizontal=True):
         condition = _pick_condition(tab, among, lead, "slices")
         label = _pick_label(tab, lead, "slices")
-        measure = _pick_measure(tab, sliceable(study), "slices")
+        measure = _pick_measure(tab, sliceable(study, label), "slices")
     name = title_of(measure)
     found = by_slice(study, tab.model, settings, condition, measure, label)
     floor = settings.floor if measure is study.floor_measure else None
@@ -104,6 +104,7 @@ def _show_slices(tab: Tab, lead: Finding | None) -> None:
     st.caption(
         f"Lines are 95% intervals; a slice too small to have one is a bare dot. In brackets: its "
         f"number of {study.nouns.item}s."
+        + (f" It is taken on {slice_unit(study, settings, measure)}." if study.units else "")
     )
     table = {"level": condition.levels, "items": condition.sizes, name: found.value}
     table |= {"low": found.low, "high": found.high}
@@ -119,7 +120,7 @@ def _show_degradation(tab: Tab, lead: Finding | None) -> None:
     with st.container(horizontal=True):
         condition = _pick_condition(tab, among, lead, "degradation")
         label = _pick_label(tab, lead, "degradation")
-        rising = [each for each in sliceable(study) if each.better == "higher"]
+        rising = [each for each in sliceable(study, label) if each.better == "higher"]
         measure = _pick_measure(tab, rising, "degradation")
     curves = [degradation(study, m, tab.settings, condition, measure, label) for m in study.models]
     st.markdown("  \n".join(plain(curve.summary) for curve in curves))

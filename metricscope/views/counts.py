@@ -7,7 +7,7 @@ import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray
 from metrics_core.measures import CountMeasure, Measure
-from metricscope.catalogue import CATALOGUE, usual_on
+from metricscope.catalogue import CATALOGUE
 from metricscope.formatting import decimal, money, percent, plural, whole
 from metricscope.glossary import TERMS
 from metricscope.views.panels import ByStop, Panel, Text, by_stop, figure_of, sentence
@@ -86,7 +86,9 @@ def counts_panel(subject: Subject) -> Panel:
         tile("False alarms (FP)", _count(counts.fp), "false-alarm", test_id="count-fp"),
         tile(f"{left_alone} (TN)", _count(counts.tn), "plain", test_id="count-tn"),
     ]
-    figures = [_figure(subject, each) for each in usual_on("threshold", subject.measures)]
+    figures = [
+        _figure(subject, each) for each in subject.display.shown("threshold", subject.measures)
+    ]
     title = f"Counts on {plural(subject.items, subject.study.nouns.item)}"
     return {
         "type": "counts",

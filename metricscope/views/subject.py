@@ -9,15 +9,27 @@ import numpy as np
 import pandas as pd
 
 from metrics_core import Costs, Counts, Sweep
-from metrics_core.arrays import FloatArray
+from metrics_core.arrays import FloatArray, ratio
 from metrics_core.measures import COST, CountMeasure, Measure, Needs, ScoreMeasure
 from metrics_core.policy import Policy
 from metrics_core.sweep import locate
 from metricscope.catalogue import title_of
 from metricscope.decide.recommendation import Recommendation, recommend
+from metricscope.formatting import plural
+from metricscope.project.display import Display
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 from metricscope.views.stops import Stops, fine_stops, middle_least, shortest
+
+
+@dataclass(frozen=True, eq=False)
+class Rival:
+    """Another model's curves. Its name says if it has other items; its cost is for as many."""
+
+    name: str
+    thresholds: FloatArray
+    counts: Counts
+    cost: FloatArray
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +41,7 @@ class Subject:
     label: str
     settings: Settings
     landmarks: tuple[float, ...] = ()
+    display: Display = Display()
 
     @property
     def policy(self) -> Policy:
@@ -91,12 +104,15 @@ class Subject:
         key = ("cheapest", self.model, self.label, self.settings.unit, self.costs)
         return self.study.remember(key, search)
 
+    @property
+    def _own_stops(self) -> Stops:
+        key = ("stops", self.model, self.label, self.settings.unit)
+        return self.study.remember(key, lambda: fine_stops(self.sweep))
+
     @cached_property
     def usual_stops(self) -> Stops:
         """The stops that do not depend on the current threshold."""
-        key = ("stops", self.model, self.label, self.settings.unit)
-        stops = self.study.remember(key, lambda: fine_stops(self.sweep))
-        return stops.including([self.cheapest, self.advice.applied, *self.landmarks])
+        return self._own_stops.including([self.cheapest, self.advice.applied, *self.landmarks])
 
     @cached_property
     def stops(self) -> Stops:
@@ -126,7 +142,7 @@ class Subject:
     @property
     def measures(self) -> list[Measure]:
         """Those that can stand beside the counts: of the counts that are shown, or of scores."""
-        needs = Needs.NOTHING if self.counts.tn is None else Needs.NEGATIVES | Needs.PIXELS
+        needs = Needs.NOTHING if self.sweep.tn is None else Needs.NEGATIVES | Needs.PIXELS
         return [
             each
             for each in self.study.measures
@@ -134,6 +150,23 @@ class Subject:
             and each is not COST
             and (each.needs in needs or isinstance(each, ScoreMeasure))
         ]
+
+    @cached_property
+    def rivals(self) -> list["Rival"]:
+        """The other models, if the user wants them on the charts."""
+
+        def rival(model: str) -> Rival:
+            other = replace(self, model=model)
+            values = other._own_stops.values
+            counts = other.sweep.lookup(values)
+            known, own = (self.study.known(each, self.label) for each in (model, self.model))
+            same = np.array_equal(known, own)
+            name = model if same else f"{model} ({plural(other.items, self.study.nouns.item)})"
+            cost = self.costs.of(counts, self.items) * ratio(self.items, other.items)
+            return Rival(name, values, other.sweep if other.hard else counts, cost)
+
+        models = self.study.models if self.display.other_models else ()
+        return [rival(model) for model in models if model != self.model]
 
     def title(self, measure: Measure) -> str:
         """A measure of scores says so where they are not of what is counted."""
@@ -151,5 +184,5 @@ class Subject:
         settings = self.settings
         extra = (self.threshold,) if self.hard else self.usual_stops.lacking([self.threshold])
         priced = replace(settings.label(self.label), policy=Policy())
-        looks = (settings.unit, self.costs, settings.currency, self.landmarks)
+        looks = (settings.unit, self.costs, settings.currency, self.landmarks, self.display)
         return (self.model, self.label, priced, looks, extra)

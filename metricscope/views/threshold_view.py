@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from metrics_core import Counts
 from metrics_core.arrays import FloatArray, ratio
 from metrics_core.measures import AP
 from metricscope.decide.wording import goal_text
@@ -94,16 +95,21 @@ def _share(values: FloatArray) -> panels.ByStop:
     return by_stop(0, figures.plotted(values))
 
 
+def _curves(subject: Subject) -> dict[str, Counts]:
+    own = subject.sweep if subject.hard else subject.counts
+    rivals = {rival.name: rival.counts for rival in subject.rivals}
+    return {subject.model if rivals else "This model": own, **rivals}
+
+
 def pr_chart(subject: Subject) -> Chart:
     study, counts = subject.study, subject.counts
     everything = subject.sweep.at(-math.inf)
     chance = None if everything.tn is None else ratio(everything.tp, everything.predicted)
-    curve = subject.sweep if subject.hard else counts
     name = subject.title(AP) + ("" if subject.sweep.complete else " (on a grid)")
     ap = decimal(study.value(AP, subject.model, subject.label))
     return Chart(
         "Precision against recall",
-        figures.pr_figure(curve, chance, as_steps=not subject.mask_objects),
+        figures.pr_figure(_curves(subject), chance, as_steps=not subject.mask_objects),
         TERMS["pr_curve"],
         height=230 if subject.mask_objects else 250,
         warning=MERGING_NOTE if subject.mask_objects and not subject.hard else None,
@@ -122,9 +128,9 @@ def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> 
         nothing = subject.costs.of(subject.sweep.at(math.inf), subject.items)
         ceiling = min(float(cost.max()), max(1.5 * nothing, 2 * lowest[1]) or math.inf) or 1.0
     currency = subject.settings.currency
+    rivals = {rival.name: (rival.thresholds, rival.cost) for rival in subject.rivals}
     figure = figures.cost_figure(
-        stops.positions,
-        cost,
+        {subject.model: (stops.positions, cost), **rivals},
         axis_titles=(across, f"Cost ({currency})" if currency else "Cost"),
         span=(stops.low, stops.high),
         lowest=lowest,

@@ -1,5 +1,7 @@
 """The charts of the Threshold page."""
 
+from collections.abc import Mapping
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from metricscope.views.figures.base import (
     BLUE,
     GREEN,
     GREY,
+    PURPLE,
     VERMILION,
     Figure,
     Trace,
@@ -21,6 +24,7 @@ from metricscope.views.figures.base import (
     figure,
     line,
     points,
+    series_dash,
     share_axis,
     translucent,
 )
@@ -47,24 +51,38 @@ def advice_shapes(threshold: float | None, good: Span | None, span: Span) -> lis
     return shapes
 
 
-def pr_figure(counts: Counts, chance: float | None, as_steps: bool) -> Figure:
-    """`counts` are at ascending thresholds. Mask objects merge and split, so make no steps."""
-    defined = counts.take(counts.predicted > 0)
-    recall, precision = plotted(defined.recall), plotted(defined.precision)
-    if as_steps and len(recall):
-        recall, precision = np.append(recall, 0), np.append(precision, precision[-1])
-    traces = [
-        line(recall, precision, "This model", BLUE, shape="hv" if as_steps else "linear"),
-        line([0, 1, 1], [1, 1, chance or 0], "Perfect", GREY, "dash", hoverinfo="skip"),
+def _model_lines(
+    curves: Mapping[str, tuple[FloatArray, FloatArray]], first: str, shape: str = "linear"
+) -> list[Trace]:
+    """The first model is the one on the slider. It has the colour `first`."""
+    colours = (first, *islice(cycle((PURPLE, GREEN, AMBER)), len(curves) - 1))
+    return [
+        line(*curve, name, colours[at], series_dash(at), shape)
+        for at, (name, curve) in enumerate(curves.items())
     ]
+
+
+def pr_figure(models: Mapping[str, Counts], chance: float | None, as_steps: bool) -> Figure:
+    """Counts are at ascending thresholds. Mask objects merge and split, so make no steps."""
+
+    def curve(counts: Counts) -> tuple[FloatArray, FloatArray]:
+        defined = counts.take(counts.predicted > 0)
+        recall, precision = plotted(defined.recall), plotted(defined.precision)
+        if as_steps and len(recall):
+            return np.append(recall, 0), np.append(precision, precision[-1])
+        return recall, precision
+
+    curves = {name: curve(counts) for name, counts in models.items()}
+    traces = _model_lines(curves, BLUE, "hv" if as_steps else "linear")
+    guides = {"hoverinfo": "skip", "showlegend": len(models) == 1}
+    traces.append(line([0, 1, 1], [1, 1, chance or 0], "Perfect", GREY, "dash", "linear", **guides))
     if chance is not None:
-        traces.append(line([0, 1], [chance, chance], "Chance", GREY, "dot", hoverinfo="skip"))
+        traces.append(line([0, 1], [chance, chance], "Chance", GREY, "dot", "linear", **guides))
     return figure(traces, share_axis("Recall (share caught)"), share_axis("Precision"))
 
 
 def cost_figure(
-    thresholds: FloatArray,
-    cost: FloatArray,
+    models: Mapping[str, tuple[FloatArray, FloatArray]],
     *,
     axis_titles: tuple[str, str],
     span: Span,
@@ -72,8 +90,11 @@ def cost_figure(
     ceiling: float,
     shapes: list[dict[str, Any]],
 ) -> Figure:
-    """The axis stops at `ceiling`, or one ruinous end would flatten the part that matters."""
-    traces = [line(thresholds, cost, "Cost", VERMILION, showlegend=False)]
+    """Each model's thresholds and costs.
+
+    The axis stops at `ceiling`, or one ruinous end would flatten the part that matters.
+    """
+    traces = [trace | {"showlegend": len(models) > 1} for trace in _model_lines(models, VERMILION)]
     if lowest is not None:
         traces.append(points([lowest[0]], [lowest[1]], "Lowest on this data", AMBER, "star", 13))
     if any(shape["type"] == "line" for shape in shapes):

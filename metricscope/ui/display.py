@@ -1,0 +1,51 @@
+"""The controls by which the user chooses what is shown."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from metrics_core.measures import MEASURES, Measure
+from metricscope.catalogue import Place, title_of
+from metricscope.ui.controls import bound
+from metricscope.ui.session import Tab
+from metricscope.views.subject import Subject
+
+
+def _change(tab: Tab, field: str, value: Any) -> None:
+    tab.project.display = replace(tab.project.display, **{field: value})
+
+
+def _switch(tab: Tab, widget: Callable[..., Any], label: str, field: str, **options: Any) -> None:
+    value, store = getattr(tab.project.display, field), partial(_change, tab, field)
+    bound(widget, label, key=f"show-{field}", value=value, store=store, **options)
+
+
+def measure_picker(tab: Tab, place: Place, among: Sequence[Measure]) -> list[Measure]:
+    """A choice of a measure that does not apply just now is kept for when it does."""
+    shown = tab.project.display.shown(place, among)
+    kept = [
+        each.key
+        for each in tab.project.display.shown(place, MEASURES.values())
+        if each not in among
+    ]
+    bound(
+        st.pills,
+        "Measures",
+        [measure.key for measure in among],
+        selection_mode="multi",
+        format_func=lambda key: title_of(MEASURES[key]),
+        key=f"show-{place}-{len(among)}",
+        value=[measure.key for measure in shown],
+        store=lambda keys: _change(tab, place, (*keys, *kept)),
+    )
+    return shown
+
+
+def threshold_choices(tab: Tab, subject: Subject) -> None:
+    with st.popover("Show", icon=":material/visibility:"):
+        measure_picker(tab, "threshold", subject.measures)
+        if len(tab.study.models) > 1:
+            _switch(tab, st.toggle, "Other models on the charts", "other_models")
