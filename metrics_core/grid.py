@@ -27,6 +27,10 @@ class Grid:
     thresholds: FloatArray
     complete: bool
 
+    @property
+    def rounds_probabilities(self) -> bool:
+        return not self.complete and (self.thresholds[0], self.thresholds[-1]) == (0, 1)
+
 
 def full_scale(dtype: DTypeLike) -> int | None:
     """The stored value that means a score of 1, for the types that are read as fractions."""

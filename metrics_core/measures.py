@@ -11,6 +11,7 @@ import numpy as np
 
 from metrics_core.arrays import ratio
 from metrics_core.stats import slopes
+from metrics_core.stats.calibration import BINS
 
 if TYPE_CHECKING:
     from metrics_core.scores import Scores
@@ -37,7 +38,8 @@ class Measure:
     """Creating one declares it. With no `better` direction it describes, and ranks nothing.
 
     Over several labels, the counts are `pooled` first, or the values get a `mean` or a `sum`.
-    It is as sure as its rarest kind of `cases` allows; a ratio's are its denominator.
+    It is as sure as its rarest kind of `cases` allows; a ratio's are its denominator. Noise alone
+    may raise it by `lean` standard errors.
     """
 
     key: str
@@ -46,6 +48,7 @@ class Measure:
     span: tuple[float, float] = (0, 1)
     over_labels: Literal["pooled", "mean", "sum"] = "mean"
     cases: Parts | None = None
+    lean: float = 0.0
 
     def __post_init__(self) -> None:
         MEASURES[self.key] = self
@@ -89,6 +92,20 @@ def _everything(c: Any) -> Any:
     return c.positives + c.fp + c.tn
 
 
+def _both_classes(c: Any) -> tuple[Any, Any]:
+    return c.positives, c.fp + c.tn
+
+
+def _roc_auc(scores: "Scores") -> float:
+    """The chance that a positive outscores a negative, with a tie as half."""
+    sweep = scores.sweep
+    if sweep.tn is None or not len(sweep.tn):
+        return math.nan
+    positives, negatives = (float(each[0]) for each in _both_classes(sweep))
+    wins = -np.diff(sweep.tp, append=0) @ (sweep.tn + scores.tied / 2)
+    return float(ratio(wins + sweep.fn[0] * (sweep.tn[0] / 2), positives * negatives))
+
+
 def _image_iou(c: Any) -> tuple[Any, Any]:
     iou = (IOU if c.matched_iou is None else MATCHED_IOU).of(c)
     return np.nan_to_num(iou), ~np.isnan(iou)
@@ -118,6 +135,27 @@ AP = ScoreMeasure(
     cases=lambda c: (c.positives,),
 )
 
+ROC_AUC = ScoreMeasure(
+    key="roc_auc", needs=Needs.NEGATIVES, of=_roc_auc, slopes=slopes.roc_auc, cases=_both_classes
+)
+BRIER = ScoreMeasure(
+    key="brier",
+    needs=Needs.NEGATIVES,
+    better="lower",
+    of=lambda scores: scores.calibration.brier if scores.calibration else math.nan,
+    slopes=slopes.brier,
+    cases=lambda c: (_everything(c),),
+)
+ECE = ScoreMeasure(
+    key="ece",
+    needs=Needs.NEGATIVES,
+    better="lower",
+    of=lambda scores: scores.calibration.error if scores.calibration else math.nan,
+    slopes=slopes.calibration_error,
+    cases=lambda c: (_everything(c),),
+    # The noise in each bin adds to its gap, whichever way it falls.
+    lean=math.sqrt(2 * BINS / math.pi),
+)
 
 _overlap = partial(CountMeasure, over_labels="mean", tuned_for="itself")
 IOU = _overlap(key="iou", needs=Needs.PIXELS, parts=lambda c: (c.tp, c.positives + c.fp))

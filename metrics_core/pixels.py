@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from metrics_core import grid
-from metrics_core.arrays import BoolArray, IntArray, chunks
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, chunks
 from metrics_core.confusion import Counts
 from metrics_core.maps import scored_pair
+from metrics_core.stats.calibration import BINS, bins_of
 from metrics_core.sweep import Sweep
 
 BLOCK, FEW = 1 << 20, 1 << 15
@@ -59,6 +60,22 @@ def pixel_counts(
     if valid is not None:
         truth, levels = truth[valid], levels[valid]
     return _counts(truth, levels, np.asarray, n_thresholds)
+
+
+def score_sums(
+    truth: BoolArray, scores: NDArray[Any], levels: grid.Levels, thresholds: FloatArray
+) -> FloatArray:
+    """What a grid from 0 to 1 rounds away: each calibration bin's sum of scores, and last the
+    sum of the squared errors. Pixels of level 0 are left out.
+    """
+    truth, values, levels, sums = truth.ravel(), scores.ravel(), levels.ravel(), np.zeros(BINS + 1)
+    bins, scale = bins_of(thresholds), grid.full_scale(scores.dtype) or 1
+    for part in chunks(len(values)):
+        score = np.clip(np.divide(values[part], scale, dtype=np.float64), 0, 1)
+        sums[:BINS] += np.bincount(bins, np.bincount(levels[part], score, len(bins) + 1)[1:], BINS)
+        error = (score - truth[part]) * (levels[part] > 0)
+        sums[BINS] += np.einsum("i,i", error, error)
+    return sums
 
 
 def pixel_sweep(

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, sorted_scores, sum_by
 from metrics_core.confusion import Counts
-from metrics_core.stats.calibration import BINS, EDGES, Calibration, bins_of
+from metrics_core.regions import totals
+from metrics_core.stats.calibration import BINS, EDGES, Calibration, bins_of, squared_error
 from metrics_core.stats.intervals import Share
 from metrics_core.stats.slopes import Slopes
 from metrics_core.sweep import Sweep, distinct, locate, positions, score_sweep
@@ -28,6 +29,11 @@ class Scores(ABC):
     @abstractmethod
     def sweep(self) -> Sweep:
         """Over all the items. It has at least every score that a positive has."""
+
+    @property
+    def tied(self) -> IntArray:
+        """The negatives that have exactly each of the sweep's scores."""
+        return -np.diff(self.sweep.fp, append=0)
 
     @property
     @abstractmethod
@@ -82,6 +88,16 @@ class RowScores(Scores):
         return Sweep(tp, fp, fn, tn, thresholds=thresholds, complete=False)
 
     @property
+    def tied(self) -> IntArray:
+        every, sweep = self._sorted[0], self.sweep
+        tied, gained = np.zeros_like(sweep.tp), -np.diff(sweep.tp, append=0)
+        # Most scores are tied with no negative, which the next score along shows without a search.
+        after = len(every) - sweep.predicted + gained
+        some = np.flatnonzero(every.take(after, mode="clip") == sweep.thresholds)
+        tied[some] = every.searchsorted(sweep.thresholds[some], side="right") - after[some]
+        return tied
+
+    @property
     def classes(self) -> Counts:
         fn, tn = ((side & self.known).astype(np.int64) for side in (self.truth, ~self.truth))
         return Counts(0 * fn, 0 * fn, fn, tn)
@@ -94,7 +110,8 @@ class RowScores(Scores):
         edges = EDGES[1:].astype(self.scores.dtype)
         bins, hits = (np.split(each, each.searchsorted(edges)) for each in (every, positive))
         total = np.array([each.sum(dtype=np.float64) for each in bins])
-        return Calibration(np.array([*map(len, bins)]), np.array([*map(len, hits)]), total)
+        count, right = (np.array([*map(len, each)]) for each in (bins, hits))
+        return Calibration(count, right, total, squared_error(every, positive))
 
     def take(self, items: IntArray) -> "RowScores":
         return RowScores(self.truth[items], self.scores[items], self.known[items])
@@ -119,12 +136,14 @@ class RowScores(Scores):
 class ImageScores(Scores):
     """`on_grid` gives counts of images by thresholds, and those thresholds.
 
-    `whole` is the sweep of all the images, where one is at hand that is as fine or finer.
+    `whole` is the sweep of all the images, where one is at hand that is as fine or finer. A grid
+    rounds the scores down, so `sums` then holds what calibration needs: see `pixels.score_sums`.
     """
 
     known: BoolArray
     on_grid: Callable[[], tuple[Counts, FloatArray]]
     whole: Sweep | None = None
+    sums: FloatArray | None = None
 
     @cached_property
     def _grid(self) -> tuple[Counts, Sweep]:
@@ -148,14 +167,22 @@ class ImageScores(Scores):
         scores = sweep.thresholds[scored > 0]
         if not len(scores) or scores[0] < 0 or scores[-1] > 1:
             return None
-        amounts = (scored, right, scored * sweep.thresholds.astype(np.float64))
-        count, hits, total = (np.bincount(bins_of(sweep.thresholds), a, BINS) for a in amounts)
-        return Calibration(count.astype(np.int64), hits.astype(np.int64), total.astype(float))
+        bins, score = bins_of(sweep.thresholds), sweep.thresholds.astype(np.float64)
+        count, hits = totals(bins, scored, BINS), totals(bins, right, BINS)
+        if self.sums is not None:
+            exact = self.sums.sum(axis=0)
+            return Calibration(count, hits, exact[:BINS], float(exact[BINS]))
+        total = np.bincount(bins, scored * score, BINS).astype(np.float64)
+        squared = float(right @ (1 - score) ** 2 + (scored - right) @ score**2)
+        return Calibration(count, hits, total, squared) if sweep.complete else None
 
     def take(self, items: IntArray) -> "ImageScores":
         counts, sweep = self._grid
         whole = self.whole if self.known[items].sum() == self.known.sum() else None
-        return ImageScores(self.known[items], lambda: (counts.take(items), sweep.thresholds), whole)
+        sums = None if self.sums is None else self.sums[items]
+        return ImageScores(
+            self.known[items], lambda: (counts.take(items), sweep.thresholds), whole, sums
+        )
 
     def pulls(self, slopes: SlopesOf) -> FloatArray:
         counts, sweep = self._grid

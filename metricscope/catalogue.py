@@ -54,6 +54,23 @@ CATALOGUE: dict[m.Measure, Entry] = {
         decimals=3,
         usual=("comparison",),
     ),
+    m.ROC_AUC: Entry(
+        "ROC AUC",
+        "The chance that an item with the label scores higher than one without. Guessing scores "
+        "0.5. It flatters a model on a rare label.",
+        decimals=3,
+    ),
+    m.BRIER: Entry(
+        "Brier score",
+        "The mean squared gap between a score and the truth. 0 is perfect. It needs scores from "
+        "0 to 1, and is low for any rare label.",
+        decimals=4,
+    ),
+    m.ECE: Entry(
+        "Calibration error",
+        "How far scores are from how often they come true, over ten equal bins. 0 is perfect. It "
+        "needs scores from 0 to 1, and reads high on few items.",
+    ),
     m.IOU: Entry(
         "IoU",
         "Intersection over union: the area that the model and the truth share, out of the area "

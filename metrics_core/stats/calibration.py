@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.arrays import FloatArray, IntArray, in_precision, ratio
+from metrics_core.arrays import FloatArray, IntArray, in_precision
 
 BINS = 10
 EDGES = np.arange(BINS) / BINS
@@ -16,6 +16,12 @@ def bins_of(scores: FloatArray) -> IntArray:
     return np.asarray(np.searchsorted(edges, scores, side="right").clip(1) - 1, dtype=np.int64)
 
 
+def squared_error(every: FloatArray, positive: FloatArray) -> float:
+    """Summed over `every` score, of which those in `positive` should be 1 and the rest 0."""
+    squares = np.einsum("i,i", every, every, dtype=np.float64)
+    return max(0.0, float(squares - 2 * positive.sum(dtype=np.float64) + len(positive)))
+
+
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """For each bin: its cases, the positives among them, and the sum of their scores."""
@@ -23,8 +29,17 @@ class Calibration:
     count: IntArray
     hits: IntArray
     total: FloatArray
+    squared_error: float
+
+    @property
+    def cases(self) -> int:
+        return int(self.count.sum())
 
     @property
     def error(self) -> float:
         """The mean gap between score and outcome: the expected calibration error."""
-        return float(ratio(np.abs(self.total - self.hits).sum(), self.count.sum()))
+        return float(np.abs(self.total - self.hits).sum() / self.cases)
+
+    @property
+    def brier(self) -> float:
+        return self.squared_error / self.cases

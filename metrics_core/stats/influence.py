@@ -87,6 +87,8 @@ def _of_scores(
     order = np.argsort(levels.codes, kind="stable")
     starts = np.searchsorted(levels.codes[order], np.arange(levels.size))
     value, pull = np.full(levels.size, np.nan), np.zeros(len(order))
+    if np.isnan(measure.of(scores)):  # Some of a model's logits may lie within 0 to 1.
+        return value, pull
     for level, items in enumerate(np.split(order, starts)[1:]):
         part = scores.take(items)
         value[level] = measure.of(part)
@@ -147,6 +149,7 @@ def estimate(
         rate = np.clip((found.value - least) / width, 0, 1)
         share = Share.worth(rate, squares / width**2, levels.sum(weight**2), found.most)
         low, high = (least + width * end for end in share.limits())
+        low = np.maximum(low - measure.lean * np.sqrt(squares), least)
     return Estimate(found.value, *(np.where(count > 1, end, np.nan) for end in (low, high)))
 
 

@@ -58,7 +58,15 @@ class Planner:
         }
         rules, resize = self.reading.object_rules(), self._resize()
         rubrics = {
-            name: Rubric(truth, meaning, grids[name].thresholds, rules, resize, tuple(sorted(skip)))
+            name: Rubric(
+                truth,
+                meaning,
+                grids[name].thresholds,
+                rules,
+                resize,
+                tuple(sorted(skip)),
+                sum_scores=grids[name].rounds_probabilities,
+            )
             for name, meaning in meanings.items()
         }
         return Plan(rubrics, grids, self.classes)

@@ -41,7 +41,7 @@ class Loader:
         return Pair(case, *masks, self.rubrics[model]).scene(label, thresholds)
 
     def tally(self, model: str, label: str, thresholds: FloatArray) -> Tally:
-        rubric = replace(self.rubrics[model], thresholds=thresholds, only=label)
+        rubric = replace(self.rubrics[model], thresholds=thresholds, only=label, sum_scores=False)
         try:
             found = self._run(self.scheduler, model, rubric).models[model]
         except ClusterError:  # A dashboard may outlive the cluster that loaded it.

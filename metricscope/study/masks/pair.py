@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from metrics_core import ObjectRules, markers, objects, regions
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.grid import Levels, levels
-from metrics_core.pixels import pixel_counts
+from metrics_core.pixels import pixel_counts, score_sums
 from metrics_core.regions import Ids, runs, totals
 from metricscope.errors import Guess, InputError
 from metricscope.study.masks.resizing import Resized
 from metricscope.study.masks.source import Extent, Mask, Meaning, OpenMask
-from metricscope.study.masks.tally import CountRow, row_of
+from metricscope.study.masks.tally import CountRow, row_of, with_sums
 from metricscope.study.names import FOREGROUND, NO_CLASS
 from metricscope.study.scenes import MaskScene
 
@@ -42,7 +42,10 @@ class Case:
 
 @dataclass(frozen=True, eq=False)
 class Rubric:
-    """How one model's masks are judged. The labels in `skip` are not counted."""
+    """How one model's masks are judged. The labels in `skip` are not counted.
+
+    With `sum_scores`, the scores are added up too, since the thresholds alone would round them.
+    """
 
     truth: Meaning
     prediction: Meaning
@@ -51,6 +54,7 @@ class Rubric:
     resize: bool = False
     skip: tuple[str, ...] = ()
     only: str | None = None
+    sum_scores: bool = False
 
     @cached_property
     def key(self) -> str:
@@ -101,7 +105,11 @@ class Pair:
         reached = self._levels(plane, truth, self.rubric.thresholds)
         pixels = pixel_counts(truth.pixels, reached, stops, truth.valid)
         found = objects.sweep_levels(truth.ids, truth.n, reached, stops, self.rules)
-        return self._row(truth, [pixels.tp, pixels.fp, *found])
+        row = self._row(truth, [pixels.tp, pixels.fp, *found])
+        if not self.rubric.sum_scores:
+            return row
+        scores = reached if plane is None else plane
+        return with_sums(row, score_sums(truth.pixels, scores, reached, self.rubric.thresholds))
 
     def confusion(self) -> list[tuple[str, str, int]]:
         """True class, predicted class and pixels, for the combinations that occur."""

@@ -1,7 +1,7 @@
 """A study of masks: every image's sweep in memory, and its pixels on demand."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +11,7 @@ from metrics_core import Sweep
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, in_precision
 from metrics_core.measures import F1, IOU, CountMeasure, Needs
 from metrics_core.policy import Policy
+from metrics_core.scores import ImageScores
 from metrics_core.stats.suspects import Suspect, empty_masks
 from metrics_core.sweep import locate
 from metricscope.errors import Guess
@@ -104,6 +105,10 @@ class MaskStudy(ImageStudy):
             return {label: self.sweep(model, label, "pixels").at(1).iou for label in self.labels}
         ious = confusion.by_class.iou
         return {label: float(ious[confusion.classes.index(label)]) for label in self.labels}
+
+    def scored(self, model: str, label: str) -> ImageScores:
+        sums = self.results[model].tallies[label].score_sums
+        return replace(super().scored(model, label), sums=sums)
 
     def eraser(self) -> Callable[[], None]:
         return self.pixels.forget

@@ -16,6 +16,8 @@ CountRow = NDArray[np.int32]
 # Stands for any label that neither of an image's masks holds.
 ABSENT = ""
 _TOTALS, _CURVES = 4, 5
+# A sum of scores is kept as its whole part and so many of these, so that rows still add up.
+_FRACTION = 2.0**-30
 
 
 def row_of(
@@ -23,6 +25,12 @@ def row_of(
 ) -> CountRow:
     """`curves` are pixel tp and fp, then predicted, found and outlined objects, by threshold."""
     return np.concatenate([[counted, positives, objects, object_pixels], *curves], dtype=np.int32)
+
+
+def with_sums(row: CountRow, sums: FloatArray) -> CountRow:
+    """Append an image's `pixels.score_sums`."""
+    fraction, whole = np.modf(sums)
+    return np.append(row, np.rint([whole, fraction / _FRACTION]).astype(np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +44,15 @@ class Tally:
     @property
     def mean_object_area(self) -> FloatArray:
         return np.asarray(ratio(self.rows[:, 3], self.rows[:, 2]))
+
+    @property
+    def _end_of_curves(self) -> int:
+        return _TOTALS + _CURVES * len(self.thresholds)
+
+    @property
+    def score_sums(self) -> FloatArray | None:
+        whole, fraction = np.hsplit(self.rows[:, self._end_of_curves :], 2)
+        return whole + fraction * _FRACTION if whole.size else None
 
     def pooled(self) -> ImageSweeps:
         """The sums over the images, as one row."""
@@ -53,11 +70,13 @@ class Tally:
             columns[:, index == curve.shape[1]] = 0
             return columns
 
-        return Tally(thresholds, False, self.rows)._sweeps(known, picked)
+        return replace(self._sweeps(known, picked), thresholds=thresholds, complete=False)
 
     def _sweeps(self, known: BoolArray, read: Callable[[NDArray[Any]], IntArray]) -> ImageSweeps:
         counted, positives, objects = (self.rows[:, [at]].astype(np.int64) for at in range(3))
-        tp, fp, predicted, found, outlined = map(read, np.hsplit(self.rows[:, _TOTALS:], _CURVES))
+        tp, fp, predicted, found, outlined = map(
+            read, np.hsplit(self.rows[:, _TOTALS : self._end_of_curves], _CURVES)
+        )
         predicted -= found
         return ImageSweeps(
             thresholds=self.thresholds,

@@ -13,16 +13,16 @@ import pytest
 from metricscope.study.masks.cache import SWEEP_VERSION
 from tests.support.mask_files import VOC_PALETTE, file, files, study_of
 
-PINNED_VERSION = 1
+PINNED_VERSION = 2
 PINNED = {
     "8-bit scores": "a16c859fd5ef",
-    "16-bit scores": "5b143f42016b",
-    "object rules": "19f98ab5b396",
+    "16-bit scores": "659e554bc4a5",
+    "object rules": "7d455bdd8027",
     "instances": "3568bf95f13e",
     "valid region": "bb76d52aa037",
     "palette": "403c1e0afad3",
     "colours": "5535135aed96",
-    "stack": "72205143a397",
+    "stack": "c0191a580319",
     "JPEG": "b608ab8602a6",
     "resized scores": "283c2c603175",
     "resized classes": "04d79d424037",
