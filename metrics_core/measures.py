@@ -122,6 +122,9 @@ ACCURACY = CountMeasure(
     parts=lambda c: (c.tp + c.tn, _everything(c)),
     tuned_for="mistakes",
 )
+SPECIFICITY = CountMeasure(
+    key="specificity", needs=Needs.NEGATIVES, parts=lambda c: (c.tn, c.fp + c.tn)
+)
 POSITIVE_RATE = CountMeasure(
     key="positive_rate",
     needs=Needs.NEGATIVES,

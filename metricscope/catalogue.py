@@ -46,6 +46,9 @@ CATALOGUE: dict[m.Measure, Entry] = {
         "The share of all answers that were right. It flatters a model on a rare label.",
         usual=("threshold", "comparison"),
     ),
+    m.SPECIFICITY: Entry(
+        "Specificity", "Of everything that should not be flagged, the share that was left alone."
+    ),
     m.POSITIVE_RATE: Entry("Positive", "The share that truly has the label."),
     m.AP: Entry(
         "AP",

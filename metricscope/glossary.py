@@ -12,6 +12,8 @@ TERMS = {
     "coco_ap75": "COCO's mAP where a hit needs 75% overlap.",
     "pr_curve": "Each point is one threshold: how much is caught against how often a flag is "
     "right. Click the curve to go there.",
+    "roc_curve": "Each point is one threshold: how much is caught against the share of negatives "
+    "that is flagged. Where the label is rare, a small share of them is most of the flags.",
     "confusion": "Every item falls in one of four boxes, by what it is and what the model says.",
     "class_confusion": "Each row is a true class; the columns show which class the model chose.",
     "price": "False alarms and misses, each at its price. With a volume, this is per day.",

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from metrics_core.stats.intervals import Estimate
 
 Status = Literal["not_enough_data", "target_not_met", "do_not_automate", "provisional", "ok"]
 
+GoalKind = Literal["cost", "precision", "recall", "specificity", "f1", "capacity", "iou"]
+PROMISES = ("precision", "recall", "specificity")
 ENOUGH_EXAMPLES = 30
 
 
@@ -38,7 +40,8 @@ class Advice:
 
     `applied` is the threshold to use: +inf to flag nothing, -inf to flag everything and None with
     no advice. The saving is against `baseline`, the cheaper choice that needs no model. A
-    `guaranteed_range` for recall starts at -inf. `held_out` holds the cross-validated counts, and
+    `guaranteed_range` for recall starts at -inf, and for specificity ends at inf.
+    `held_out` holds the cross-validated counts, and
     `needed` is how many more examples would improve the status.
     """
 
@@ -75,6 +78,8 @@ def _lacking(evidence: Evidence, goal: str, target: float | None) -> Refusal | N
             needed = max(needed, fewest_examples(target))
         return Refusal("no_positives", needed)
     if not evidence.examples:
+        if target is not None and goal == "specificity":
+            needed = max(needed, fewest_examples(target))
         return Refusal("no_negatives", needed)
     if evidence.sizes is not None and evidence.examples < 2:
         return Refusal("one_unit", needed)
@@ -94,6 +99,8 @@ def _choose(
     assert target is not None
     if goal == "capacity":
         return goals.within_capacity(evidence, target / scale, prevalence)
+    if goal == "specificity":
+        return goals.with_specificity(evidence, target)
     if goal == "recall":
         return goals.with_recall(evidence, target)
     return goals.with_precision(evidence, target, prevalence)
@@ -101,9 +108,9 @@ def _choose(
 
 def check_goal(goal: str, target: float | None) -> None:
     """Raise ValueError, in words for the user, unless the goal can be pursued."""
-    if goal not in ("cost", "precision", "recall", "f1", "capacity", "iou"):
+    if goal not in get_args(GoalKind):
         raise ValueError(f"{goal!r} is not a goal")
-    if goal in ("precision", "recall") and not (target is not None and 0 < target < 1):
+    if goal in PROMISES and not (target is not None and 0 < target < 1):
         raise ValueError(f"a {goal} target must be above 0 and below 1, such as 0.95")
     if goal == "capacity" and not (target is not None and 0 < target < math.inf):
         raise ValueError("the most to flag must be a number above 0")
@@ -113,7 +120,9 @@ def _refused(refusal: Refusal, goal: str, baseline: float) -> Advice:
     obstacle = refusal.obstacle
     safest = obstacle == "no_negatives" or (goal == "recall" and obstacle != "no_positives")
     return Advice(
-        status="target_not_met" if obstacle in ("unmet", "rarer_live") else "not_enough_data",
+        status="target_not_met"
+        if obstacle in ("unmet", "rarer_live", "unmeasurable")
+        else "not_enough_data",
         action="flag_everything" if safest else "flag_nothing",
         baseline=Policy(baseline).action,
         obstacle=obstacle,
@@ -152,7 +161,7 @@ def advise(
     target: float | None = None,
     prevalence: float | None = None,
 ) -> Advice:
-    """Pursue `goal`: cost, f1, iou, or with a `target` precision, recall or capacity."""
+    """Pursue `goal`: cost, f1, iou, or with a `target` capacity or one of the PROMISES."""
     check_goal(goal, target)
     if prevalence is not None and not 0 < prevalence < 1:
         raise ValueError("the prevalence must be above 0 and below 1")

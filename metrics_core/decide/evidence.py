@@ -11,7 +11,7 @@ from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.confusion import Confusion, Counts, ItemCounts
 from metrics_core.measures import IOU, CountMeasure
 from metrics_core.policy import EVERYTHING, NOTHING
-from metrics_core.stats.intervals import Rates
+from metrics_core.stats.intervals import Rates, Share
 from metrics_core.sweep import Sweep
 
 FOLDS = 10
@@ -58,6 +58,10 @@ class Evidence(ABC):
     @abstractmethod
     def rates(self) -> Rates:
         """Precision and recall along `sweep`."""
+
+    @abstractmethod
+    def specificity(self) -> Share | None:
+        """Of the rows or the pixels, along `sweep`; None with no true negatives."""
 
     @abstractmethod
     def tidy(self, threshold: float, low: float, high: float) -> float:

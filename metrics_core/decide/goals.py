@@ -18,12 +18,15 @@ from metrics_core.decide.picker import (
     position,
 )
 from metrics_core.decide.pricing import class_weights
-from metrics_core.measures import F1, CountMeasure, Needs
+from metrics_core.measures import F1, SPECIFICITY, CountMeasure, Needs
 from metrics_core.policy import EVERYTHING, NOTHING
 from metrics_core.stats.intervals import Share
 from metrics_core.sweep import Sweep
 
-Obstacle = Literal["no_positives", "no_negatives", "one_unit", "too_few", "unmet", "rarer_live"]
+Obstacle = Literal[
+    "no_positives", "no_negatives", "one_unit", "too_few", "unmet", "rarer_live", "unmeasurable"
+]
+Walk = Callable[[Share, float], targets.Span | None]
 
 
 @dataclass(frozen=True)
@@ -118,22 +121,25 @@ def within_capacity(evidence: Evidence, most: float, prevalence: float | None) -
     return Choice(threshold, lambda fold: pick(evidence.training(fold), kept[fold]))
 
 
-def _span(evidence: Evidence, share: Share, kind: str, target: float) -> targets.Span | Refusal:
+def _span(
+    evidence: Evidence, share: Share, find: Walk, cases: int, target: float
+) -> targets.Span | Refusal:
+    """`find` serves independent rows, of which `cases` can show the rate."""
     if evidence.sizes is not None:
         if span := targets.clustered_span(share, target):
             return span
         if factor := targets.clustered_shortfall(share, target):
             return Refusal("too_few", math.ceil(evidence.examples * (factor - 1)))
         return Refusal("unmet")
-    lacking = targets.fewest_examples(target) - evidence.at(NOTHING).positives
+    lacking = targets.fewest_examples(target) - cases
     if lacking > 0:
         return Refusal("too_few", lacking)
-    find = targets.recall_span if kind == "recall" else targets.precision_span
     return find(share, target) or Refusal("unmet")
 
 
 def with_recall(evidence: Evidence, target: float) -> Choice | Refusal:
-    span = _span(evidence, evidence.rates().recall, "recall", target)
+    positives = evidence.at(NOTHING).positives
+    span = _span(evidence, evidence.rates().recall, targets.recall_span, positives, target)
     if isinstance(span, Refusal):
         return span
     whole, (first, last) = evidence.sweep, span
@@ -148,6 +154,28 @@ def with_recall(evidence: Evidence, target: float) -> Choice | Refusal:
     return Choice(threshold, refit, (low, threshold))
 
 
+def with_specificity(evidence: Evidence, target: float) -> Choice | Refusal:
+    """The most caught while the promise holds. For masks it is about pixels, whatever is priced."""
+    if (share := evidence.specificity()) is None:
+        return Refusal("unmeasurable")
+    span = _span(evidence, share, targets.specificity_span, evidence.at(NOTHING).tn or 0, target)
+    if isinstance(span, Refusal):
+        return span
+    whole, (first, last) = evidence.sweep, span
+    threshold, reached = float(whole.thresholds[first]), share.hits[first] / share.trials[first]
+    if not whole.tp[first]:
+        return Refusal("unmet")
+
+    def refit(fold: int) -> float:
+        allowed = evidence.curve(SPECIFICITY, fold) >= reached
+        return _best_allowed(
+            evidence.training(fold), allowed, np.zeros(len(allowed), int), threshold
+        )
+
+    high = NOTHING if last == len(whole.thresholds) - 1 else float(whole.thresholds[last])
+    return Choice(threshold, refit, (threshold, high))
+
+
 def with_precision(evidence: Evidence, target: float, prevalence: float | None) -> Choice | Refusal:
     """A live rate just under the file's raises the bar; one clearly under it voids the claim."""
     totals = evidence.at(NOTHING)
@@ -156,7 +184,9 @@ def with_precision(evidence: Evidence, target: float, prevalence: float | None) 
         if prevalence < Share.of(totals.positives, evidence.items).limits()[0]:
             return Refusal("rarer_live")
         target = target * negative / (target * negative + (1 - target) * positive)
-    span = _span(evidence, evidence.rates().precision, "precision", target)
+    span = _span(
+        evidence, evidence.rates().precision, targets.precision_span, totals.positives, target
+    )
     if isinstance(span, Refusal):
         return span
     whole, (first, last) = evidence.sweep, span

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, sum_by
 from metrics_core.confusion import Counts, ItemCounts
 from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
-from metrics_core.measures import IOU, MATCHED_IOU, PRECISION, RECALL, CountMeasure
+from metrics_core.measures import IOU, MATCHED_IOU, PRECISION, RECALL, SPECIFICITY, CountMeasure
 from metrics_core.policy import NOTHING
 from metrics_core.stats.intervals import Rates, Share
 from metrics_core.sweep import locate
@@ -104,6 +104,10 @@ class ImageEvidence(Evidence):
 
     def rates(self) -> Rates:
         return image_rates(self._counts, self._units)
+
+    def specificity(self) -> Share | None:
+        pixels = self._outlines or self._counts
+        return None if pixels.tn is None else image_share(SPECIFICITY, pixels, self._units)
 
     def tidy(self, threshold: float, low: float, high: float) -> float:
         """Off a complete grid, the counts are known only at its own thresholds."""

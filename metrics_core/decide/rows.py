@@ -18,6 +18,7 @@ from metrics_core.arrays import (
 )
 from metrics_core.confusion import Counts, ItemCounts
 from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
+from metrics_core.measures import SPECIFICITY
 from metrics_core.stats.intervals import Rates, Share, independent_rates
 from metrics_core.sweep import Sweep, score_sweep
 
@@ -124,6 +125,12 @@ class RowEvidence(Evidence):
         if self._groups is None:
             return independent_rates(self.sweep)
         return grouped_rates(self._actual, self._scores, self._groups, self.grid)
+
+    def specificity(self) -> Share:
+        if self._groups is None:
+            return Share.of(*SPECIFICITY.parts(self.sweep))
+        alarms = grouped_rates(~self._actual, self._scores, self._groups, self.grid).recall
+        return Share(np.maximum(alarms.trials - alarms.hits, 0), alarms.trials)
 
     def tidy(self, threshold: float, low: float, high: float) -> float:
         def below(cut: float) -> int:

@@ -1,4 +1,4 @@
-"""The thresholds at which a precision or recall target holds with 95% confidence."""
+"""The thresholds at which a target holds with 95% confidence."""
 
 import math
 from bisect import bisect_left
@@ -28,6 +28,13 @@ def recall_span(recall: Share, target: float) -> Span | None:
 
     passing = bisect_left(range(len(recall.hits)), True, key=fails)
     return (0, passing - 1) if passing else None
+
+
+def specificity_span(specificity: Share, target: float) -> Span | None:
+    """The same from the other end: every threshold from the lowest that passes."""
+    last = len(specificity.hits) - 1
+    span = recall_span(Share(specificity.hits[::-1], specificity.trials[::-1]), target)
+    return span and (last - span[1], last)
 
 
 def precision_span(precision: Share, target: float) -> Span | None:

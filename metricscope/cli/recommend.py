@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from copy import deepcopy
 from pathlib import Path
 
+from metrics_core.decide.advice import GoalKind
 from metricscope.cli import output
 from metricscope.cli.destination import check_destination, save
 from metricscope.cli.inputs import add_input_arguments, load
@@ -16,7 +17,7 @@ from metricscope.decide.wording import STATUS_NAMES, money_range, period, short_
 from metricscope.documents.recommendation import recommendations
 from metricscope.errors import InputError
 from metricscope.formatting import UNDEFINED, listed, money, threshold_text
-from metricscope.project.settings import Goal, GoalKind, Settings
+from metricscope.project.settings import Goal, Settings
 from metricscope.study.base import Study
 
 _share = for_label(number("a share between 0 and 1, such as 0.95", lambda value: 0 < value < 1))
@@ -24,6 +25,7 @@ _amount = for_label(number("a number above 0", lambda value: 0 < value < math.in
 _TARGETS: dict[GoalKind, tuple[str, str]] = {
     "precision": ("min-precision", "promise this precision, with 95%% confidence for each label"),
     "recall": ("min-recall", "promise this recall, with 95%% confidence for each label"),
+    "specificity": ("min-specificity", "promise this specificity, in the same way"),
     "capacity": ("max-flagged", "catch the most while flagging no more than this a day"),
 }
 

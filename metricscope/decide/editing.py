@@ -7,12 +7,12 @@ from unicodedata import normalize
 
 import pyarrow.compute as pc
 
-from metrics_core.decide.advice import check_goal
+from metrics_core.decide.advice import GoalKind, check_goal
 from metrics_core.policy import EVERYTHING, NOTHING
 from metricscope.errors import InputError
 from metricscope.exports import from_text
 from metricscope.formatting import listed, plural, threshold_text
-from metricscope.project.settings import Goal, GoalKind, Settings
+from metricscope.project.settings import Goal, Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import Column
@@ -23,12 +23,18 @@ GOAL_NAMES: dict[GoalKind, str] = {
     "cost": "Lowest cost",
     "precision": "Precision at least",
     "recall": "Recall at least",
+    "specificity": "Specificity at least",
     "f1": "Best F1",
     "capacity": "Flag at most",
     "iou": "Best IoU",
 }
 # As people type them: percentages, and a number of items.
-USUAL_TARGETS: dict[GoalKind, float] = {"precision": 90.0, "recall": 95.0, "capacity": 50.0}
+USUAL_TARGETS: dict[GoalKind, float] = {
+    "precision": 90.0,
+    "recall": 95.0,
+    "specificity": 95.0,
+    "capacity": 50.0,
+}
 # The costs of a false alarm and of a miss.
 PRESETS = {
     "A miss is 100× worse": (1.0, 100.0),

@@ -2,8 +2,8 @@
 
 from typing import Any, get_args
 
+from metrics_core.decide.advice import GoalKind
 from metrics_core.policy import TRIVIAL
-from metricscope.project.settings import GoalKind
 from metricscope.study.base import Kind, Unit
 
 RULE = "score >= threshold"

@@ -63,6 +63,7 @@ def _more(advice: Advice, noun: str) -> str:
 
 def _refusal(advice: Advice, goal: Goal, noun: str) -> str:
     more, aim = _more(advice, noun), goal_text(goal)
+    having = "without" if goal.kind == "specificity" else "with"
     unmet = (
         f"No threshold can promise {aim} on this data, so lower the target or improve the model."
     )
@@ -72,7 +73,8 @@ def _refusal(advice: Advice, goal: Goal, noun: str) -> str:
         "no_positives": f"This label never occurs in the data, so add about {more} that have it.",
         "no_negatives": f"Everything in the data has this label, so add about {more} without it.",
         "one_unit": f"A threshold cannot be checked on one {noun} alone, so add about {more}.",
-        "too_few": f"It takes at least {more} with this label to promise {aim}.",
+        "too_few": f"It takes at least {more} {having} this label to promise {aim}.",
+        "unmeasurable": "Detections have no true negatives, so no specificity to promise.",
         "unmet": unmet,
         "rarer_live": "The label is rarer in live use than in this data, so precision cannot be "
         "promised until a random sample of live items is labelled.",
@@ -90,6 +92,7 @@ def _benefit(advice: Advice, label: str, settings: Settings) -> str:
     aim = {
         "recall": f"to be 95% sure of catching at least {share} of the real cases",
         "precision": f"to be 95% sure that at least {share} of what is flagged is right",
+        "specificity": f"to be 95% sure of leaving alone at least {share} of what lacks the label",
         "capacity": f"to catch the most with {goal_text(goal)}{daily}",
         "f1": "for the best balance of misses and false alarms",
         "iou": "for the closest overlap with the truth",

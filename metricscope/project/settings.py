@@ -1,18 +1,17 @@
 """What the user has decided so far: policies, costs and goals."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 from metrics_core import Costs
+from metrics_core.decide.advice import GoalKind
 from metrics_core.policy import Policy
 from metricscope.study.base import Unit
-
-GoalKind = Literal["cost", "precision", "recall", "f1", "capacity", "iou"]
 
 
 @dataclass(frozen=True)
 class Goal:
-    """`target` is the least precision or recall, or for `capacity` the most flagged a day."""
+    """`target` is the least rate to promise, or for `capacity` the most flagged a day."""
 
     kind: GoalKind = "cost"
     target: float | None = None

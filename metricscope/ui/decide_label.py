@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from metrics_core.policy import EVERYTHING, NOTHING
 from metricscope.decide.outline_price import outline_price
 from metricscope.decide.recommendation import Recommendation, recommend, top_negatives
 from metricscope.decide.wording import period, short_threshold
@@ -17,7 +18,9 @@ from metricscope.ui.text import plain
 
 def _span(ends: tuple[float, float]) -> str:
     low, high = (short_threshold(end, hedge="") for end in ends)
-    return f"{high} or lower" if ends[0] == float("-inf") else f"{low} to {high}"
+    if ends[1] == NOTHING:
+        return f"{low} or higher"
+    return f"{high} or lower" if ends[0] == EVERYTHING else f"{low} to {high}"
 
 
 def _facts(tab: Tab, advice: Recommendation) -> dict[str, str]:

@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from metrics_core.decide.advice import GoalKind
+from metricscope.catalogue import json_path
 from metricscope.decide.editing import GOAL_NAMES
 from metricscope.decide.sheet import edit, label_sheet, prepare, same_cell
 from metricscope.decide.totals import totals
@@ -14,7 +16,6 @@ from metricscope.decide.wording import money_range, period
 from metricscope.formatting import money, plural
 from metricscope.glossary import TERMS
 from metricscope.progress import steps
-from metricscope.project.settings import GoalKind
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
@@ -88,14 +89,16 @@ def show_totals(tab: Tab) -> None:
 
 
 def goal_kinds(tab: Tab) -> list[GoalKind]:
-    return [kind for kind in GOAL_NAMES if kind != "iou" or tab.study.overlap]
+    """Not those that aim at a measure which the study lacks."""
+    has = {path[-1] for measure in tab.study.measures if (path := json_path(measure))}
+    return [kind for kind in GOAL_NAMES if kind in has or kind in ("cost", "capacity")]
 
 
 def _columns(tab: Tab, sheet: pd.DataFrame) -> dict[str, Any]:
     number, text = st.column_config.NumberColumn, st.column_config.TextColumn
     cost = partial(number, min_value=0.0, required=True, format="plain")
     goals = [GOAL_NAMES[kind] for kind in goal_kinds(tab)]
-    target_help = "A percentage for precision or recall; for Flag at most, a number a day."
+    target_help = "A percentage; for Flag at most, a number a day."
     live_help = f"{TERMS['prevalence']} Give it where live use differs from the loaded data."
     return {
         "Positives": number(format="%,d", help="How many true cases the loaded data holds."),
@@ -105,7 +108,7 @@ def _columns(tab: Tab, sheet: pd.DataFrame) -> dict[str, Any]:
             "False alarm cost", width=125, help=f"The cost of one. {TERMS['false_alarm']}"
         ),
         "Live %": number(help=live_help, format="plain") if sheet["Live %"].notna().any() else None,
-        "Goal": st.column_config.SelectboxColumn(options=goals, required=True, width=125),
+        "Goal": st.column_config.SelectboxColumn(options=goals, required=True, width=140),
         "Target": number(help=target_help, width=70, format="plain"),
         "Recommended": text(width=110),
         "In use": text(width=100, help="A number, flag nothing or flag everything."),

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from metrics_core.measures import MEASURES, Measure
+from metrics_core.measures import MEASURES, SPECIFICITY, Measure
 from metricscope.catalogue import Place, title_of
 from metricscope.ui.controls import bound
 from metricscope.ui.session import Tab
@@ -47,5 +47,10 @@ def measure_picker(tab: Tab, place: Place, among: Sequence[Measure]) -> list[Mea
 def threshold_choices(tab: Tab, subject: Subject) -> None:
     with st.popover("Show", icon=":material/visibility:"):
         measure_picker(tab, "threshold", subject.measures)
+        possible = SPECIFICITY in subject.measures
+        why = None if possible else "It needs true negatives, which objects do not have."
+        _switch(
+            tab, st.toggle, "ROC in place of the PR curve", "roc", disabled=not possible, help=why
+        )
         if len(tab.study.models) > 1:
             _switch(tab, st.toggle, "Other models on the charts", "other_models")

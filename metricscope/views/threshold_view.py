@@ -8,9 +8,10 @@ import numpy as np
 
 from metrics_core import Counts
 from metrics_core.arrays import FloatArray, ratio
-from metrics_core.measures import AP
+from metrics_core.measures import AP, POSITIVE_RATE, ROC_AUC, SPECIFICITY, Measure
+from metricscope.catalogue import CATALOGUE
 from metricscope.decide.wording import goal_text
-from metricscope.formatting import decimal
+from metricscope.formatting import percent
 from metricscope.glossary import TERMS
 from metricscope.views import panels
 from metricscope.views.counts import cost_text, counts_panel, daily_tiles, plain_sentence
@@ -31,7 +32,8 @@ HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold
 
 def threshold_view(subject: Subject) -> View:
     ranking = ranking_panel(subject.study, subject.model, subject.label)
-    rows: Rows = [[plain_sentence(subject)], [counts_panel(subject), pr_chart(subject)]]
+    curve = roc_chart if subject.display.roc and SPECIFICITY in subject.measures else pr_chart
+    rows: Rows = [[plain_sentence(subject)], [counts_panel(subject), curve(subject)]]
     if subject.hard:
         rows[1].append(ranking)
         cost = f" Its mistakes, {subject.period}, cost "
@@ -101,12 +103,30 @@ def _curves(subject: Subject) -> dict[str, Counts]:
     return {subject.model if rivals else "This model": own, **rivals}
 
 
+def _area(subject: Subject, measure: Measure) -> str:
+    value = CATALOGUE[measure].spell(subject.study.value(measure, subject.model, subject.label))
+    return f"{subject.title(measure)}{'' if subject.sweep.complete else ' (on a grid)'} {value}"
+
+
+def roc_chart(subject: Subject) -> Chart:
+    counts = subject.counts
+    rate = percent(POSITIVE_RATE.of(counts)[0])
+    return Chart(
+        "ROC curve",
+        figures.roc_figure(_curves(subject)),
+        TERMS["roc_curve"],
+        height=230,
+        warning=f"ROC flatters a rare label. {rate} have this one.",
+        dots=[dot(_share(1 - SPECIFICITY.of(counts)), _share(counts.recall), BLUE)],
+        click=None if subject.hard else "dot",
+        note=[_area(subject, ROC_AUC)],
+    )
+
+
 def pr_chart(subject: Subject) -> Chart:
-    study, counts = subject.study, subject.counts
+    counts = subject.counts
     everything = subject.sweep.at(-math.inf)
     chance = None if everything.tn is None else ratio(everything.tp, everything.predicted)
-    name = subject.title(AP) + ("" if subject.sweep.complete else " (on a grid)")
-    ap = decimal(study.value(AP, subject.model, subject.label))
     return Chart(
         "Precision against recall",
         figures.pr_figure(_curves(subject), chance, as_steps=not subject.mask_objects),
@@ -115,7 +135,7 @@ def pr_chart(subject: Subject) -> Chart:
         warning=MERGING_NOTE if subject.mask_objects and not subject.hard else None,
         dots=[dot(_share(counts.recall), _share(counts.precision), BLUE)],
         click=None if subject.hard else "dot",
-        note=[f"{name} {ap}"],
+        note=[_area(subject, AP)],
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from metrics_core import Counts
 from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.measures import SPECIFICITY
 from metrics_core.stats.intervals import Rates
 from metricscope.views.figures.base import (
     AMBER,
@@ -79,6 +80,17 @@ def pr_figure(models: Mapping[str, Counts], chance: float | None, as_steps: bool
     if chance is not None:
         traces.append(line([0, 1], [chance, chance], "Chance", GREY, "dot", "linear", **guides))
     return figure(traces, share_axis("Recall (share caught)"), share_axis("Precision"))
+
+
+def roc_figure(models: Mapping[str, Counts]) -> Figure:
+    def curve(counts: Counts) -> tuple[FloatArray, FloatArray]:
+        rates = (1 - SPECIFICITY.of(counts), counts.recall)
+        x, y = (np.concatenate([[1], plotted(rate), [0]]) for rate in rates)
+        return x, y
+
+    traces = _model_lines({name: curve(counts) for name, counts in models.items()}, BLUE)
+    traces.append(line([0, 1], [0, 1], "Chance", GREY, "dot", hoverinfo="skip"))
+    return figure(traces, share_axis("False alarms (share of negatives)"), share_axis("Recall"))
 
 
 def cost_figure(
