@@ -31,6 +31,8 @@ class Needs(Flag):
     MATCHES = auto()
     IMAGES = auto()
     OBJECTS = auto()
+    # Every label of a row at once, which makes it a measure of the whole model.
+    WHOLE_ROWS = auto()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -52,6 +54,10 @@ class Measure:
 
     def __post_init__(self) -> None:
         MEASURES[self.key] = self
+
+    @property
+    def of_model(self) -> bool:
+        return Needs.WHOLE_ROWS in self.needs
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -124,6 +130,12 @@ ACCURACY = CountMeasure(
 )
 SPECIFICITY = CountMeasure(
     key="specificity", needs=Needs.NEGATIVES, parts=lambda c: (c.tn, c.fp + c.tn)
+)
+EXACT_MATCH = CountMeasure(
+    key="exact_match",
+    needs=Needs.WHOLE_ROWS,
+    parts=lambda c: (c.known & (c.fp + c.fn == 0), c.known),
+    tuned_for="mistakes",
 )
 POSITIVE_RATE = CountMeasure(
     key="positive_rate",

@@ -49,6 +49,10 @@ CATALOGUE: dict[m.Measure, Entry] = {
     m.SPECIFICITY: Entry(
         "Specificity", "Of everything that should not be flagged, the share that was left alone."
     ),
+    m.EXACT_MATCH: Entry(
+        "Wholly right",
+        "The share of rows with every label right. It can be far under each label's accuracy.",
+    ),
     m.POSITIVE_RATE: Entry("Positive", "The share that truly has the label."),
     m.AP: Entry(
         "AP",

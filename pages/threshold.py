@@ -10,6 +10,7 @@ from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
 from metricscope.views.mistakes import mistakes_view
 from metricscope.views.presentation import pitch
+from metricscope.views.ranking import model_lines
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import threshold_view
 
@@ -41,6 +42,8 @@ show_view(
     on_event=clicked,
     subject=f"{tab.revision} {tab.model} {tab.label}",
 )
+for line in model_lines(tab.study, tab.model, tab.project):
+    st.markdown(plain(line))
 advice = " ".join(pitch(subject)) if subject.hard else subject.advice.message
 st.markdown(f"**Recommendation:** {plain(advice)}")
 if tab.settings.label(tab.label).prevalence is not None:

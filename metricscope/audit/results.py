@@ -30,7 +30,7 @@ class Results:
 
     @classmethod
     def of(cls, study: Study, model: str, settings: Settings) -> "Results":
-        policies = {label: settings.policy(model, label) for label in study.labels}
+        policies = settings.policies_of(model, study.labels)
         return cls(study, model, policies, "pixels" if study.is_class_map else settings.unit)
 
     @property

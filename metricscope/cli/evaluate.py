@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from metrics_core.policy import Policy
+from metricscope.catalogue import CATALOGUE
 from metricscope.cli import output
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.decide.bounds import parse_bound
@@ -105,7 +106,11 @@ def _headline(figures: Document, currency: str) -> str:
     elif figures["miou"] is not None:
         measures["mIoU"] = figures["miou"]
     parts = [f"{name} {decimal(math.nan if v is None else v)}" for name, v in measures.items()]
-    return ", ".join([*parts, f"cost {money(figures['cost'], currency)}"])
+    parts.append(f"cost {money(figures['cost'], currency)}")
+    for measure, entry in CATALOGUE.items():
+        if measure.of_model and len(figures["labels"]) > 1 and figures[measure.key] is not None:
+            parts.append(f"{entry.title.lower()} {entry.spell(figures[measure.key])}")
+    return ", ".join(parts)
 
 
 def _flat(figures: Document) -> Document:

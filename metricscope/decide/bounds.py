@@ -25,6 +25,7 @@ _SPANS = {
     **dict.fromkeys(_OF_MODELS, (0, 1)),
     **dict.fromkeys(_AMOUNTS, (0, math.inf)),
 }
+_WHOLE = (*_OF_MODELS, "cost", *(each.key for each in MEASURES.values() if each.of_model))
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def _scoped(bound: Bound, models: Mapping[str, Any]) -> list[tuple[str, str | No
 def _figures(bound: Bound, models: Mapping[str, Any]) -> Iterator[tuple[str, str | None, Any]]:
     for model, label in _scoped(bound, models):
         whole = models[model]
-        if label is None and bound.measure in (*_OF_MODELS, "cost"):
+        if label is None and bound.measure in _WHOLE:
             coco = {f"coco_{key}": value for key, value in whole.get("coco", {}).items()}
             yield model, None, {**whole, **coco}
             continue

@@ -51,6 +51,9 @@ def _model(study: Study, model: str, settings: Settings) -> Document:
         "miou": defined_mean([*ious]),
         "cost": sum(each["cost"] for each in labels.values() if each["items"]),
     }
+    for measure in (each for each in MEASURES.values() if each.of_model):
+        policies, applies = settings.policies_of(model, study.labels), measure in study.measures
+        figures[measure.key] = study.model_value(measure, model, policies) if applies else None
     if coco := study.coco(model):
         figures["coco"] = coco
     if (confusion := study.class_confusion(model)) is not None:
@@ -72,7 +75,8 @@ def _label(study: Study, model: str, label: str, settings: Settings) -> Document
     figures |= study.details(model, label, policy)
     for measure in MEASURES.values():
         # Like `tn`, what needs true negatives is there for every kind, if only as undefined.
-        if (path := json_path(measure)) and measure.needs in study.has | Needs.NEGATIVES:
+        listed_here = measure.needs in study.has | Needs.NEGATIVES and not measure.of_model
+        if listed_here and (path := json_path(measure)):
             value = (
                 study.value(measure, model, label, policy) if measure.needs in study.has else None
             )

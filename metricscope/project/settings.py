@@ -1,5 +1,6 @@
 """What the user has decided so far: policies, costs and goals."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -48,6 +49,9 @@ class Settings:
 
     def policy(self, model: str, label: str) -> Policy:
         return self.policies.get((model, label), self.label(label).policy)
+
+    def policies_of(self, model: str, labels: Iterable[str]) -> dict[str, Policy]:
+        return {label: self.policy(model, label) for label in labels}
 
     def set_threshold(self, model: str, label: str, threshold: float) -> None:
         self.policies[model, label] = replace(self.policy(model, label), threshold=threshold)

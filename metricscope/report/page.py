@@ -20,11 +20,10 @@ from metricscope.formatting import money, plural, threshold_text, whole
 from metricscope.glossary import TERMS
 from metricscope.project.display import Display
 from metricscope.project.project import Project
-from metricscope.project.settings import Settings
 from metricscope.report.decision import decision_table
 from metricscope.report.views import label_views
 from metricscope.study.base import Study
-from metricscope.study.live import LiveSample
+from metricscope.views.ranking import model_lines
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Contents:
 
 
 def build_report(study: Study, project: Project, contents: Contents) -> bytes:
-    settings, choices, live = project.settings, project.choices, project.live
+    settings, choices = project.settings, project.choices
     views = label_views(study, contents.models, project, contents.examples)
     page = filled(
         "report.html",
@@ -55,7 +54,7 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
         volume=settings.volume,
         period=period(settings),
         money_range=lambda low, high: money_range(low, high, settings.currency),
-        models=[_model(study, name, settings, live.get(name)) for name in contents.models],
+        models=[_model(study, name, project) for name in contents.models],
         comparison=_comparison(study, contents, project),
         currency=settings.currency,
         decision=decision_json(study, settings, choices),
@@ -88,12 +87,14 @@ def _comparison(study: Study, contents: Contents, project: Project) -> Compariso
     return compare(study, label, project.settings, project.display)
 
 
-def _model(study: Study, model: str, settings: Settings, live: LiveSample | None) -> dict[str, Any]:
+def _model(study: Study, model: str, project: Project) -> dict[str, Any]:
+    settings, live = project.settings, project.live.get(model)
     table = decision_table(study, model, settings)
     advised = table["recommended"].notna()
     return {
         "name": model,
         "rows": list(table.assign(advised=advised).itertuples()),
+        "lines": model_lines(study, model, project),
         "csv": csv_bytes(table),
         "differing": int((advised & (table["recommended"] != table["threshold"])).sum()),
         "totals": totals(study, model, settings),

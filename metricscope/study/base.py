@@ -153,7 +153,8 @@ class Study(ABC):
 
     def ranking_measures(self, label: str | None) -> list[Measure]:
         """Those that say which is better, on one label or (None) on all together."""
-        return [measure for measure in self.measures if measure.better]
+        several = label is None and len(self.labels) > 1
+        return [each for each in self.measures if each.better and (several or not each.of_model)]
 
     def unit_for(self, measure: Measure, chosen: Unit) -> Unit:
         """Objects, pixels or, for a measure that can be of either, the `chosen` one."""
@@ -187,6 +188,14 @@ class Study(ABC):
         if measure.needs in Needs.NEGATIVES | Needs.PIXELS:
             return float(measure.of(self.counts(model, label, policy, unit)))
         return float(measure.total(self.item_counts(model, label, policy, unit)))
+
+    def model_value(self, measure: Measure, model: str, policies: Mapping[str, Policy]) -> float:
+        """A measure of the whole model, with a policy for each label."""
+        assert isinstance(measure, CountMeasure)
+        return self.remember(
+            (measure, model, *policies.values()),
+            lambda: float(measure.total(self.pooled_counts(model, policies, "objects"))),
+        )
 
     def mean_average_precision(self, model: str) -> float:
         return float(defined_mean([self.value(AP, model, label) for label in self.labels]))

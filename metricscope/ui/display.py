@@ -11,6 +11,7 @@ from metrics_core.measures import MEASURES, SPECIFICITY, Measure
 from metricscope.catalogue import Place, title_of
 from metricscope.ui.controls import bound
 from metricscope.ui.session import Tab
+from metricscope.views.ranking import model_measures
 from metricscope.views.subject import Subject
 
 
@@ -46,7 +47,7 @@ def measure_picker(tab: Tab, place: Place, among: Sequence[Measure]) -> list[Mea
 
 def threshold_choices(tab: Tab, subject: Subject) -> None:
     with st.popover("Show", icon=":material/visibility:"):
-        measure_picker(tab, "threshold", subject.measures)
+        measure_picker(tab, "threshold", [*subject.measures, *model_measures(tab.study)])
         possible = SPECIFICITY in subject.measures
         why = None if possible else "It needs true negatives, which objects do not have."
         _switch(

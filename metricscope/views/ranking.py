@@ -3,10 +3,12 @@
 import math
 from typing import Any
 
-from metrics_core.measures import AP, POSITIVE_RATE
+from metrics_core.measures import AP, POSITIVE_RATE, Measure
 from metrics_core.policy import NOTHING, Policy
+from metricscope.catalogue import CATALOGUE, title_of
 from metricscope.formatting import decimal, percent, whole
 from metricscope.glossary import TERMS
+from metricscope.project.project import Project
 from metricscope.study.base import Study
 from metricscope.views.panels import Panel, figure_of
 
@@ -43,3 +45,17 @@ def ranking_panel(study: Study, model: str, current: str) -> Panel:
         "rows": rows,
         "current": current,
     }
+
+
+def model_measures(study: Study) -> list[Measure]:
+    return [measure for measure in study.ranking_measures(None) if measure.of_model]
+
+
+def model_lines(study: Study, model: str, project: Project) -> list[str]:
+    """The chosen measures of the whole model. They rest on every label's threshold."""
+    policies = project.settings.policies_of(model, study.labels)
+    return [
+        f"{title_of(each)}, at the thresholds in use: "
+        f"{CATALOGUE[each].spell(study.model_value(each, model, policies))}. {TERMS[each.key]}"
+        for each in project.display.shown("threshold", model_measures(study))
+    ]

@@ -29,7 +29,7 @@ class LabelStudy(Study):
 
     kind: ClassVar[Kind] = "labels"
     nouns: ClassVar[Nouns] = Nouns("Labels and scores", "row", "example", counted="")
-    has: ClassVar[Needs] = Needs.NEGATIVES
+    has: ClassVar[Needs] = Needs.NEGATIVES | Needs.WHOLE_ROWS
     empty_measure: ClassVar[CountMeasure] = ACCURACY
     example_truths: ClassVar[tuple[int, ...]] = (1, 0)
 
