@@ -81,6 +81,9 @@ def _print_evaluation(document: Document, items: str) -> None:
     for model, figures in document["models"].items():
         output.print_line()
         output.print_line(f"{model}: {_headline(figures, document['currency'])}")
+        for measure, entry in CATALOGUE.items():
+            if measure.of_model and len(figures["labels"]) > 1 and figures[measure.key] is not None:
+                output.print_line(f"{entry.title}: {entry.spell(figures[measure.key])} of the rows")
         rows = {label: _flat(each) for label, each in figures["labels"].items()}
         for heading, columns in _tables(document).items():
             output.print_line()
@@ -106,11 +109,7 @@ def _headline(figures: Document, currency: str) -> str:
     elif figures["miou"] is not None:
         measures["mIoU"] = figures["miou"]
     parts = [f"{name} {decimal(math.nan if v is None else v)}" for name, v in measures.items()]
-    parts.append(f"cost {money(figures['cost'], currency)}")
-    for measure, entry in CATALOGUE.items():
-        if measure.of_model and len(figures["labels"]) > 1 and figures[measure.key] is not None:
-            parts.append(f"{entry.title.lower()} {entry.spell(figures[measure.key])}")
-    return ", ".join(parts)
+    return ", ".join([*parts, f"cost {money(figures['cost'], currency)}"])
 
 
 def _flat(figures: Document) -> Document:

@@ -1,8 +1,11 @@
 """The controls and the table of the Outline vs count page."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
+from metrics_core.measures import Needs
 from metricscope.catalogue import CATALOGUE, json_path
 from metricscope.glossary import TERMS
 from metricscope.study.images import ImageStudy
@@ -104,16 +107,19 @@ def show_table(lineup: Lineup) -> None:
         "model": st.column_config.TextColumn("Model"),
         "threshold": number("Threshold", help=TERMS["threshold"], format="%.10g"),
     }
+    of_outline: dict[str, Any] = {}
+    of_count: dict[str, Any] = {}
     for measure in image_measures(lineup.study):
         entry = CATALOGUE[measure]
-        style = f"%.{(entry.decimals or 2) + 1}f"
-        formats[json_path(measure)[-1]] = number(entry.title, help=entry.explanation, format=style)
-    formats |= {
-        key: number(name, help=help, format="%,d") for key, (name, help) in _OBJECTS.items()
-    }
-    st.dataframe(
-        table, hide_index=True, column_order=list(formats), column_config=formats, placeholder="n/a"
-    )
+        column = number(
+            entry.title, help=entry.explanation, format=f"%.{(entry.decimals or 2) + 1}f"
+        )
+        (of_count if Needs.OBJECTS in measure.needs else of_outline)[json_path(measure)[-1]] = (
+            column
+        )
+    objects = {key: number(name, help=help, format="%,d") for key, (name, help) in _OBJECTS.items()}
+    formats |= of_outline | objects | of_count
+    st.dataframe(table[list(formats)], hide_index=True, column_config=formats, placeholder="n/a")
     if (undefined := table["images_without_iou"].max()) > 0:
         st.caption(
             f"Up to {undefined:,} of the images have no IoU, as there is nothing to compare in "

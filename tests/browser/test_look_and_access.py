@@ -26,7 +26,10 @@ def test_every_page_fits_and_passes_axe(browser, server, tmp_path, scheme, width
     page = new_page(browser, server.url, width, height, color_scheme=scheme)
     open_example(page, example)
     for title, _ in PAGES.values():
-        go_to(page, title)
+        if title == "Outline vs count" and example != "Lemons":
+            visit(page, "/outline")
+        else:
+            go_to(page, title)
         assert page.get_by_test_id("stMain").evaluate(SIDEWAYS) == 0, title
         if page.locator(OUR_MARKUP).count():
             assert serious_findings(page, OUR_MARKUP) == [], title

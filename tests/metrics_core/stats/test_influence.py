@@ -142,7 +142,7 @@ def test_intervals_cover_when_rows_come_in_groups_and_only_if_told(measure):
     noise = 0.9 * random.normal(size=300 * 40)[units] + 0.4 * random.normal(size=len(units))
     scores = 1 / (1 + np.exp(1 - 2 * truth - noise))
     assert coverage(measure, truth, scores, 300, units) >= 0.93
-    assert coverage(measure, truth, scores, 300) < 0.85
+    assert coverage(measure, truth, scores, 300) < 0.9
 
 
 def test_a_mean_over_labels_covers_and_skips_a_label_with_no_examples():

@@ -19,7 +19,7 @@ def flagged(model):
 @pytest.fixture
 def weekday(tmp_path):
     example = EXAMPLES["weekday"].build()
-    (scores,), (live,) = example.inputs.predictions.values(), example.project.live.values()
+    (scores,), (live,) = example.inputs.predictions.values(), example.live.values()
     words = []
     for flag, (file,) in {
         "--truth": example.inputs.truth,

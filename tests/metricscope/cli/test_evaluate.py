@@ -142,7 +142,7 @@ def test_a_decision_brings_its_reading_options():
 
 def test_a_fault_of_our_own_is_neither_a_traceback_nor_a_failed_bound(monkeypatch):
     monkeypatch.delenv("METRICSCOPE_DEBUG", raising=False)
-    monkeypatch.setattr("metricscope.cli.inputs.load_study", lambda *_: 1 / 0)
+    monkeypatch.setattr("metricscope.project.project.load_study", lambda *_: 1 / 0)
     finished = run_command("evaluate", *TABLES)
     assert (finished.code, finished.err.count("\n")) == (3, 1)
     assert "ZeroDivisionError" in finished.err

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from metricscope.cli import main
+from tests.support.command import run_command
 from tests.support.decide_studies import scored_rows
 
 
@@ -121,3 +122,14 @@ def test_detections_are_never_told_to_flag_everything(run, data):
 def test_the_table_names_the_rows_in_the_way_of_precision(run, files):
     top = ", ".join(map(str, np.argsort(-scored_rows()[1])[:3]))
     assert top in run("recommend", *files, "--min-precision", 0.95)
+
+
+def test_a_promise_of_specificity_is_kept_in_the_decision(tmp_path):
+    rows = (f"{int(row >= 150)},{row / 200}" for row in range(200))
+    (table := tmp_path / "m.csv").write_text("\n".join(["label,score", *rows]))
+    given, decision = ("--pred", table), tmp_path / "decision.json"
+    assert run_command("recommend", *given, "--min-specificity", 0.9, "--out", decision).code == 0
+    stored = json.loads(decision.read_text())
+    assert stored["labels"]["positive"]["goal"] == {"kind": "specificity", "target": 0.9}
+    bounds = ("--require", "specificity>0.9", "--require", "specificity<1")
+    assert run_command("evaluate", *given, "--decision", decision, *bounds).code == 0

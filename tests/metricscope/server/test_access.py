@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
@@ -122,7 +123,9 @@ def test_any_address_but_loopback_prints_a_token(monkeypatch, capsys, address, t
         async with app_options()["lifespan"](None):
             pass
 
-    asyncio.run(start_without_listening())
+    # On a thread of its own, as a browser test may have left an event loop running on this one.
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(asyncio.run, start_without_listening()).result()
     assert bool(re.search(r":1/\?token=[\w-]{43}\n", capsys.readouterr().out)) == token
 
 
