@@ -102,6 +102,13 @@ def _both_classes(c: Any) -> tuple[Any, Any]:
     return c.positives, c.fp + c.tn
 
 
+def _matthews(*counts: Any) -> Any:
+    """In floats, as the products of pixel counts overflow 64-bit integers."""
+    tp, fp, fn, tn = (np.asarray(each, dtype=np.float64) for each in counts)
+    margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+    return ratio(tp * tn - fp * fn, np.sqrt(np.maximum(margins, 0)))
+
+
 def _roc_auc(scores: "Scores") -> float:
     """The chance that a positive outscores a negative, with a tie as half."""
     sweep = scores.sweep
@@ -130,6 +137,24 @@ ACCURACY = CountMeasure(
 )
 SPECIFICITY = CountMeasure(
     key="specificity", needs=Needs.NEGATIVES, parts=lambda c: (c.tn, c.fp + c.tn)
+)
+NPV = CountMeasure(key="npv", needs=Needs.NEGATIVES, parts=lambda c: (c.tn, c.tn + c.fn))
+MCC = CountMeasure(
+    key="mcc",
+    needs=Needs.NEGATIVES,
+    span=(-1, 1),
+    parts=lambda c: (c.tp, c.fp, c.fn, c.tn),
+    combine=_matthews,
+    cases=_both_classes,
+    tuned_for="itself",
+)
+BALANCED_ACCURACY = CountMeasure(
+    key="balanced_accuracy",
+    needs=Needs.NEGATIVES,
+    parts=lambda c: (*RECALL.parts(c), *SPECIFICITY.parts(c)),
+    combine=lambda tp, positives, tn, negatives: (ratio(tp, positives) + ratio(tn, negatives)) / 2,
+    cases=_both_classes,
+    tuned_for="itself",
 )
 EXACT_MATCH = CountMeasure(
     key="exact_match",

@@ -49,6 +49,18 @@ CATALOGUE: dict[m.Measure, Entry] = {
     m.SPECIFICITY: Entry(
         "Specificity", "Of everything that should not be flagged, the share that was left alone."
     ),
+    m.NPV: Entry(
+        "NPV", "Negative predictive value: of everything left alone, the share that was right."
+    ),
+    m.MCC: Entry(
+        "MCC",
+        "Matthews correlation between the flags and the truth: 1 is perfect, 0 is guessing and "
+        "−1 is always wrong. A rare label does not flatter it.",
+        decimals=3,
+    ),
+    m.BALANCED_ACCURACY: Entry(
+        "Balanced accuracy", "The mean of recall and specificity. Guessing scores 50%."
+    ),
     m.EXACT_MATCH: Entry(
         "Wholly right",
         "The share of rows with every label right. It can be far under each label's accuracy.",

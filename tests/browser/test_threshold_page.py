@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
-from sklearn.metrics import confusion_matrix
+from sklearn.metrics import confusion_matrix, matthews_corrcoef, roc_auc_score
 
 from metricscope.examples.loaded import loaded_example
 from tests.support.browser import (
@@ -138,3 +138,22 @@ def test_every_stop_saves_as_csv(page):
         page.get_by_role("button", name="Every threshold, as CSV").click()
     table = pd.read_csv(download.value.path(), index_col="threshold")
     assert tuple(table.loc[0.04, ["tp", "fp", "fn", "tn"]]) == oracle(0.04)
+
+
+def test_the_user_chooses_the_measures_the_curve_and_the_other_models(page):
+    truth, scores = loaded_example("mailbox").study.pair("Trained model", "Urgent")
+    visit(page, "/threshold")
+    expect(page.get_by_test_id("mcc")).to_have_count(0)
+    click(page, "Show")
+    for choice in ("MCC", "Wholly right", "ROC in place", "Other models on"):
+        page.get_by_test_id("stPopoverBody").get_by_text(choice).click()
+        settle(page)
+    page.keyboard.press("Escape")
+    for _ in drag(page, [0.7, 0.2]):
+        expected = matthews_corrcoef(truth, scores >= shown_threshold(page))
+        expect(page.get_by_test_id("mcc")).to_have_text(f"{expected:.3f}")
+    expect(chart(page, "ROC curve")).to_contain_text(f"{roc_auc_score(truth, scores):.3f}")
+    expect(chart(page, "ROC curve").get_by_test_id("chart-warning")).to_contain_text("rare label")
+    for title in ("ROC curve", "Cost a day"):
+        expect(chart(page, title).locator(".legend")).to_contain_text("Never urgent")
+    expect(page.get_by_text("Wholly right, at")).to_be_visible()
