@@ -18,7 +18,7 @@ from metricscope.decide.compare import comparable, compare
 from metricscope.documents.evaluation import evaluation
 from metricscope.glossary import TERMS
 from metricscope.project.display import Display
-from metricscope.project.settings import Settings
+from metricscope.project.settings import LabelSettings, Settings
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
 from metricscope.readers.sources import collect
@@ -126,7 +126,7 @@ def study(request, data):
 def test_each_is_compared_and_sliced_on_every_kind_that_has_it(study):
     model, label = study.models[0], "person" if "person" in study.labels else study.labels[0]
     for scope in (label, None):
-        rankings = compare(study, scope, Settings(), EVERYTHING).rankings
+        rankings = compare(study, scope, Settings(LabelSettings(cost_fn=5)), EVERYTHING).rankings
         assert [each.measure for each in rankings[:-1]] == comparable(study, scope)
         for ranking in rankings:
             own = next(each for each in ranking.standings if each.contender.name == model)
