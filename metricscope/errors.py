@@ -8,7 +8,9 @@ class Guess:
     """One decision about how to read the files, which the user can overrule.
 
     `key` is its entry in `Inputs.choices`. `value` is None where the reader could not decide.
-    With no `among`, any text may be given.
+    With no `among`, any text may be given. With `parts`, the value is a mapping (see
+    `readers.mapping`) that gives each part one of `among`. In a question, `answers` holds the
+    likely values, each with the words that describe it.
     """
 
     key: str
@@ -16,6 +18,8 @@ class Guess:
     value: str | None
     among: tuple[str, ...] = ()
     why: str = ""
+    parts: tuple[str, ...] = ()
+    answers: tuple[tuple[str, str], ...] = ()
 
 
 class InputError(Exception):

@@ -15,6 +15,7 @@ from metricscope.project.project import Dataset, Project
 from metricscope.project.settings import Settings
 from metricscope.readers.files import Files
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
+from metricscope.readers.mapping import LABEL_MAP
 from metricscope.readers.sources import collect
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
@@ -156,13 +157,15 @@ def _choices(
     args: Namespace, models: Collection[str], decision: "Decision | None"
 ) -> dict[str, str]:
     """`SOURCE=` is split off only where it names a source, so a column may be called `p=1`."""
-    choices = {}
+    choices: dict[str, str] = {}
     for option in READING_OPTIONS:
         for text in getattr(args, option.replace("-", "_")):
             named = [s for s in (*models, "truth", "meta", "live") if text.startswith(f"{s}=")]
-            if source := max(named, key=len, default=None):
-                choices[f"{option}:{source}"] = text.removeprefix(f"{source}=")
-            else:
-                choices[option] = text
+            source = max(named, key=len, default=None)
+            key, value = (
+                (f"{option}:{source}", text[len(source) + 1 :]) if source else (option, text)
+            )
+            adds = option == LABEL_MAP and key in choices
+            choices[key] = f"{choices[key]},{value}" if adds else value
     stored = decision.choices_for(models) if decision else {}
     return {k: v for k, v in stored.items() if k.partition(":")[0] not in choices} | choices

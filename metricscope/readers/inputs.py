@@ -15,6 +15,7 @@ READING_OPTIONS = {
     "text-column": "the column of text to show with a mistake",
     "label-column": "in a long table, the column that names a row's label",
     "positive-label": "the class that a single column of scores stands for",
+    "label-map": "FROM=TO,...: the label of each score column or class number; or as-read",
     "missing-scores": "'leave out' or 'rank lowest': what to do with a blank score",
     "infinite-scores": "'leave out' or 'rank at the ends': what to do with an infinite score",
     "sheet": "the sheet to read in a workbook",

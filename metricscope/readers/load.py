@@ -36,6 +36,9 @@ def load_study(inputs: Inputs, scheduler: str | None = None) -> Study:
         meta=meta,
         group_column=group_column,
         notes=tuple(reading.notes),
+        warnings=tuple(reading.warnings),
+        origins=reading.origins,
+        previews=tuple(reading.previews),
         guesses=tuple(reading.guesses.values()),
         digests=source_digests(used),
     )

@@ -9,6 +9,7 @@ from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import usual_spelling
+from metricscope.study.account import Preview
 
 
 def _as_spelt(typed: str, among: Sequence[str]) -> str:
@@ -19,11 +20,17 @@ def _as_spelt(typed: str, among: Sequence[str]) -> str:
 
 @dataclass
 class Reading:
-    """`neighbours` are names files that were used although nobody gave them."""
+    """`neighbours` are names files that were used although nobody gave them.
+
+    `origins` and `previews` become the study's.
+    """
 
     choices: Mapping[str, str] = field(default_factory=dict)
     scheduler: str | None = None
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    origins: dict[str, str] = field(default_factory=dict)
+    previews: list[Preview] = field(default_factory=list)
     guesses: dict[str, Guess] = field(default_factory=dict)
     consulted: set[str] = field(default_factory=set)
     neighbours: dict[Path | bytes, InputFile] = field(default_factory=dict)
@@ -31,6 +38,12 @@ class Reading:
     def note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
+
+    def warn(self, text: str) -> None:
+        """A note that changes what the figures mean, and so stands beside them everywhere."""
+        self.note(text)
+        if text not in self.warnings:
+            self.warnings.append(text)
 
     def chosen(self, option: str, source: str | None = None) -> str | None:
         """What the user set for this source, or else for all."""

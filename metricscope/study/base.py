@@ -20,6 +20,7 @@ from metrics_core.scores import Scores
 from metrics_core.stats.intervals import Rates
 from metrics_core.stats.suspects import Suspect
 from metricscope.errors import Guess
+from metricscope.study.account import Preview
 from metricscope.study.memo import Memo
 
 Kind = Literal["labels", "masks", "detections"]
@@ -73,7 +74,9 @@ class Nouns:
 class Study(ABC):
     """An item is a row or an image. `ids` and the rows of `meta` are in item order.
 
-    `digests` has one SHA-256 for each source: `truth`, `meta`, `pred:NAME` and so on.
+    `digests` has one SHA-256 for each source: `truth`, `meta`, `pred:NAME` and so on. `warnings`
+    are those of the `notes` that change what the figures mean. `origins` says in a few plain words
+    what `truth` and each `pred:NAME` were read from, as in "the column gold of scored.csv".
     """
 
     kind: ClassVar[Kind]
@@ -98,6 +101,9 @@ class Study(ABC):
     group_column: str | None = None
     text_column: str | None = None
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    origins: Mapping[str, str] = field(default_factory=dict)
+    previews: tuple[Preview, ...] = ()
     guesses: tuple[Guess, ...] = ()
     digests: Mapping[str, str] = field(default_factory=dict)
     remember: Memo = field(default_factory=lambda: Memo(20_000), init=False, repr=False)
