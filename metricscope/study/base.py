@@ -229,6 +229,11 @@ class Study(ABC):
         """By label, where an item has one score of its own; NaN where that is missing."""
         return {}
 
+    def hidden_positives(self, model: str, label: str) -> int:
+        """How many items have the label but no prediction, and so count nowhere."""
+        each = (self.presence(other, label, "pixels") == 1 for other in self.models)
+        return int(np.count_nonzero(reduce(np.logical_or, each) & ~self.known(model, label)))
+
     def live_rate(self, prevalence: float | None) -> float | None:
         """The prevalence to reweight to. Images have none: one may hold any number of objects."""
         return None

@@ -108,6 +108,9 @@ class DetectionStudy(ImageStudy):
         first = np.searchsorted(grid, scores.min(initial=np.inf), side="right") - 1
         return self.image_sweeps_at(model, label, grid[max(int(first), 0) :])
 
+    def hidden_positives(self, model: str, label: str) -> int:
+        return int(np.count_nonzero(self._true_counts(label)[~self.known(model, label)]))
+
     def suspects(self, model: str, label: str, policy: Policy) -> list[Suspect]:
         def find() -> list[Suspect]:
             return unlabelled_objects(self.image_sweeps(model, label).objects, self._grid(model))
