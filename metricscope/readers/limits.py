@@ -11,6 +11,8 @@ MAX_FOLDER_DEPTH = 32
 MAX_PIXELS = 150_000_000
 MAX_IMAGE_VALUES = 1_000_000_000
 MAX_TABLE_CELLS = 1_000_000_000
+# A table may outgrow its file by this factor, or else up to this many cells.
+MAX_SPREAD, MAX_SPREAD_CELLS = 10, 50_000_000
 
 
 def gigabytes(size: int) -> str:
@@ -58,3 +60,19 @@ def check_cells(file_name: str, rows: int, columns: int) -> None:
             f"over the limit of {MAX_TABLE_CELLS:,} cells",
             "Use a sample of the rows, or fewer columns.",
         )
+
+
+def check_dense(file_name: str, rows: int, labels: int, given: int | None = None) -> None:
+    """Before a few values a row are spread over a cell for each row and label.
+
+    `given` counts the values that the file holds; by default, one a row.
+    """
+    given = rows if given is None else given
+    if int(rows) * int(labels) > max(MAX_SPREAD_CELLS, MAX_SPREAD * int(given)):
+        raise InputError(
+            file_name,
+            f"would spread {given:,} values over {rows:,} rows and {labels:,} labels, "
+            f"over the limit of {MAX_SPREAD_CELLS:,} cells in a table that is mostly empty",
+            "Use a sample of the rows, or only the labels that matter.",
+        )
+    check_cells(file_name, rows, labels)
