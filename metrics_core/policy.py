@@ -8,6 +8,7 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from metrics_core.arrays import BoolArray, flag
+from metrics_core.confusion import Outcomes
 
 NOTHING, EVERYTHING = math.inf, -math.inf
 Action = Literal["threshold", "flag_nothing", "flag_everything"]
@@ -26,6 +27,16 @@ class Policy:
 
     def flags(self, scores: ArrayLike) -> BoolArray:
         return flag(scores, self.threshold)
+
+    def at_stake(
+        self, false_alarm: float, miss: float, counts: Outcomes[Any, Any]
+    ) -> tuple[float, float]:
+        """The two prices, with 0 for a mistake that it cannot make.
+
+        Flagging everything can still miss objects, which have no true negatives.
+        """
+        catches_all = self.threshold == EVERYTHING and counts.tn is not None
+        return false_alarm * (self.threshold != NOTHING), miss * (not catches_all)
 
     def entry(self) -> dict[str, Any]:
         """As JSON holds it. That has no infinity, so the trivial choices are an action alone."""

@@ -18,7 +18,7 @@ from metricscope.views.threshold_view import plain_view
 tab = current_tab()
 study, model, label = tab.study, tab.model, tab.label
 decided = Subject(study, model, label, tab.settings)
-start = tab.threshold if decided.advice.applied is None else decided.advice.applied
+start = tab.threshold if decided.advice.usable.applied is None else decided.advice.usable.applied
 
 # The room may play with the slider without moving the analyst's thresholds.
 played = st.session_state.setdefault(f"played-{tab.revision}", {})

@@ -160,13 +160,19 @@ def advise(
     goal: str = "cost",
     target: float | None = None,
     prevalence: float | None = None,
+    hidden: int = 0,
 ) -> Advice:
-    """Pursue `goal`: cost, f1, iou, or with a `target` capacity or one of the PROMISES."""
+    """Pursue `goal`: cost, f1, iou, or with a `target` capacity or one of the PROMISES.
+
+    `hidden` positives have no score. They may all be misses, so recall is then not promised.
+    """
     check_goal(goal, target)
     if prevalence is not None and not 0 < prevalence < 1:
         raise ValueError("the prevalence must be above 0 and below 1")
     pricing, scale = Pricing.of(evidence, costs, prevalence), costs.scale(evidence.items)
     baseline = pricing.baseline()
+    if goal == "recall" and hidden:
+        return _refused(Refusal("hidden_positives"), goal, baseline)
     choice = _lacking(evidence, goal, target) or _choose(pricing, goal, target, prevalence, scale)
     if isinstance(choice, Refusal):
         return _refused(choice, goal, baseline)
@@ -176,9 +182,7 @@ def advise(
     counts, automated = evidence.unit_counts(by_fold), math.isfinite(applied)
     status: Status = "ok" if evidence.examples >= ENOUGH_EXAMPLES else "provisional"
     saving = Estimate(0.0, 0.0, 0.0) if applied == baseline else pricing.saving(counts, baseline)
-    cost = pricing.cost(counts)
-    if not (automated or cost.value or min(costs.false_alarm, costs.miss)):
-        cost = Estimate(0.0, 0.0, 0.0)  # The only mistake that it can make is free.
+    cost = pricing.cost(counts, Policy(applied))
     return Advice(
         status=status if automated else "do_not_automate",
         action=Policy(applied).action,

@@ -24,7 +24,14 @@ from metrics_core.stats.intervals import Share
 from metrics_core.sweep import Sweep
 
 Obstacle = Literal[
-    "no_positives", "no_negatives", "one_unit", "too_few", "unmet", "rarer_live", "unmeasurable"
+    "no_positives",
+    "no_negatives",
+    "one_unit",
+    "too_few",
+    "unmet",
+    "rarer_live",
+    "hidden_positives",
+    "unmeasurable",
 ]
 Walk = Callable[[Share, float], targets.Span | None]
 

@@ -1,13 +1,13 @@
 """What a choice is expected to cost and to save, with 95% limits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from metrics_core.arrays import FloatArray
 from metrics_core.confusion import Confusion, Counts
 from metrics_core.cost import Costs
 from metrics_core.decide.evidence import Evidence
 from metrics_core.decide.picker import Prices
-from metrics_core.policy import NOTHING
+from metrics_core.policy import NOTHING, Policy
 from metrics_core.stats.intervals import (
     Estimate,
     cluster_cost,
@@ -54,12 +54,17 @@ class Pricing:
         before = self.by_unit(self.evidence.fixed(self.baseline())).sum()
         return bool(self.by_unit(counts).sum() < before * (1 - 1e-12))
 
-    def cost(self, counts: Counts) -> Estimate[float]:
+    def cost(self, counts: Counts, policy: Policy) -> Estimate[float]:
+        """The range allows only for mistakes that the policy can make."""
         total = counts.total()
-        value, low, high = self._as_independent(total, total.fp, total.fn)
+        prices = Prices(*policy.at_stake(self.prices.false_alarm, self.prices.miss, total))
+        possible = replace(self, prices=prices)
+        value, low, high = possible._as_independent(total, total.fp, total.fn)
         if (sizes := self.evidence.sizes) is not None:
-            clustered = cluster_cost(self.by_unit(counts), sizes, self.step)
+            clustered = cluster_cost(self.by_unit(counts), sizes, possible.step)
             low, high = min(low, clustered.low), max(high, clustered.high)
+        if total.tn is not None:
+            high = min(high, possible.step * (total.positives + total.fp + total.tn))
         return Estimate(value, max(low, 0.0), high)
 
     def saving(self, counts: Counts, baseline: float) -> Estimate[float]:

@@ -62,7 +62,9 @@ def by_slice(
             return study.scored(model, label)
         costs = settings.costs(label)
         counts = study.item_counts(model, label, results.policies[label], unit)
-        return replace(counts, prices=(costs.false_alarm, costs.miss))
+        return replace(
+            counts, prices=results.policies[label].at_stake(costs.false_alarm, costs.miss, counts)
+        )
 
     def compute() -> Estimate[FloatArray]:
         levels = Partition(condition.codes, len(condition.levels))

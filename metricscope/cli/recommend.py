@@ -118,13 +118,13 @@ def _print_model(study: Study, model: str, settings: Settings) -> None:
     for label in study.labels:
         advice = recommend(study, model, label, settings)
         cells = [UNDEFINED] * 4
-        if advice.applied is not None:
-            ends = advice.good_range or advice.guaranteed_range or ()
+        if (usable := advice.usable).applied is not None:
+            ends = usable.good_range or usable.guaranteed_range or ()
             cells = [
-                threshold_text(advice.applied),
+                threshold_text(usable.applied),
                 " to ".join(short_threshold(end, hedge="") for end in ends),
-                money(advice.cost, currency),
-                money_range(advice.cost_low, advice.cost_high, currency),
+                money(usable.cost, currency),
+                money_range(usable.cost_low, usable.cost_high, currency),
             ]
         rows.append([label, STATUS_NAMES[advice.status], *cells])
         if advice.status != "ok":

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.decide.advice import Advice, advise
+from metrics_core.decide.advice import PROMISES, Advice, advise
 from metrics_core.policy import EVERYTHING, Policy
-from metricscope.decide.wording import explain
-from metricscope.project.settings import Settings
+from metricscope.decide.wording import explain, falling_back
+from metricscope.project.settings import Goal, Settings
 from metricscope.study.base import Study
 
 # The figures of a recommendation that every export has.
@@ -17,27 +17,48 @@ HEADLINE_KEYS = ("status", "action", "threshold", "cost", "cost_low", "cost_high
 
 @dataclass(frozen=True, kw_only=True)
 class Recommendation(Advice):
-    """The advice, and one plain sentence that gives it. The sentence holds no label's name."""
+    """The advice, and a plain `message` that gives it and holds no label's name.
+
+    Where a promise cannot be made, `fallback` is the advice for the lowest cost.
+    """
 
     message: str
+    fallback: Advice | None = None
+
+    @property
+    def usable(self) -> Advice:
+        """What applying it comes to."""
+        return self.fallback or self
 
 
 def recommend(study: Study, model: str, label: str, settings: Settings) -> Recommendation:
     """Seeded and cached. The threshold now in use plays no part."""
-    costs, goal, unit = settings.costs(label), settings.label(label).goal, settings.unit
-    prevalence, factor = study.live_rate(settings.label(label).prevalence), 1.0
+    goal = settings.label(label).goal
+    advice, fallback = _advice(study, model, label, settings, goal), None
+    if advice.applied is None and goal.kind in PROMISES:
+        cheapest = _advice(study, model, label, settings, Goal())
+        fallback = None if cheapest.applied is None else cheapest
+    message = explain(advice, study, model, label, settings)
+    if fallback:
+        message += f" {falling_back(fallback)}"
+    return Recommendation(**vars(advice), message=message, fallback=fallback)
+
+
+def _advice(study: Study, model: str, label: str, settings: Settings, goal: Goal) -> Advice:
+    costs, unit, factor = settings.costs(label), settings.unit, 1.0
+    prevalence = study.live_rate(settings.label(label).prevalence)
     if costs.volume is not None and goal.kind != "capacity":
         # The volume only scales the figures, so a new one need not start the work again.
         factor = costs.volume
         costs = replace(costs, volume=1.0)
 
     def compute() -> Advice:
-        return advise(study.evidence(model, label, unit), costs, goal.kind, goal.target, prevalence)
+        hidden = study.hidden_positives(model, label) if goal.kind == "recall" else 0
+        evidence = study.evidence(model, label, unit)
+        return advise(evidence, costs, goal.kind, goal.target, prevalence, hidden)
 
     key = ("advice", model, label, costs, goal, prevalence, unit)
-    advice = study.remember(key, compute).times(factor)
-    message = explain(advice, study, model, label, settings)
-    return Recommendation(**vars(advice), message=message)
+    return study.remember(key, compute).times(factor)
 
 
 def apply_recommendations(
@@ -46,7 +67,7 @@ def apply_recommendations(
     """Set the model's thresholds, and return the labels that were left alone for want of advice."""
     unchanged = []
     for label in study.labels if labels is None else labels:
-        applied = recommend(study, model, label, settings).applied
+        applied = recommend(study, model, label, settings).usable.applied
         if applied is None:
             unchanged.append(label)
         else:

@@ -47,9 +47,9 @@ def _results(study: Study, model: str, label: str, settings: Settings) -> dict[s
         "AP": study.value(AP, model, label),
         "Status": f"{_MARKS.get(advice.status, '✕')} {STATUS_NAMES[advice.status]}",
     }
-    if advice.applied is not None:
-        row["Recommended"], row["Expected cost"] = threshold_text(advice.applied), advice.cost
-        row["95% range"] = money_range(advice.cost_low, advice.cost_high, settings.currency)
+    if (usable := advice.usable).applied is not None:
+        row["Recommended"], row["Expected cost"] = threshold_text(usable.applied), usable.cost
+        row["95% range"] = money_range(usable.cost_low, usable.cost_high, settings.currency)
     return row
 
 

@@ -12,7 +12,8 @@ from metricscope.study.base import Study
 
 @dataclass(frozen=True)
 class Totals:
-    """A label with no advice is priced at its current threshold, and named in `unadvised`.
+    """`unadvised` labels have no advice for their goal: they are priced at their fallback or, with
+    none, at their current threshold.
 
     In `current`, a label at its recommended threshold has its cross-validated cost.
     `low` and `high` add up the labels' limits, which holds however their mistakes are related.
@@ -51,7 +52,7 @@ def label_costs(study: Study, model: str, label: str, settings: Settings) -> lis
     """The label's part of each figure in `Totals`."""
     thresholds = (settings.policy(model, label).threshold, 0.5, NOTHING, EVERYTHING)
     plain = [cost_at(study, model, label, threshold, settings) for threshold in thresholds]
-    advice = recommend(study, model, label, settings)
+    advice = recommend(study, model, label, settings).usable
     if advice.applied is None:
         return [plain[0]] * 3 + plain
     # The default of 0.5 was not chosen on the file, so the file does not flatter it.

@@ -76,6 +76,8 @@ def _refusal(advice: Advice, goal: Goal, noun: str) -> str:
         "too_few": f"It takes at least {more} {having} this label to promise {aim}.",
         "unmeasurable": "Detections have no true negatives, so no specificity to promise.",
         "unmet": unmet,
+        "hidden_positives": "Some real cases have no score, and the model may have missed them "
+        f"all, so {aim} cannot be promised until they are scored or ranked lowest.",
         "rarer_live": "The label is rarer in live use than in this data, so precision cannot be "
         "promised until a random sample of live items is labelled.",
     }[advice.obstacle or "unmet"]
@@ -111,6 +113,14 @@ def _against_automating(advice: Advice, goal: Goal, study: Study, settings: Sett
     if "pixels" in study.units and (settings.unit, advice.action) == ("objects", "flag_everything"):
         reason += "; but if it marks large areas, not things to count, judge it by pixels instead"
     return f"Do not automate this label: {reason}."
+
+
+def falling_back(cheapest: Advice) -> str:
+    instead = (
+        TRIVIAL_NAMES.get(cheapest.action)
+        or f"a threshold of {short_threshold(cheapest.applied or 0)}"
+    )
+    return f"The goal is not promised: until it can be, the choice is the lowest cost, {instead}."
 
 
 def explain(advice: Advice, study: Study, model: str, label: str, settings: Settings) -> str:

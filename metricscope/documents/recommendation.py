@@ -39,6 +39,9 @@ def _recommended(study: Study, model: str, label: str, settings: Settings) -> An
     entry["if_miss_cost"] = [
         asdict(other) | Policy(other.threshold).entry() for other in advice.alternatives
     ]
+    entry["fallback"] = advice.fallback and {
+        key: getattr(advice.fallback, key) for key in HEADLINE_KEYS
+    }
     if rows := top_negatives(study, model, label, settings):
         entry["top_negatives"] = [study.ids[row] for row in rows]
     entry |= {

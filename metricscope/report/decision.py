@@ -16,20 +16,22 @@ def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame
         policy, costs = settings.policy(model, label), settings.costs(label)
         counts = study.counts(model, label, policy, settings.unit)
         advice = recommend(study, model, label, settings)
+        usable = advice.usable
         rows.append(
             {
                 "label": label,
-                "goal": goal_text(settings.label(label).goal),
+                "goal": goal_text(settings.label(label).goal)
+                + " (not promised)" * bool(advice.fallback),
                 "cost_of_miss": costs.miss,
                 "cost_of_false_alarm": costs.false_alarm,
                 "threshold": policy.threshold,
                 "caught": counts.tp,
                 "missed": counts.fn,
                 "false_alarms": counts.fp,
-                "recommended": float("nan") if advice.applied is None else advice.applied,
-                "expected_cost": advice.cost,
-                "cost_low": advice.cost_low,
-                "cost_high": advice.cost_high,
+                "recommended": float("nan") if usable.applied is None else usable.applied,
+                "expected_cost": usable.cost,
+                "cost_low": usable.cost_low,
+                "cost_high": usable.cost_high,
                 "status": STATUS_NAMES[advice.status],
                 "advice": advice.message,
             }

@@ -202,7 +202,9 @@ def export(tab: Tab, ready: bool) -> None:
     with st.popover("Export", icon=":material/download:", disabled=not ready):
         st.write("The thresholds **in use**, with their costs, goals and reading options.")
         advised = {
-            n: recommend(study, tab.model, n, settings).applied for n in study.labels if ready
+            n: recommend(study, tab.model, n, settings).usable.applied
+            for n in study.labels
+            if ready
         }
         if other := [
             n

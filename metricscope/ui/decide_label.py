@@ -88,7 +88,7 @@ def show_label(tab: Tab) -> None:
     _show_blockers(tab, study)
     _show_outline_price(tab, study)
     with st.container(horizontal=True, vertical_alignment="center"):
-        unchanged = advice.applied in (None, tab.threshold)
+        unchanged = advice.usable.applied in (None, tab.threshold)
         st.button(
             "Apply to this label", on_click=apply_all, args=(tab, [tab.label]), disabled=unchanged
         )

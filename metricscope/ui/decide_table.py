@@ -83,8 +83,8 @@ def show_totals(tab: Tab) -> None:
         )
     if total.unadvised:
         st.caption(
-            f"There is no advice for {plural(len(total.unadvised), 'label')}; see Status. The "
-            "recommended total counts their mistakes at the thresholds in use."
+            f"The goal has no advice for {plural(len(total.unadvised), 'label')}; see Status. The "
+            "recommended total counts them at their lowest cost or, failing that, as they are now."
         )
 
 

@@ -112,7 +112,9 @@ class Subject:
     @cached_property
     def usual_stops(self) -> Stops:
         """The stops that do not depend on the current threshold."""
-        return self._own_stops.including([self.cheapest, self.advice.applied, *self.landmarks])
+        return self._own_stops.including(
+            [self.cheapest, self.advice.usable.applied, *self.landmarks]
+        )
 
     @cached_property
     def stops(self) -> Stops:

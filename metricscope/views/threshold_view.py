@@ -43,7 +43,7 @@ def threshold_view(subject: Subject) -> View:
     else:
         rows[1].append(cost_chart(subject))
         rows.append([rates_chart(subject), histogram_chart(subject), ranking])
-    applied = subject.advice.applied
+    applied = subject.advice.usable.applied
     return panels.view(
         rows, [_slider(subject, [] if applied is None else [("Recommended", applied)])]
     )
@@ -60,7 +60,7 @@ def plain_view(subject: Subject, reset: float | None = None, *, story: bool = Fa
 
 
 def _slider(subject: Subject, jumps: Sequence[tuple[str, float]]) -> dict[str, Any]:
-    advice, stops = subject.advice, subject.stops
+    advice, stops = subject.advice.usable, subject.stops
     marks = []
     if advice.good_range is not None:
         low, high = np.clip(advice.good_range, stops.low, stops.high)
@@ -90,7 +90,9 @@ def _warnings(subject: Subject) -> list[str]:
 
 def _advice_shapes(subject: Subject) -> list[dict[str, Any]]:
     span = (subject.stops.low, subject.stops.high)
-    return figures.advice_shapes(subject.advice.threshold, subject.advice.good_range, span)
+    return figures.advice_shapes(
+        subject.advice.usable.threshold, subject.advice.usable.good_range, span
+    )
 
 
 def _share(values: FloatArray) -> panels.ByStop:
