@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from metricscope.cli.output import print_error
 from metricscope.errors import InputError
+from metricscope.scratch import clear_leftovers, stop_on_hang_up
 
 BAD_INPUT, FAULT, INTERRUPTED, BROKEN_PIPE, TERMINATED = 2, 3, 130, 141, 143
 
@@ -62,6 +63,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _prepare_process() -> None:
     # Leaving by SystemExit lets unpacked files be removed.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
+    stop_on_hang_up()
+    clear_leftovers()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 

@@ -1,19 +1,56 @@
-"""Writing the file that `--out` names."""
+"""Writing the file that `--out` names: never over an input, and never by halves."""
 
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from metricscope.errors import InputError
 
 
+@contextmanager
+def _blaming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"cannot be written ({error.strerror})"
+        raise InputError(str(path), cause, "Give --out another name or place.") from error
+
+
 def check_destination(path: Path) -> None:
-    if path.is_dir() or not path.parent.is_dir():
-        cause = "is a folder" if path.is_dir() else "is in a folder that does not exist"
-        raise InputError(str(path), cause, "Give --out the name of a file to write.")
+    with _blaming(path):
+        if path.is_dir() or not path.parent.is_dir():
+            cause = "is a folder" if path.is_dir() else "is in a folder that does not exist"
+            raise InputError(str(path), cause, "Give --out the name of a file to write.")
+
+
+def check_not_among(path: Path, inputs: Iterable[Path]) -> None:
+    """By the files themselves, so a link or another spelling of the path makes no difference."""
+    for other in inputs if path.exists() else ():
+        with suppress(OSError):
+            if path.samefile(other):
+                cause = "is one of the inputs, and would be overwritten"
+                raise InputError(str(path), cause, "Give --out another name.")
 
 
 def save(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        cause = f"cannot be written ({error.strerror})"
-        raise InputError(str(path), cause, "Give --out another place.") from error
+    """If it fails, what was there before is untouched."""
+    with _blaming(path):
+        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+            path.write_bytes(content)
+            return
+        target = Path(os.path.realpath(path))
+        partial = target.with_name(f".metricscope-{secrets.token_hex(8)}")
+        try:
+            with partial.open("xb") as stream:
+                if target.exists():
+                    target.open("ab").close()  # Replacing would ignore that it is read-only.
+                    shutil.copymode(target, partial)
+                stream.write(content)
+                stream.flush()
+                os.fsync(stream.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)

@@ -2,11 +2,12 @@
 
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from metricscope.cli.destination import check_destination, check_not_among
 from metricscope.cli.output import terminal_progress
 from metricscope.cli.settings import add_settings_arguments, apply_flags
 from metricscope.errors import InputError
@@ -74,7 +75,10 @@ def add_live_argument(parser: ArgumentParser) -> None:
     )
 
 
-def load(args: Namespace) -> tuple[Project, Study]:
+def load(args: Namespace, updates_decision: bool = False) -> tuple[Project, Study]:
+    """Also checks `--out`, which may be the `--decision` only if the command updates that."""
+    if out := getattr(args, "out", None):
+        check_destination(out)
     paths, decision = _model_paths(args.pred), _decision(args)
     inputs = Inputs(
         predictions={model: _collect([path]) for model, path in paths.items()},
@@ -84,10 +88,27 @@ def load(args: Namespace) -> tuple[Project, Study]:
     dataset = Dataset(inputs, scheduler=args.scheduler)
     with terminal_progress():
         study = dataset.read()
+    if out:
+        check_not_among(out, [*_given_paths(args, inputs, updates_decision), *study.neighbours])
     settings, notes = decision.settings_for(study) if decision else (Settings(), [])
     notes += apply_flags(args, study, settings)
     study = replace(study, notes=(*study.notes, *notes)) if notes else study
     return Project(dataset, settings, _read_live(args, study, inputs.choices)), study
+
+
+def _given_paths(args: Namespace, inputs: Inputs, updates_decision: bool) -> Iterator[Path]:
+    """The paths as typed, which may be ZIPs, and the files in the folders among them."""
+    live = [_named_path(text)[1] for text in getattr(args, "live", ())]
+    typed = [
+        *_model_paths(args.pred).values(),
+        *live,
+        *(p for r in _ROLES for p in getattr(args, r)),
+    ]
+    if args.decision and not updates_decision:
+        typed.append(args.decision)
+    yield from (Path(os.path.expanduser(path)) for path in typed)
+    for files in (*inputs.sources().values(), *(_collect([path]) for path in live)):
+        yield from (file.location for file in files if isinstance(file.location, Path))
 
 
 def _read_live(args: Namespace, study: Study, choices: Mapping[str, str]) -> dict[str, LiveSample]:

@@ -16,10 +16,16 @@ _BAR = "{desc} {percentage:3.0f}%|{bar}| {n:,}/{total:,}, {remaining} left"
 
 
 def printable(text: str) -> str:
-    """Users' text cannot move the cursor or break a row: control characters are spelt out."""
+    """Users' text cannot move the cursor, break a row or reverse one: controls are spelt out."""
     if text.isprintable():
         return text
-    return "".join(repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    return "".join(repr(c)[1:-1] if _is_control(c) else c for c in text)
+
+
+def _is_control(character: str) -> bool:
+    turns = ("LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI")
+    breaks = unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+    return breaks or unicodedata.bidirectional(character) in turns
 
 
 def print_json(document: Mapping[str, Any]) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from metrics_core.decide.advice import GoalKind
 from metricscope.cli import output
-from metricscope.cli.destination import check_destination, save
+from metricscope.cli.destination import save
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.cli.values import by_label, for_label, number
 from metricscope.decide.recommendation import apply_recommendations, recommend, top_negatives
@@ -60,9 +60,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     goals = _goals(args)
-    if args.out:
-        check_destination(args.out)
-    project, study = load(args)
+    as_table = bool(args.out) and args.out.suffix.lower() == ".csv"
+    project, study = load(args, updates_decision=not as_table)
     settings = project.settings
     _set_goals(args, goals, study, settings)
     with output.terminal_progress():
@@ -75,7 +74,7 @@ def run(args: Namespace) -> int:
                     f"With no advice for {listed(kept, 20)}, {args.out.name} keeps the threshold "
                     f"that {model} was given."
                 )
-        write = decision_csv if args.out.suffix.lower() == ".csv" else decision_json
+        write = decision_csv if as_table else decision_json
         save(args.out, write(study, decided, project.choices))
     if args.json:
         output.print_json(document)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from metricscope.cli import output
-from metricscope.cli.destination import check_destination, save
+from metricscope.cli.destination import save
 from metricscope.cli.inputs import (
     add_input_arguments,
     add_live_argument,
@@ -26,7 +26,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    check_destination(args.out)
     project, study = load(args)
     contents = Contents(args.title, study.models, study.labels[0], args.include_examples)
     with output.terminal_progress():

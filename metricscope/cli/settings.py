@@ -1,16 +1,18 @@
 """The flags that set thresholds and costs."""
 
-import math
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import get_args
 
 from metrics_core.policy import Policy
 from metricscope.cli.values import by_label, for_label, number
-from metricscope.project.settings import Settings
+from metricscope.project.settings import MAX_AMOUNT, Settings
 from metricscope.study.base import Study, Unit
 
-_cost = number("a cost of 0 or more, without a currency sign", lambda value: 0 <= value < math.inf)
+_cost = number(
+    f"a cost from 0 to {MAX_AMOUNT:g}, without a currency sign",
+    lambda value: 0 <= value <= MAX_AMOUNT,
+)
 _FOR_LABELS = {
     "threshold": (
         number("a number", lambda _: True),
@@ -34,7 +36,9 @@ def add_settings_arguments(parser: ArgumentParser) -> None:
         )
     group.add_argument(
         "--volume",
-        type=number("a number above 0", lambda value: 0 < value < math.inf),
+        type=number(
+            f"a number above 0, up to {MAX_AMOUNT:g}", lambda value: 0 < value <= MAX_AMOUNT
+        ),
         metavar="N",
         help="rows or images a day; without it, costs are those on the files",
     )

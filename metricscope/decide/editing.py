@@ -12,7 +12,7 @@ from metrics_core.policy import EVERYTHING, NOTHING
 from metricscope.errors import InputError
 from metricscope.exports import from_text
 from metricscope.formatting import listed, plural, threshold_text
-from metricscope.project.settings import Goal, Settings
+from metricscope.project.settings import MAX_AMOUNT, Goal, Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import Column
@@ -108,7 +108,7 @@ def _costs(column: Column) -> list[float]:
         )
     costs: list[float] = column.numbers().tolist()
     for row, cost in enumerate(costs):
-        if cost < 0 or math.isinf(cost):
+        if cost < 0 or cost > MAX_AMOUNT:
             raise column.error(row, "is not a possible cost", "Give a number, 0 or more.")
     return costs
 

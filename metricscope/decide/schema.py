@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 from metrics_core.decide.advice import GoalKind
 from metrics_core.policy import TRIVIAL
+from metricscope.project.settings import MAX_AMOUNT
 from metricscope.study.base import Kind, Unit
 
 RULE = "score >= threshold"
@@ -19,7 +20,7 @@ def _by_name(value: dict[str, Any], least: int = 0) -> dict[str, Any]:
 
 _TEXT = {"type": "string"}
 _NUMBER_OR_NULL = {"type": ["number", "null"]}
-_COST = {"type": "number", "minimum": 0}
+_COST = {"type": "number", "minimum": 0, "maximum": MAX_AMOUNT}
 _LABEL = _record(
     cost_fp=_COST,
     cost_fn=_COST,
@@ -36,7 +37,7 @@ _CHOICE = {
 SCHEMA = _record(
     kind={"enum": get_args(Kind)},
     rule={"const": RULE},
-    volume={**_NUMBER_OR_NULL, "exclusiveMinimum": 0},
+    volume={**_NUMBER_OR_NULL, "exclusiveMinimum": 0, "maximum": MAX_AMOUNT},
     currency=_TEXT,
     unit={"enum": get_args(Unit)},
     floor=_NUMBER_OR_NULL,

@@ -1,6 +1,5 @@
 """The table of all labels: what it shows, and what an edit to a cell does."""
 
-import math
 from collections.abc import Collection
 from typing import Any
 
@@ -21,7 +20,7 @@ from metricscope.decide.recommendation import recommend
 from metricscope.decide.totals import label_costs
 from metricscope.decide.wording import STATUS_NAMES, money_range
 from metricscope.formatting import threshold_text
-from metricscope.project.settings import Settings
+from metricscope.project.settings import MAX_AMOUNT, Settings
 from metricscope.study.base import Study
 
 _MARKS = {"ok": "✓", "provisional": "◐", "not_enough_data": "?"}
@@ -83,7 +82,7 @@ def edit(settings: Settings, model: str, label: str, column: str, value: Any) ->
     """Make one cell's change, or raise ValueError with the reason in words for the user."""
     kind = settings.label(label).goal.kind
     if column in _COST_FIELDS:
-        if value is None or not 0 <= value < math.inf:
+        if value is None or not 0 <= value <= MAX_AMOUNT:
             raise ValueError("a cost is a number, 0 or more")
         settings.update_label(label, **{_COST_FIELDS[column]: float(value)})
     elif column == "Goal":

@@ -9,6 +9,9 @@ from metrics_core.decide.advice import GoalKind
 from metrics_core.policy import Policy
 from metricscope.study.base import Unit
 
+# The largest cost or volume. The ranges square them, which must not overflow.
+MAX_AMOUNT = 1e100
+
 
 @dataclass(frozen=True)
 class Goal:

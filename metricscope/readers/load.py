@@ -1,6 +1,7 @@
 """The one way from files to a study, for uploads, examples and the command line alike."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -37,6 +38,7 @@ def load_study(inputs: Inputs, scheduler: str | None = None) -> Study:
         group_column=group_column,
         notes=tuple(reading.notes),
         warnings=tuple(reading.warnings),
+        neighbours=tuple(each for each in reading.neighbours if isinstance(each, Path)),
         origins=reading.origins,
         previews=tuple(reading.previews),
         guesses=tuple(reading.guesses.values()),

@@ -4,10 +4,7 @@ A folder or ZIP given alone adds nothing to the names of its files. Among others
 name, so that `day/1.png` and `night/1.png` stay apart.
 """
 
-import atexit
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -17,6 +14,7 @@ from metricscope.formatting import listed
 from metricscope.readers import limits
 from metricscope.readers.archives import Unpacker
 from metricscope.readers.files import Files, InputFile
+from metricscope.scratch import scratch_folder
 
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"}
 _OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
@@ -136,6 +134,4 @@ def _is_data(name: str) -> bool:
 
 @cache
 def _process_scratch() -> Path:
-    folder = tempfile.mkdtemp(prefix="metricscope-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
+    return scratch_folder("unpacked")

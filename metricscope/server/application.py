@@ -15,6 +15,7 @@ from starlette.routing import Route
 from metricscope.assets import app_folder, plotly_bundle, script
 from metricscope.examples import FIRST_EXAMPLE
 from metricscope.examples.loaded import loaded_example
+from metricscope.scratch import clear_leftovers, stop_on_hang_up
 from metricscope.server import launch
 from metricscope.server.access import AccessCheck, is_loopback, new_token
 from metricscope.server.visitor import VisitorCookie
@@ -31,6 +32,8 @@ def app_options() -> dict[str, Any]:
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
+        stop_on_hang_up()
+        clear_leftovers()
         threading.Thread(target=_prepare_first_page, daemon=True).start()
         launch.announce(token)
         yield

@@ -1,12 +1,11 @@
 """Every visitor's workspace, with bounds on how many are kept and for how long."""
 
 import secrets
-import tempfile
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 
+from metricscope.scratch import scratch_folder
 from metricscope.server.workspace import Workspace
 
 KEPT_SECONDS = 24 * 3600
@@ -19,7 +18,7 @@ SWEEP_SECONDS = 300
 class Workspaces:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
-        self._root = tempfile.TemporaryDirectory(prefix="metricscope-uploads-")
+        self._root = scratch_folder("uploads")
         self._by_visitor: dict[str, Workspace] = {}
         self._lock = threading.Lock()
 
@@ -27,7 +26,7 @@ class Workspaces:
         """The visitor's workspace; `start` puts the first data in a new one."""
         workspace = self._by_visitor.get(visitor)
         if workspace is None:
-            workspace = Workspace(Path(self._root.name) / secrets.token_hex(8))
+            workspace = Workspace(self._root / secrets.token_hex(8))
             start(workspace)
         with self._lock:
             workspace = self._by_visitor.setdefault(visitor, workspace)

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -104,6 +105,8 @@ class Study(ABC):
     warnings: tuple[str, ...] = ()
     origins: Mapping[str, str] = field(default_factory=dict)
     previews: tuple[Preview, ...] = ()
+    # Files that were read although nobody gave them, such as class names beside the labels.
+    neighbours: tuple[Path, ...] = ()
     guesses: tuple[Guess, ...] = ()
     digests: Mapping[str, str] = field(default_factory=dict)
     remember: Memo = field(default_factory=lambda: Memo(20_000), init=False, repr=False)
