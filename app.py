@@ -23,9 +23,13 @@ def say_what_is_loaded(tab: Tab) -> None:
     study = tab.study
     origin = "Synthetic example" if tab.project.dataset.example else "Your data"
     items = plural(len(study.ids), study.nouns.item)
-    notes = f" · {plural(len(study.notes), 'note')} on the Data page" if study.notes else ""
+    others = len(study.notes) - len(study.warnings)
+    notes = f" · {plural(others, 'note')} on the Data page" if others else ""
     title = tab.project.dataset.example or listed(study.models)
     st.caption(f"{origin}: **{plain(title)}** · {items}{notes}")
+    if study.warnings:
+        with st.container(key="reading-warnings"):
+            st.warning("  \n".join(map(plain, study.warnings)), icon=":material/warning:")
 
 
 def main() -> None:

@@ -53,6 +53,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def listed(names: Iterable[object], most: int = 8) -> str:
     """The first few names, and how many more there are."""
     every = list(names)

@@ -7,7 +7,7 @@ from metricscope.formatting import listed
 from metricscope.readers.templates import templates
 from metricscope.ui import navigation
 from metricscope.ui.loading import show_attempt
-from metricscope.ui.reading import show_guesses, show_summary
+from metricscope.ui.reading import show_guesses, show_preview, show_summary
 from metricscope.ui.session import current_tab, delete_workspace
 from metricscope.ui.text import plain
 from metricscope.ui.upload import clear_form, upload_form
@@ -38,6 +38,7 @@ with loaded:
         st.page_link(navigation.page("threshold"), label="Move the threshold")
         if tab.study.overlap:
             st.page_link(navigation.page("outline"), label="Compare outline and count")
+    show_preview(tab)
     show_guesses(tab)
     if (own := tab.work.set_aside) and st.button(
         f"Return to your data: {plain(listed(own.dataset.inputs.predictions))}"

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from metricscope.glossary import TERMS
-from metricscope.study.images import ImageStudy
 from metricscope.ui import controls, outline
 from metricscope.ui.charts import show_chart, show_view
 from metricscope.ui.classes import show_classes
@@ -11,13 +10,13 @@ from metricscope.ui.session import current_tab
 from metricscope.views.outline_view import outline_view
 
 tab = current_tab()
-if not isinstance(tab.study, ImageStudy):
+if (study := tab.images) is None:
     reason = "This page is for masks and detections, and the loaded data is a table of scores."
     controls.does_not_apply(tab, reason, "lemons")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.label_picker(tab)
-    lineup = outline.choose_models(tab, tab.study)
+    lineup = outline.choose_models(tab, study)
     image = outline.choose_image(tab, lineup)
 
 show_view(

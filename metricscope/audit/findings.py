@@ -61,10 +61,6 @@ def sentences(*parts: str | None) -> str:
     return " ".join(filter(None, parts))
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def subject(label: str | None) -> str:
     """A binary mask's one label has no name of its own, and a bare number reads as an amount."""
     if label is not None and label.isdecimal():

@@ -36,7 +36,8 @@ def run(args: Namespace) -> int:
         return 0
     for each in checked:
         _print_audit(each)
-    output.print_notes([*study.notes, *(note for sample in live.values() for note in sample.notes)])
+    notes = [*study.notes, *(note for sample in live.values() for note in sample.notes)]
+    output.print_notes([note for note in notes if note not in study.warnings])
     return 0
 
 

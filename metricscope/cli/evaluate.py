@@ -91,7 +91,7 @@ def _print_evaluation(document: Document, items: str) -> None:
                 [heading, *(title for title, _, _ in columns)],
                 [[label, *(_cell(row, c) for c in columns)] for label, row in rows.items()],
             )
-    output.print_notes(document["notes"])
+    output.print_notes([note for note in document["notes"] if note not in document["warnings"]])
 
 
 def _tables(document: Document) -> dict[str, list[Heading]]:

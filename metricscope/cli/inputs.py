@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from metricscope.cli.destination import check_destination, check_not_among
-from metricscope.cli.output import terminal_progress
+from metricscope.cli.output import print_reading, terminal_progress
 from metricscope.cli.settings import add_settings_arguments, apply_flags
 from metricscope.errors import InputError
 from metricscope.formatting import listed
@@ -93,7 +93,10 @@ def load(args: Namespace, updates_decision: bool = False) -> tuple[Project, Stud
     settings, notes = decision.settings_for(study) if decision else (Settings(), [])
     notes += apply_flags(args, study, settings)
     study = replace(study, notes=(*study.notes, *notes)) if notes else study
-    return Project(dataset, settings, _read_live(args, study, inputs.choices)), study
+    project = Project(dataset, settings, _read_live(args, study, inputs.choices))
+    if not getattr(args, "json", False):
+        print_reading(study)
+    return project, study
 
 
 def _given_paths(args: Namespace, inputs: Inputs, updates_decision: bool) -> Iterator[Path]:

@@ -5,12 +5,15 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
 
-from metricscope.formatting import jsonable
+from metricscope.formatting import jsonable, listed, plural
 from metricscope.progress import watched_by
+
+if TYPE_CHECKING:
+    from metricscope.study.base import Study
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {n:,}/{total:,}, {remaining} left"
 
@@ -97,3 +100,12 @@ def terminal_progress() -> Iterator[None]:
             yield
     finally:
         close()
+
+
+def print_reading(study: "Study") -> None:
+    """What was read, and whatever changes the meaning of the figures that follow."""
+    origins = [f"{name}: {study.origins.get(key)}" for name, key in study.sources.items()]
+    labels = f"{plural(len(study.labels), 'label')}: {listed(study.labels)}"
+    print_line(f"{'. '.join([*origins, labels])}.")
+    for warning in study.warnings:
+        print_line(f"Warning: {warning}")

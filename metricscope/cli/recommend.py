@@ -81,7 +81,7 @@ def run(args: Namespace) -> int:
     else:
         for model in study.models:
             _print_model(study, model, settings)
-        output.print_notes(document["notes"])
+        output.print_notes([note for note in document["notes"] if note not in study.warnings])
     return 0
 
 

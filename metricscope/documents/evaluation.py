@@ -26,6 +26,7 @@ def evaluation(study: Study, settings: Settings, bounds: Sequence[Bound] | None 
         "kind": study.kind,
         "items": len(study.ids),
         "notes": [*study.notes, *_undefined_notes(models)],
+        "warnings": study.warnings,
         "read_as": {guess.key: guess.value for guess in study.guesses},
         "digests": study.digests,
         "volume": settings.volume,

@@ -157,6 +157,11 @@ class Study(ABC):
         """What the items can be sliced by with no metadata: by name, values and their unit."""
 
     @property
+    def sources(self) -> dict[str, str]:
+        """The keys of `origins`, by what they are called."""
+        return {"Truth": "truth"} | {f"Model {model}": f"pred:{model}" for model in self.models}
+
+    @property
     def measures(self) -> list[Measure]:
         return [measure for measure in MEASURES.values() if measure.needs in self.has]
 

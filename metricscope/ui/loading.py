@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from metricscope.errors import Guess, InputError
+from metricscope.errors import InputError
 from metricscope.project.project import Dataset
 from metricscope.server.workspace import Attempt
 from metricscope.ui.controls import progress_bar, show_error
+from metricscope.ui.questions import ask
 from metricscope.ui.session import Tab
-from metricscope.ui.text import plain
 
 
 def try_loading(tab: Tab, prepare: Callable[[], Dataset], keep_work: bool) -> bool:
@@ -37,26 +37,13 @@ def show_attempt(tab: Tab) -> bool:
         return False
     error, dataset = attempt.error, attempt.dataset
     question = None if dataset is None else error.question
-    # The picker stands in for the fix, which names a command-line flag.
-    show_error(
-        InputError(error.file, error.cause, "Choose below.", error.place) if question else error
-    )
+    if question is None:
+        show_error(error)
+    answer = question and ask(error, question)
     st.caption("Nothing was lost: the data that was loaded before is still in place.")
-    if question is None or dataset is None:
-        return False
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        answer = _ask(question)
-        confirmed = st.button("Read it this way", type="primary", disabled=not answer)
-    if not (confirmed and answer):
+    if not (answer and question and dataset):
         return False
     answered = dataset.choosing({**dataset.inputs.choices, question.key: answer})
     if not try_loading(tab, lambda: answered, attempt.keeps_work):
         st.rerun()
     return True
-
-
-def _ask(question: Guess) -> str | None:
-    title, key = plain(question.title), f"answer-{question.key}"
-    if question.among:
-        return st.selectbox(title, question.among, index=None, key=key, width=360)
-    return st.text_input(title, key=key, width=360)

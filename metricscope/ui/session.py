@@ -16,6 +16,7 @@ from metricscope.server.visitor import visitor_id
 from metricscope.server.workspace import Workspace
 from metricscope.server.workspaces import Workspaces
 from metricscope.study.base import Study
+from metricscope.study.images import ImageStudy
 
 # Where each visitor last looked, which is where a new tab starts.
 _latest: WeakKeyDictionary[Workspace, dict[str, object]] = WeakKeyDictionary()
@@ -35,6 +36,11 @@ class Tab:
     @property
     def study(self) -> Study:
         return self.work.study
+
+    @property
+    def images(self) -> ImageStudy | None:
+        study = self.study
+        return study if isinstance(study, ImageStudy) else None
 
     @property
     def project(self) -> Project:

@@ -11,6 +11,7 @@ from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.tables import read_live
 from metricscope.ui.controls import bound, show_error
+from metricscope.ui.questions import ask
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.ui.upload import release_uploads
@@ -58,24 +59,20 @@ def live_input(tab: Tab) -> None:
 
 def _read(tab: Tab, uploads: Sequence[UploadedFile]) -> None:
     """Read the upload; where that takes an answer, ask for it and try again."""
-    answers: dict[str, str] = {}
-    while True:
-        try:
-            files = tab.work.keep((file.name, file) for file in uploads)
-            tab.project.live[tab.model] = read_live(files, tab.study, tab.model, answers)
-            break
-        except InputError as error:
-            question = error.question
-            if question is None or not question.among or question.key in answers:
-                show_error(error)
-                return
-            answer = st.selectbox(plain(question.title), question.among, index=None)
-            if answer is None:
-                show_error(error)
-                return
-            answers[question.key] = answer
-        finally:
-            tab.work.tidy()
+    answers = st.session_state.setdefault(f"live-answers-{uploads[0].file_id}", {})
+    try:
+        files = tab.work.keep((file.name, file) for file in uploads)
+        choices = {**tab.project.choices, **answers}
+        tab.project.live[tab.model] = read_live(files, tab.study, tab.model, choices)
+    except InputError as error:
+        if error.question is None:
+            show_error(error)
+        elif answer := ask(error, error.question):
+            answers[error.question.key] = answer
+            st.rerun()
+        return
+    finally:
+        tab.work.tidy()
     st.session_state["live_uploads"] = st.session_state.get("live_uploads", 0) + 1
     release_uploads()
     st.rerun()

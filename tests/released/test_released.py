@@ -1,8 +1,11 @@
 """Programs written against a release keep working. record.py makes the recordings."""
 
+import copy
 import json
 import math
 import shutil
+from functools import reduce
+from operator import getitem
 
 import pytest
 
@@ -20,6 +23,16 @@ def released(section):
         for release, recording in RELEASES.items()
         for key in recording[section]
     ]
+
+
+def corrected(release, case):
+    """The recording, but for the wrong results that corrections/ lists under their reasons."""
+    expected = copy.deepcopy(RELEASES[release]["outcomes"][case])
+    for cases in json.loads((HERE / "corrections" / f"{release}.json").read_bytes()).values():
+        for path, value in cases.get(case, {}).items():
+            *parents, last = (int(key) if key.isdecimal() else key for key in path.split("/")[1:])
+            reduce(getitem, parents, expected)[last] = value
+    return expected
 
 
 def breaks(old, new, path=""):
@@ -67,7 +80,7 @@ def test_a_command_gives_what_it_gave(release, case, tmp_path, monkeypatch):
     for other, recorded in outcomes.items():
         if other != case and (name := written_by(recorded["command"])):
             (tmp_path / "inputs" / name).write_text(json.dumps(recorded["decision"]))
-    found = list(breaks(outcomes[case], outcome(outcomes[case]["command"])))
+    found = list(breaks(corrected(release, case), outcome(outcomes[case]["command"])))
     assert not found, "\n".join(found)
 
 

@@ -93,10 +93,10 @@ def test_any_costs_that_are_accepted_give_an_answer(alarm, miss):
         assert run_command("recommend", *files, *words).code == 0
 
 
-def test_control_characters_are_spelt_out_and_scripts_are_left_alone():
+def test_control_characters_are_spelt_out_and_joiners_are_left_alone():
     assert printable("a\x1b[2J\x9b\u202e\u2028").isascii()
     assert printable("a\x1b[2J\x9b\u202e\u2028").isprintable()
-    assert printable("می\u200cخواهم") == "می\u200cخواهم"
+    assert printable("👩\u200d🔬") == "👩\u200d🔬"
 
 
 def unpacked():
@@ -107,9 +107,10 @@ def test_files_go_when_the_terminal_closes_or_at_the_start_after_a_kill(tmp_path
     opening, env = ("open", "--pred", "set.zip"), {"TMPDIR": str(tmp_path / "temporary")}
     with dashboard(*opening, env=env) as killed, dashboard(*opening, env=env) as closed:
         assert unpacked() == 2
-        os.kill(killed.pid, signal.SIGKILL)
-        os.kill(closed.pid, signal.SIGHUP)
-        assert not psutil.wait_procs([*map(psutil.Process, (killed.pid, closed.pid))], 60)[1]
-        assert unpacked() == 1
+        for server, how in ((closed, signal.SIGHUP), (killed, signal.SIGKILL)):
+            process = psutil.Process(server.pid)
+            process.send_signal(how)
+            process.wait(60)
+            assert unpacked() == 1
     with dashboard(env=env):
         assert unpacked() == 0
