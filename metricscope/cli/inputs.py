@@ -15,8 +15,10 @@ from metricscope.formatting import listed
 from metricscope.project.project import Dataset, Project
 from metricscope.project.settings import Settings
 from metricscope.readers.files import Files
+from metricscope.readers.formats import bare_stem
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
 from metricscope.readers.mapping import LABEL_MAP
+from metricscope.readers.normal_form import composed
 from metricscope.readers.sources import collect
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
@@ -154,12 +156,12 @@ def _collect(paths: Sequence[str]) -> Files:
 def _named_path(text: str) -> tuple[str | None, str]:
     """A path that exists is never split, since folders such as `lr=0.1` are common."""
     name, equals, path = text.partition("=")
-    return (name, path) if equals and not os.path.exists(text) else (None, text)
+    return (composed(name), path) if equals and not os.path.exists(text) else (None, text)
 
 
 def _stem(path: str) -> str:
     full = Path(os.path.abspath(path))
-    return full.name if os.path.isdir(full) else full.stem
+    return composed(full.name) if os.path.isdir(full) else bare_stem(full.name)
 
 
 def _model_paths(given: Sequence[str]) -> dict[str, str]:
@@ -183,8 +185,10 @@ def _choices(
     """`SOURCE=` is split off only where it names a source, so a column may be called `p=1`."""
     choices: dict[str, str] = {}
     for option in READING_OPTIONS:
-        for text in getattr(args, option.replace("-", "_")):
-            named = [s for s in (*models, "truth", "meta", "live") if text.startswith(f"{s}=")]
+        for text in map(composed, getattr(args, option.replace("-", "_"))):
+            named = [
+                s for s in (*models, "truth", "meta", "live", "names") if text.startswith(f"{s}=")
+            ]
             source = max(named, key=len, default=None)
             key, value = (
                 (f"{option}:{source}", text[len(source) + 1 :]) if source else (option, text)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed
+from metricscope.readers.normal_form import composed
 
 T = TypeVar("T")
 # A label, or None for every label, and its number.
@@ -33,7 +34,7 @@ def for_label(parse: Callable[[str], float]) -> Callable[[str], ForLabel]:
 
     def split(text: str) -> ForLabel:
         label, equals, value = text.rpartition("=")
-        return (label if equals else None), parse(value)
+        return (composed(label) if equals else None), parse(value)
 
     return split
 

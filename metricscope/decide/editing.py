@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from unicodedata import normalize
 
 import pyarrow.compute as pc
 
@@ -113,13 +112,6 @@ def _costs(column: Column) -> list[float]:
     return costs
 
 
-def _label_names(column: Column, known: set[str]) -> list[str]:
-    """An accent may be saved as one character or as two, and looks the same either way."""
-    composed = {normalize("NFC", name): name for name in known}
-    typed = (cell if cell in known else from_text(cell or "") for cell in column.text.to_pylist())
-    return [name if name in known else composed.get(normalize("NFC", name), name) for name in typed]
-
-
 def import_costs(file: InputFile, labels: Iterable[str], settings: Settings) -> list[str]:
     """Set the costs that a table gives, and say what was done. A fault changes nothing."""
     table, known = open_table(file, Reading(), "costs"), set(labels)
@@ -129,7 +121,7 @@ def import_costs(file: InputFile, labels: Iterable[str], settings: Settings) -> 
     }
     if named is None or not columns:
         raise InputError(file.name, f"has the columns {listed(table.columns)}", _LAYOUT)
-    names = _label_names(named, known)
+    names = [cell if cell in known else from_text(cell or "") for cell in named.text.to_pylist()]
     changes: dict[str, dict[str, float]] = {name: {} for name in names if name in known}
     if not changes:
         fix = f"Use these: {listed(sorted(known), 20)}."

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -19,6 +20,7 @@ from metricscope.exports import csv_bytes
 from metricscope.formatting import jsonable, listed
 from metricscope.project.settings import Goal, LabelSettings, Settings
 from metricscope.readers.files import InputFile
+from metricscope.readers.normal_form import composed
 from metricscope.study.base import Study
 
 MAX_DECISION_BYTES = 100 * 1024**2
@@ -200,7 +202,18 @@ def _parse(file: InputFile) -> dict[str, Any]:
     if document.get("format") != DECISION_FORMAT:
         cause = f"has format {document.get('format')!r:.20}; this release reads {DECISION_FORMAT}"
         raise InputError(file.name, cause, "Upgrade Metricscope, or export the decision again.")
-    return document
+    return {key: _composed(value) for key, value in document.items()}
+
+
+def _composed(value: Any, depth: int = 3) -> Any:
+    """Names as the readers spell them. Two that would become one are both kept as they are."""
+    if isinstance(value, dict) and depth:
+        counts = Counter(map(composed, value))
+        return {
+            composed(key) if counts[composed(key)] == 1 else key: _composed(inner, depth - 1)
+            for key, inner in value.items()
+        }
+    return composed(value) if isinstance(value, str) else value
 
 
 def read_decision(file: InputFile) -> Decision:

@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 from metricscope.errors import InputError
 from metricscope.readers import limits
+from metricscope.readers.compression import decompress
 from metricscope.readers.files import Files, InputFile
 
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
@@ -25,7 +26,7 @@ _TAIL_BYTES = 66_000
 
 @dataclass
 class Unpacker:
-    """Keeps one running total for all the ZIPs of a load, so that nesting cannot multiply it."""
+    """Keeps one running total for all that a load unpacks, so that nesting cannot multiply it."""
 
     scratch: Path
     wanted: Callable[[str], bool]
@@ -45,6 +46,11 @@ class Unpacker:
                 f"could not be unpacked; it is damaged, cut short or not a ZIP ({error})",
                 "Make or download the ZIP again.",
             ) from error
+
+    def decompress(self, file: InputFile) -> InputFile:
+        inner = decompress(file, self.scratch, self.total_bytes)
+        self.total_bytes += inner.size
+        return inner
 
     def _check_directory(self, name: str, stream: BinaryIO) -> None:
         """The list of members is read whole, so first see how long the end record says it is."""

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO, cast
 
 from metricscope.errors import InputError
+from metricscope.readers.normal_form import composed
 
 
 @dataclass(frozen=True)
@@ -15,11 +16,16 @@ class InputFile:
 
     The bytes are at `location`, or are `location`. Instances pickle, so workers can read them.
     `local` marks a file named on the command line, never an upload: its neighbours may be read.
+    `encoding` is that of its text, if it turns out not to be Unicode.
     """
 
     name: str
     location: Path | bytes
     local: bool = field(default=False, compare=False)
+    encoding: str | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", composed(self.name))
 
     @property
     def suffix(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from metricscope.readers.files import Files
+from metricscope.readers.normal_form import composed
 
 # Each is a command-line flag, `--NAME [SOURCE=]VALUE`, and a key of `Inputs.choices`.
 READING_OPTIONS = {
@@ -23,7 +24,7 @@ READING_OPTIONS = {
     "separator": "comma, semicolon, tab, bar, space or none: what separates a table's columns",
     "decimal-mark": "point or comma: the decimal mark in a table",
     "date-order": "'day first' or 'month first': how to read a date such as 01/02/2024",
-    "encoding": "the encoding of a table that is not UTF-8, such as cp1252",
+    "encoding": "the encoding of text files that are not UTF-8, such as cp1252",
     "truth-kind": "what the truth's values mean",
     "pred-kind": "what a prediction's values mean",
     "annotation-format": "coco, yolo, voc, labelme or kaggle, where a folder holds several",
@@ -78,6 +79,12 @@ class Inputs:
     valid: Files = ()
     names: Files = ()
     choices: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        models = {composed(model): files for model, files in self.predictions.items()}
+        choices = {composed(key): composed(value) for key, value in self.choices.items()}
+        object.__setattr__(self, "predictions", models)
+        object.__setattr__(self, "choices", choices)
 
     def sources(self) -> dict[str, Files]:
         """Every role's files, with each model's under `pred:NAME`."""

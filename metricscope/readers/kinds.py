@@ -6,15 +6,16 @@ from typing import Any, cast, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from metricscope.readers import formats
 from metricscope.readers.decoding import npy_header
 from metricscope.readers.files import InputFile
-from metricscope.readers.images.decode import IMAGE_SUFFIXES
+from metricscope.readers.formats import IMAGE_SUFFIXES
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading
 from metricscope.study.base import Kind
 
-_ARRAY_SUFFIXES = frozenset({".npy", ".npz"})
-_PICTURE_SUFFIXES = IMAGE_SUFFIXES - _ARRAY_SUFFIXES
+_ARRAY_SUFFIXES = formats.suffixes("array")
+_PICTURE_SUFFIXES = formats.suffixes("picture")
 _MASK_OPTIONS = ("min-area", "connectivity", "ignore-value")
 _MASK_KINDS = ("instances", "soft")
 _TALLEST_MASK = 8
@@ -22,6 +23,8 @@ _SAMPLE_BYTES = 4_000_000
 
 
 def choose_kind(inputs: Inputs, reading: Reading) -> Kind:
+    for files in (inputs.truth, *inputs.predictions.values(), inputs.valid):
+        formats.refuse_unread_source(files)
     guess, why = (None, "") if reading.chosen("kind") else _guess(inputs, reading)
     kind = reading.choose(
         "kind", title="What the files hold", guess=guess, among=get_args(Kind), why=why

@@ -5,6 +5,8 @@ from metricscope.errors import InputError
 GB = 1024**3
 MAX_FILE_BYTES = 4 * GB
 MAX_UNPACKED_BYTES = 20 * GB
+# A compressed file may grow by this factor, or else up to this size.
+MAX_INFLATION, ANY_INFLATION_BYTES = 500, 64 * 1024**2
 MAX_FILES = 500_000
 MAX_ZIP_DEPTH = 3
 MAX_FOLDER_DEPTH = 32

@@ -7,6 +7,7 @@ import pandas as pd
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed
+from metricscope.readers.decoding import with_encoding
 from metricscope.readers.digests import source_digests
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
 from metricscope.readers.kinds import choose_kind
@@ -65,6 +66,7 @@ def _read(kind: Kind, inputs: Inputs, reading: Reading) -> Study:
             f"there is no truth to compare these {kind} with",
             "Add the true masks or annotations (--truth).",
         )
+    inputs = _with_encodings(inputs, reading)
     if kind == "masks":
         from metricscope.readers.masks.read import read_mask_study
 
@@ -72,6 +74,16 @@ def _read(kind: Kind, inputs: Inputs, reading: Reading) -> Study:
     from metricscope.readers.detections.study import read_detection_study
 
     return read_detection_study(inputs, reading)
+
+
+def _with_encodings(inputs: Inputs, reading: Reading) -> Inputs:
+    models = inputs.predictions.items()
+    return replace(
+        inputs,
+        predictions={model: with_encoding(files, reading, model) for model, files in models},
+        truth=with_encoding(inputs.truth, reading, "truth"),
+        names=with_encoding(inputs.names, reading, "names"),
+    )
 
 
 def _group_column(meta: pd.DataFrame, reading: Reading) -> str | None:

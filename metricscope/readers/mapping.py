@@ -4,7 +4,6 @@ import csv
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from unicodedata import normalize
 
 from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed
@@ -24,20 +23,19 @@ def map_text(mapping: LabelMap) -> str:
 
 def parse_map(text: str, parts: Sequence[str], among: Sequence[str]) -> dict[str, str | None]:
     """Raises ValueError, in words for the user. Either name may itself hold `=`."""
-    known, labels = ({normalize("NFC", name): name for name in names} for names in (parts, among))
     try:
-        pairs = [pair for row in csv.reader(io.StringIO(normalize("NFC", text))) for pair in row]
+        pairs = [pair for row in csv.reader(io.StringIO(text)) for pair in row]
     except csv.Error as error:
         raise ValueError(f"it is not a list of pairs ({error})") from error
     mapping: dict[str, str | None] = {}
     for pair in pairs:
         halves = [(pair[:at], pair[at + 1 :]) for at, sign in enumerate(pair) if sign == "="]
         halves += [(part.strip(), label.strip()) for part, label in halves]
-        if not (named := [half for half in halves if half[0] in known]):
+        if not (named := [half for half in halves if half[0] in parts]):
             raise ValueError(f"{pair!r} does not start with one of {listed(parts, 20)} and =")
-        if not (whole := [half for half in named if half[1] in labels or not half[1]]):
+        if not (whole := [half for half in named if half[1] in among or not half[1]]):
             raise ValueError(f"{named[0][1]!r} is not one of the labels {listed(among, 20)}")
-        part, label = known[whole[0][0]], labels.get(whole[0][1])
+        part, label = whole[0][0], whole[0][1] or None
         if mapping.setdefault(part, label) != label:
             raise ValueError(f"{part!r} is given two labels")
     return mapping

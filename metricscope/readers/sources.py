@@ -13,11 +13,16 @@ from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers import limits
 from metricscope.readers.archives import Unpacker
+from metricscope.readers.compression import is_compressed
 from metricscope.readers.files import Files, InputFile
+from metricscope.readers.formats import named_format, refuse_unread
 from metricscope.scratch import scratch_folder
 
-_LITTER = {"__macosx", "__pycache__", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"}
-_OTHER_ARCHIVES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_LITTER = {
+    *("__macosx", "__pycache__", "thumbs.db", "ehthumbs.db", "desktop.ini", "icon\r", "@eadir"),
+    *("_success", "_metadata", "_common_metadata", "_temporary", "_spark_metadata"),  # Spark's.
+}
+_HIDDEN = (".", "~$", "_committed_", "_started_")
 
 
 def collect(paths: Sequence[Path]) -> Files:
@@ -45,18 +50,19 @@ def _opened(files: list[InputFile], given: list[str], scratch: Path | None) -> F
     limits.check_file_count(listed(given), len(files))
     for file in files:
         limits.check_file_size(file.name, _size(file))
-    if len(files) == 1 and files[0].name.lower().endswith(_OTHER_ARCHIVES):
-        raise InputError(files[0].name, "is not a ZIP", "Unpack it and give the folder, or zip it.")
-    if any(file.suffix == ".zip" for file in files):
+    if any(file.suffix == ".zip" or is_compressed(file) for file in files):
         files = list(_unzipped(files, Unpacker(scratch or _process_scratch(), _is_data)))
         limits.check_file_count(listed(given), len(files))
+    if len(files) == 1 and (found := named_format(files[0])) and "packed" in found.roles:
+        refuse_unread(files[0])
     if given and not files:
         raise InputError(listed(given), "holds no data files", "Check that it is the right one.")
     return tuple(sorted(files, key=lambda file: file.name))
 
 
 def _unzipped(files: list[InputFile], unpacker: Unpacker, depth: int = 1) -> Iterator[InputFile]:
-    for file in files:
+    for given in files:
+        file = unpacker.decompress(given) if is_compressed(given) else given
         if file.suffix != ".zip":
             yield file
             continue
@@ -129,7 +135,7 @@ def _tidy(name: str) -> str:
 
 def _is_data(name: str) -> bool:
     parts = _tidy(name).lower().split("/")
-    return not any(not part or part in _LITTER or part.startswith((".", "~$")) for part in parts)
+    return not any(not part or part in _LITTER or part.startswith(_HIDDEN) for part in parts)
 
 
 @cache

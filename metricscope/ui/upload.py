@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -11,6 +10,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from metricscope.errors import InputError
 from metricscope.project.project import Dataset
 from metricscope.readers.files import Files
+from metricscope.readers.formats import bare_stem
 from metricscope.readers.inputs import Inputs
 from metricscope.ui.loading import try_loading
 from metricscope.ui.session import Tab
@@ -89,9 +89,7 @@ def _model(number: int, folders: bool) -> tuple[str, Uploads]:
     with files:
         help = "Its scores, masks, probability maps or detections. People's answers count too."
         uploads = _uploader(f"model-{number}", f"Model {number + 1}", help, folders)
-    default = _top_folder(uploads) or (
-        PurePosixPath(uploads[0].name).stem if len(uploads) == 1 else ""
-    )
+    default = _top_folder(uploads) or (bare_stem(uploads[0].name) if len(uploads) == 1 else "")
     default = default or f"Model {number + 1}"
     key = f"name-{number}-{st.session_state.get('form', 0)}"
     name = naming.text_input(f"Name of model {number + 1}", placeholder=default, key=key)

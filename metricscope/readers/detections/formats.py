@@ -6,14 +6,13 @@ from itertools import islice
 
 from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed, plural
-from metricscope.readers.decoding import decoded
 from metricscope.readers.detections.annotations import Annotations, origin_of
 from metricscope.readers.detections.choosing import choose_for_source
 from metricscope.readers.detections.coco import COCO, read_coco
 from metricscope.readers.detections.kaggle import KAGGLE, has_score_column, is_kaggle, read_kaggle
 from metricscope.readers.detections.labelme import LABELME, read_labelme
 from metricscope.readers.detections.name_files import is_names_file
-from metricscope.readers.detections.text import content_of, head
+from metricscope.readers.detections.text import head, text_of
 from metricscope.readers.detections.voc import VOC, read_voc
 from metricscope.readers.detections.yolo import YOLO, Fit, looks_like_yolo, read_yolo
 from metricscope.readers.files import Files, InputFile
@@ -127,7 +126,7 @@ def _is_coco(file: InputFile) -> bool:
 def _is_scored_or_boxes(file: InputFile) -> bool:
     if _SCORE.search(head(file)):
         return True
-    text = decoded(content_of(file))
+    text = text_of(file)
     return bool(_SCORE.search(text)) or not _OUTLINE.search(text)
 
 

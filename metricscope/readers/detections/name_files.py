@@ -10,9 +10,10 @@ import yaml
 from metricscope.errors import InputError
 from metricscope.readers.decoding import decoded
 from metricscope.readers.files import InputFile
+from metricscope.readers.formats import NAMES, YAML
+from metricscope.readers.normal_form import composed
 
 MAX_NAMES_BYTES = 4 * 1024**2
-_YAML = (".yaml", ".yml")
 _LISTS = ("classes", "labels", "names", "predefined_classes", "class_names", "_classes")
 
 
@@ -22,7 +23,7 @@ def is_names_file(file: InputFile) -> bool:
 
 def _is_names_file_name(name: str) -> bool:
     path = PurePosixPath(name.lower())
-    return path.suffix in (".names", ".labels", *_YAML) or (
+    return path.suffix in (*NAMES.suffixes, *YAML.suffixes) or (
         path.suffix == ".txt" and path.stem in _LISTS
     )
 
@@ -31,8 +32,8 @@ def read_names(file: InputFile) -> dict[int, str]:
     """Names by class number; none for a YAML file about something else."""
     if file.size > MAX_NAMES_BYTES:
         raise InputError(file.name, "is too large for a list of names", "Give one name to a line.")
-    text = decoded(file.read())
-    if file.suffix in _YAML:
+    text = decoded(file.read(), file.encoding)
+    if file.suffix in YAML.suffixes:
         return _yaml_names(file.name, text)
     lines = [line.strip() for line in text.strip().splitlines()]
     return dict(enumerate(line for line in lines if line))
@@ -48,7 +49,7 @@ def names_files_near(file: InputFile) -> Iterator[list[InputFile]]:
         except OSError:
             return
         paths = (folder / name for name in names if os.path.isfile(folder / name))
-        yield [InputFile("../" * depth + path.name, path) for path in paths]
+        yield [InputFile("../" * depth + path.name, path, encoding=file.encoding) for path in paths]
 
 
 def _yaml_names(file_name: str, text: str) -> dict[int, str]:
@@ -68,4 +69,4 @@ def _yaml_names(file_name: str, text: str) -> dict[int, str]:
     for key, name in names.items():
         if not (key.isdecimal() and len(key) < 10 and isinstance(name, str) and name.strip()):
             raise InputError(file_name, f"class {key:.40} lacks a number or a name", fix)
-    return {int(key): name.strip() for key, name in names.items()}
+    return {int(key): composed(name.strip()) for key, name in names.items()}

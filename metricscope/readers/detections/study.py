@@ -13,7 +13,8 @@ from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.joining import Join, Joined, join
 from metricscope.readers.detections.naming import read_named
 from metricscope.readers.detections.placing import Canvases, measure, place
-from metricscope.readers.images.decode import IMAGE_SUFFIXES, photo_at
+from metricscope.readers.formats import IMAGE_SUFFIXES
+from metricscope.readers.images.decode import photo_at
 from metricscope.readers.images.pairing import image_ids
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.limits import check_pixels

@@ -7,9 +7,10 @@ from typing import Any
 import orjson
 
 from metricscope.errors import InputError
-from metricscope.readers.decoding import decoded
+from metricscope.readers.decoding import decoded, first_bytes
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import GB, gigabytes
+from metricscope.readers.normal_form import composed
 
 MAX_ANNOTATION_BYTES = GB
 
@@ -25,13 +26,13 @@ def content_of(file: InputFile) -> bytes:
         return stream.read()
 
 
+def text_of(file: InputFile) -> str:
+    return decoded(content_of(file), file.encoding)
+
+
 def head(file: InputFile, size: int = 65_536) -> str:
     """The start of a file; nothing if it cannot be opened."""
-    try:
-        with file.open() as stream:
-            return decoded(stream.read(size))
-    except InputError:
-        return ""
+    return decoded(first_bytes(file, size), file.encoding)
 
 
 def read_json(file: InputFile) -> Any:
@@ -39,7 +40,7 @@ def read_json(file: InputFile) -> Any:
     try:
         return orjson.loads(content)
     except orjson.JSONDecodeError:
-        return _read_loose_json(file.name, decoded(content))
+        return _read_loose_json(file.name, decoded(content, file.encoding))
 
 
 def _read_loose_json(name: str, text: str) -> Any:
@@ -62,4 +63,4 @@ def as_name(value: Any, what: str) -> str:
         value = int(value)
     if not isinstance(value, str | int) or not (name := str(value).strip()):
         raise ValueError(f"{what} is {'missing' if value in (None, '') else f'{value!r:.60}'}")
-    return name
+    return composed(name)

@@ -40,7 +40,7 @@ def _root(file: InputFile) -> Element:
             root = ElementTree.fromstring(content)
         except (ParseError, LookupError, ValueError):
             # Editors change the encoding and leave the declaration as it was.
-            root = ElementTree.fromstring(decoded(content).lstrip())
+            root = ElementTree.fromstring(decoded(content, file.encoding).lstrip())
     except DefusedXmlException as error:
         cause = "declares XML entities, which are never read"
         raise InputError(file.name, cause, "Remove its DOCTYPE.") from error

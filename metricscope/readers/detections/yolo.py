@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 
 from metricscope.errors import InputError
-from metricscope.readers.decoding import decoded
 from metricscope.readers.detections.annotations import (
     Annotations,
     Entry,
@@ -20,7 +19,7 @@ from metricscope.readers.detections.annotations import (
     read_pages,
 )
 from metricscope.readers.detections.geometry import number
-from metricscope.readers.detections.text import content_of, head
+from metricscope.readers.detections.text import head, text_of
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.reading import Reading
 from metricscope.study.detections.outlines import bounding_box
@@ -122,7 +121,7 @@ def _words(line: str) -> list[str]:
 
 def _page(file: InputFile, column: str) -> Page:
     entries = []
-    for index, line in _lines(decoded(content_of(file))):
+    for index, line in _lines(text_of(file)):
         try:
             entries.append(_entry(_words(line), column))
         except ValueError as error:

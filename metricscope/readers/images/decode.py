@@ -12,18 +12,11 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from metricscope.errors import InputError
 from metricscope.readers import limits
 from metricscope.readers.files import InputFile
+from metricscope.readers.formats import PILLOW_KINDS, refuse_unread
 from metricscope.readers.images import arrays
 
 Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
-# Pillow hands these to other programs or only recognises them.
-_NOT_DECODED = {"BUFR", "EPS", "GRIB", "HDF5", "IPTC", "MPEG", "WMF"}
-_PILLOW_SUFFIXES = {
-    suffix: kind
-    for suffix, kind in Image.registered_extensions().items()
-    if kind in Image.OPEN and kind not in _NOT_DECODED
-}
-_PILLOW_FORMATS = sorted(set(_PILLOW_SUFFIXES.values()), key=lambda kind: (kind != "PNG", kind))
-IMAGE_SUFFIXES = frozenset({*_PILLOW_SUFFIXES, ".npy", ".npz"})
+_PILLOW_FORMATS = sorted(set(PILLOW_KINDS.values()), key=lambda kind: (kind != "PNG", kind))
 
 _TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _TIFF_JPEG = {6, 7, 33007, 34892}
@@ -127,6 +120,7 @@ def _decoding(file: InputFile) -> Iterator[tuple[BinaryIO, bytes]]:
             cause = f"has more than the limit of {limits.MAX_PIXELS:,} pixels"
             raise InputError(file.name, cause, "Cut it into tiles.") from error
         except UnidentifiedImageError as error:
+            refuse_unread(file)
             cause = "is not an image or array that can be read"
             raise InputError(file.name, cause, "Save it as PNG, TIFF, JPEG or NPY.") from error
         except Exception as error:

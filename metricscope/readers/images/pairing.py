@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from metricscope.readers.images.decode import IMAGE_SUFFIXES
+from metricscope.readers.formats import IMAGE_SUFFIXES
 
 _SUFFIXES = IMAGE_SUFFIXES | {".json", ".ome", ".txt", ".xml"}
 _ROLE = (

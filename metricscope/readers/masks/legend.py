@@ -11,9 +11,11 @@ import yaml
 from metricscope.errors import InputError
 from metricscope.readers.decoding import decoded
 from metricscope.readers.files import InputFile
+from metricscope.readers.formats import JSON, YAML, suffixes
+from metricscope.readers.normal_form import composed
 
 _MOST_BYTES = 2_000_000
-_SUFFIXES = {".csv", ".json", ".labels", ".names", ".tsv", ".txt", ".yaml", ".yml"}
+_SUFFIXES = suffixes("names")
 _USUAL_NAME = re.compile(r"legend|class|label(s|_?map)|2label|names|colou?r|palette|categor", re.I)
 _HEX = re.compile(r"#[0-9a-f]{6}", re.I)
 _WHOLE = re.compile(r"-?[0-9]{1,9}")
@@ -32,6 +34,9 @@ class LegendEntry:
     name: str
     id: int | None = None
     colour: int | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", composed(self.name))
 
 
 @dataclass(frozen=True)
@@ -67,8 +72,8 @@ def read_legend(file: InputFile) -> Legend:
     try:
         if file.size > _MOST_BYTES:
             raise ValueError("it is too large")
-        text = decoded(file.read())
-        if file.suffix in (".json", ".yaml", ".yml"):
+        text = decoded(file.read(), file.encoding)
+        if file.suffix in (*JSON.suffixes, *YAML.suffixes):
             # JSON is YAML too, and the base loader keeps names such as "no" and "007" as text.
             entries = tuple(_from_document(yaml.load(text.expandtabs(), Loader=yaml.BaseLoader)))
         else:

@@ -8,7 +8,8 @@ from metricscope.formatting import listed, plural
 from metricscope.readers.detections.formats import is_annotation
 from metricscope.readers.detections.shape_masks import ShapeImage, ShapeMasks, read_shape_masks
 from metricscope.readers.files import Files, InputFile
-from metricscope.readers.images.decode import IMAGE_SUFFIXES, array_names, image_size
+from metricscope.readers.formats import IMAGE_SUFFIXES
+from metricscope.readers.images.decode import array_names, image_size
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.masks.exports import masks_and_photos

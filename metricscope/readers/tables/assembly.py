@@ -4,10 +4,11 @@ import pandas as pd
 
 from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed
+from metricscope.readers.decoding import read_utf8
 from metricscope.readers.inputs import Inputs
+from metricscope.readers.normal_form import composed
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables.copied_truth import drop_copied_truth, without_one_hot_truth
-from metricscope.readers.tables.encoding import read_utf8
 from metricscope.readers.tables.gaps import Scores, settle_gaps
 from metricscope.readers.tables.ids import choose_ids
 from metricscope.readers.tables.joining import item_names, join
@@ -102,7 +103,7 @@ def _refuse_boxes(tables: list[Table], reading: Reading) -> None:
 def _class_names(inputs: Inputs, reading: Reading) -> list[str]:
     if not inputs.names:
         return []
-    lines = read_utf8(inputs.names[0], reading, "names").decode().splitlines()
+    lines = composed(read_utf8(inputs.names[0], reading, "names").decode()).splitlines()
     return list(dict.fromkeys(line.strip() for line in lines if line.strip()))
 
 

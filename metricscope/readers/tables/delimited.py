@@ -14,11 +14,11 @@ from pyarrow import csv as arrow_csv
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
+from metricscope.readers.decoding import read_utf8
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_cells
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import TEXT
-from metricscope.readers.tables.encoding import read_utf8
 from metricscope.readers.tables.header import HEAD_ROWS, Header, find_header, has_heading, is_remark
 from metricscope.readers.tables.numerals import is_number
 from metricscope.readers.tables.table import Cells
@@ -26,6 +26,7 @@ from metricscope.readers.tables.table import Cells
 # In order of preference, since a file with tabs or semicolons may have decimal commas.
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " ", "none": "\0"}
 _STATED_SEPARATOR = re.compile(rb'"?sep=([\t;,|])"?[\t;,|]*(?=[\r\n])', re.IGNORECASE)
+_SAMPLE_BYTES = 200_000
 _BLOCK_BYTES = 8 * 1024**2
 
 csv.field_size_limit(2**31 - 1)
@@ -48,7 +49,7 @@ class _Dialect:
 
 
 def read_delimited(file: InputFile, reading: Reading, source: str) -> Cells:
-    data = read_utf8(file, reading, source).rstrip(b"\r\n")
+    data = _checked(read_utf8(file, reading, source), file).rstrip(b"\r\n")
     stated = _STATED_SEPARATOR.match(data)
     if stated:
         data = data[stated.end() :]
@@ -75,6 +76,13 @@ def read_delimited(file: InputFile, reading: Reading, source: str) -> Cells:
         rows = list(dialect.rows(_lines(body)))
         arrays = _read_ragged(rows, len(header.names), file.name, header.body + 1, reading)
     return Cells(header.names, arrays, header.body + 1, dialect.separator)
+
+
+def _checked(data: bytes, file: InputFile) -> bytes:
+    head = data[:_SAMPLE_BYTES]
+    if len(re.findall(rb"[\x01-\x08\x0e-\x19]", head)) > 1 + len(head) // 100:
+        raise InputError(file.name, "is not a table", "Save it as CSV, Excel or Parquet.")
+    return data.replace(b"\0", b"")
 
 
 def _lines(data: bytes) -> Iterator[str]:

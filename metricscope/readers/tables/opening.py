@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed
+from metricscope.readers import formats
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.limits import check_cells, check_file_size
 from metricscope.readers.reading import Reading
@@ -19,22 +20,15 @@ from metricscope.readers.tables.typed_formats import read_json, read_npy, read_n
 
 Reader = Callable[[InputFile, Reading, str], Cells]
 
-_BY_SUFFIX: dict[str, Reader] = {
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), read_delimited),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), read_spreadsheet),
-    **dict.fromkeys((".parquet", ".pq"), read_parquet),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), read_json),
-    ".npy": read_npy,
-    ".npz": read_npz,
+_READERS: dict[formats.Format | None, Reader] = {
+    formats.WORKBOOK: read_spreadsheet,
+    formats.PARQUET: read_parquet,
+    formats.JSON: read_json,
+    formats.JSON_LINES: read_json,
+    formats.NPY: read_npy,
+    formats.NPZ: read_npz,
 }
-_BY_CONTENT: dict[bytes, Reader] = {
-    b"PAR1\x15": read_parquet,
-    b"\x93NUMPY": read_npy,
-    b"\xd0\xcf\x11\xe0": read_spreadsheet,
-    b"PK\x03\x04": read_spreadsheet,
-    b'{"': read_json,
-}
-_PICKLES = (".pkl", ".pickle", ".joblib", ".pt", ".pth")
+_SUFFIXES = formats.suffixes("table")
 
 
 def open_table(file: InputFile, reading: Reading, source: str) -> Table:
@@ -54,7 +48,7 @@ def open_table(file: InputFile, reading: Reading, source: str) -> Table:
 def open_tables(files: Files, reading: Reading, source: str) -> Table:
     """Several files with the same columns are parts of one table."""
     parts = (
-        [file for file in files if file.suffix in _BY_SUFFIX and file.suffix != ".txt"]
+        [file for file in files if file.suffix in _SUFFIXES and file.suffix != ".txt"]
         or [file for file in files if file.suffix == ".txt"]
         or list(files[:1])
     )
@@ -68,19 +62,19 @@ def open_tables(files: Files, reading: Reading, source: str) -> Table:
 
 
 def _reader(file: InputFile) -> Reader:
-    if file.suffix in _PICKLES:
-        cause = "is a pickle, which is not safe to open"
-        raise InputError(file.name, cause, "Save the table as CSV, Parquet or NPY.")
+    formats.refuse_unread(file)
     with file.open() as stream:
         head = stream.read(64)
     if not head:
         raise InputError(file.name, "is empty", "Export it again.")
-    by_suffix = _BY_SUFFIX.get(file.suffix, read_delimited)
-    if by_suffix is read_npz:
-        return by_suffix
-    if file.suffix == ".xls" and head.isascii() and not head.startswith(b"<"):
+    found = formats.identify(file)
+    if found is formats.WORKBOOK and file.suffix == ".xls" and _is_plain_text(head):
         return read_delimited  # Many systems export tab-separated text under this suffix.
-    return next((read for magic, read in _BY_CONTENT.items() if head.startswith(magic)), by_suffix)
+    return _READERS.get(found, read_delimited)
+
+
+def _is_plain_text(head: bytes) -> bool:
+    return not formats.WORKBOOK.matches(head) and not head.startswith(b"<")
 
 
 def _stacked(tables: list[Table], reading: Reading) -> Table:

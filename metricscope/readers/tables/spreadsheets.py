@@ -12,6 +12,7 @@ from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_file_size
+from metricscope.readers.normal_form import composed
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import TEXT
@@ -29,7 +30,12 @@ def read_spreadsheet(file: InputFile, reading: Reading, source: str) -> Cells:
     _check_size(file)
     with file.open() as stream:
         book = CalamineWorkbook.from_filelike(stream)
-    sheet = book.get_sheet_by_name(_choose_sheet(book, file, reading, source))
+    names = {
+        composed(sheet.name): sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet
+    }
+    sheet = book.get_sheet_by_name(names[_choose_sheet(book, names, file, reading, source)])
     rows = sheet.to_python(skip_empty_area=False)
     head = [[_text(cell).strip() for cell in row] for row in rows[:HEAD_ROWS]]
     header = find_header(head, file.name, reading, source)
@@ -42,11 +48,12 @@ def _text(cell: object) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
-def _choose_sheet(book: CalamineWorkbook, file: InputFile, reading: Reading, source: str) -> str:
-    names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+def _choose_sheet(
+    book: CalamineWorkbook, names: dict[str, str], file: InputFile, reading: Reading, source: str
+) -> str:
     if len(names) == 1:
-        return names[0]
-    sheets = {name: book.get_sheet_by_name(name) for name in names}
+        return next(iter(names))
+    sheets = {name: book.get_sheet_by_name(stored) for name, stored in names.items()}
     used = [name for name, sheet in sheets.items() if sheet.height > 1]
     if not used:
         raise InputError(file.name, "has no sheet with a table", "Export it again.")

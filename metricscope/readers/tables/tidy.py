@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
 from metricscope.formatting import plural
+from metricscope.readers.normal_form import composed
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import TEXT, Column
@@ -30,7 +31,7 @@ def tidy(cells: Cells, file: str, reading: Reading, source: str) -> Table:
     named = [
         pair
         for name, array in zip(cells.names, cells.arrays, strict=True)
-        for pair in _plain(name.strip(_SPACES), pa.chunked_array(array))
+        for pair in _plain(composed(name.strip(_SPACES)), pa.chunked_array(array))
         if pair[0] or pair[1].null_count < len(pair[1])
     ]
     arrays = _distinctly_named(named, file, reading)
@@ -50,7 +51,7 @@ def _plain(name: str, cells: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedA
     kind = cells.type
     if pa.types.is_struct(kind):
         for field, part in zip(kind, cells.flatten(), strict=True):
-            yield from _plain(f"{name}.{field.name}", part)
+            yield from _plain(f"{name}.{composed(field.name)}", part)
     elif pa.types.is_dictionary(kind):
         yield from _plain(name, cells.cast(kind.value_type))
     elif pa.types.is_nested(kind):
@@ -60,11 +61,21 @@ def _plain(name: str, cells: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedA
     elif pa.types.is_boolean(kind):
         yield name, cells.cast(pa.int8())
     else:
-        text = pc.utf8_trim(_as_text(cells), _SPACES)
+        text = _composed(pc.utf8_trim(_as_text(cells), _SPACES))
         blank = pc.equal(text, "")
         text = pc.if_else(blank, None, text) if pc.any(blank).as_py() else text
         vectors = _parsed_vectors(name, text)
         yield from [(name, text)] if vectors is None else _lists(name, vectors)
+
+
+def _composed(text: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pa.chunked_array(
+        [
+            part if pc.all(pc.string_is_ascii(part)).as_py() else pc.utf8_normalize(part, "NFC")
+            for part in text.chunks
+        ],
+        TEXT,
+    )
 
 
 def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -107,7 +118,7 @@ def _lists(name: str, cells: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedA
         yield from ((f"{name}.{at}", pc.list_element(cells, at)) for at in range(length))
         return
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-    texts = [None if cell is None else encode(cell) for cell in cells.to_pylist()]
+    texts = [None if cell is None else composed(encode(cell)) for cell in cells.to_pylist()]
     yield name, pa.chunked_array([texts], TEXT)
 
 

@@ -13,12 +13,11 @@ from numpy.lib import format as npy
 
 from metricscope.errors import InputError
 from metricscope.progress import steps
-from metricscope.readers.decoding import npy_header
+from metricscope.readers.decoding import npy_header, read_utf8
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_cells, check_file_size
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import TEXT
-from metricscope.readers.tables.encoding import read_utf8
 from metricscope.readers.tables.table import Cells
 
 MAX_COLUMNS = 20_000

@@ -63,7 +63,7 @@ def plain(text: str) -> str:
 
 
 def _spelt(name: str) -> Words:
-    spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFC", name))
+    spaced = _CAMEL_HUMP.sub(" ", name)
     return tuple(_WORD.findall(spaced)) or (name,)
 
 
@@ -98,7 +98,7 @@ def splits(name: str) -> list[tuple[str, Words, Words]]:
         return found
     folded = tuple(plain(word) for word in spelt)
     starts, position = [], 0
-    text = unicodedata.normalize("NFC", name)
+    text = name
     for word in spelt:
         starts.append(text.index(word, position))
         position = starts[-1] + len(word)

@@ -110,7 +110,7 @@ def test_links_are_followed_but_loops_and_pipes_are_not(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("absent.csv", "does not exist"), ("litter", "no data files"), ("a.tar.gz", "not a ZIP")],
+    [("absent.csv", "does not exist"), ("litter", "no data files"), ("a.tar.gz", "a tar archive")],
 )
 def test_a_useless_path_is_named(tmp_path, name, cause):
     write(tmp_path, {"litter/.DS_Store": b"x", "a.tar.gz": b"x"})
