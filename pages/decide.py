@@ -7,6 +7,8 @@ from metricscope.ui import decide_actions as actions
 from metricscope.ui import decide_table as table
 from metricscope.ui.decide_label import show_label
 from metricscope.ui.decide_models import show_calibration, show_comparison
+from metricscope.ui.decide_pending import finish_work, start_work
+from metricscope.ui.decide_totals import show_totals
 from metricscope.ui.session import current_tab
 
 tab = current_tab()
@@ -18,11 +20,11 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.volume_inputs(tab)
     actions.group_picker(tab)
 
-pending = table.start_work(tab)
+pending = start_work(tab)
 summary = st.container()
 with summary:
     if not pending:
-        table.show_totals(tab)
+        show_totals(tab)
         table.show_messages()
 
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -50,7 +52,7 @@ table.show_table(tab, pending)
 
 if pending:
     with summary, controls.progress_bar():
-        table.finish_work(tab, pending)
+        finish_work(tab, pending)
     st.rerun()
 
 sections = {

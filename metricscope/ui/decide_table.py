@@ -1,6 +1,5 @@
-"""The Decide page's totals and its table of labels."""
+"""The Decide page's table of labels."""
 
-import time
 from functools import partial
 from typing import Any
 
@@ -10,16 +9,12 @@ import streamlit as st
 from metrics_core.decide.advice import GoalKind
 from metricscope.catalogue import json_path
 from metricscope.decide.editing import GOAL_NAMES
-from metricscope.decide.sheet import edit, label_sheet, prepare, same_cell
-from metricscope.decide.totals import totals
-from metricscope.decide.wording import money_range, period
-from metricscope.formatting import money, plural
+from metricscope.decide.sheet import edit, label_sheet, same_cell
+from metricscope.decide.wording import period
 from metricscope.glossary import TERMS
-from metricscope.progress import steps
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
-FIRST_LOOK_SECONDS = 0.25
 ROW_HEIGHT, MOST_ROWS = 32, 10
 _WORKED_OUT = ("Label", "Positives", "AP", "Recommended", "Expected cost", "95% range", "Status")
 
@@ -32,60 +27,6 @@ def tell(kind: str, text: str) -> None:
 def show_messages() -> None:
     for kind, text in st.session_state.pop("decide-messages", []):
         getattr(st, kind)(plain(text))
-
-
-def start_work(tab: Tab) -> list[str]:
-    """Work out what can be in a moment, so that the page shows at once. Returns what is left."""
-    unhurried = st.session_state.pop("decide-finished", False)
-    deadline = time.monotonic() + FIRST_LOOK_SECONDS
-    for done, label in enumerate(tab.study.labels):
-        if not unhurried and time.monotonic() > deadline:
-            return list(tab.study.labels[done:])
-        prepare(tab.study, tab.model, label, tab.settings)
-    return []
-
-
-def finish_work(tab: Tab, pending: list[str]) -> None:
-    for label in steps("Recommending thresholds", pending):
-        prepare(tab.study, tab.model, label, tab.settings)
-    st.session_state["decide-finished"] = True
-
-
-def show_totals(tab: Tab) -> None:
-    settings = tab.settings
-    total = totals(tab.study, tab.model, settings)
-    (name, recommended), *others = total.named()
-    first, *rest = st.columns([3, 2, 2, 2, 2])
-    limits = money_range(total.low, total.high, settings.currency)
-    quiet: dict[str, Any] = {"delta_color": "off", "delta_arrow": "off", "border": True}
-    first.metric(
-        f"**{name}**: cost {period(settings)}",
-        plain(money(recommended, settings.currency)),
-        plain(f"likely {limits}"),
-        help="All the labels together, tested on data that played no part in choosing the "
-        "thresholds. A label with no advice is counted at the threshold in use.",
-        **quiet,
-    )
-    for column, (name, cost) in zip(rest, others, strict=True):
-        gap = money(abs(cost - recommended), settings.currency)
-        versus = (
-            "the same"
-            if cost == recommended
-            else f"{gap} {'more' if cost > recommended else 'less'}"
-        )
-        help = "One that you chose is counted on the loaded data, which may flatter it."
-        column.metric(
-            name,
-            plain(money(cost, settings.currency)),
-            plain(versus),
-            help=help if name == "Thresholds in use" else None,
-            **quiet,
-        )
-    if total.unadvised:
-        st.caption(
-            f"The goal has no advice for {plural(len(total.unadvised), 'label')}; see Status. The "
-            "recommended total counts them at their lowest cost or, failing that, as they are now."
-        )
 
 
 def goal_kinds(tab: Tab) -> list[GoalKind]:

@@ -3,7 +3,7 @@
     PYTHONPATH=CHECKOUT_OF_THE_RELEASE python tests/released/record.py NAME
 
 Recordings carry their own commands, so `COMMANDS` may grow. The inputs that they read never change.
-Edit a recorded value only to correct a wrong result.
+A recording is never edited: a wrong result is put right in corrections/, under its reason.
 """
 
 import inspect

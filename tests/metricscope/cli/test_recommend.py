@@ -60,7 +60,7 @@ def test_each_label_has_its_goal_and_refusals_say_why(run, files):
 def test_the_table_names_the_labels_that_need_care(run, files):
     words = ("recommend", *files, "--volume", "100", "--currency", "£")
     text, advice = run(*words), recommended(run(*words, "--json"), "m")
-    assert "a day" in text.splitlines()[0]
+    assert "a day" in text.splitlines()[1]
     assert advice["rare"]["status"] == "not_enough_data"
     assert f"rare: {advice['rare']['message']}" in text
 
