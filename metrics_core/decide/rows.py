@@ -106,6 +106,12 @@ class RowEvidence(Evidence):
         fn = self._by_group(self._actual) - tp
         return Counts(tp, fp, fn, (self.items if self.sizes is None else self.sizes) - tp - fp - fn)
 
+    def fold_counts(self, thresholds: FloatArray) -> Counts:
+        flagged = flag(self._scores, np.asarray(thresholds)[self._folds])
+        cells = self._folds * 4 + 2 * self._actual + flagged
+        tn, fp, fn, tp = np.bincount(cells, minlength=4 * FOLDS).reshape(FOLDS, 4).T
+        return Counts(tp, fp, fn, tn)
+
     @cached_property
     def _given_folds(self) -> NDArray[np.uint8]:
         if self._groups is not None:

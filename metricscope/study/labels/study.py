@@ -36,6 +36,7 @@ class LabelStudy(Study):
     truth: Mapping[str, NDArray[np.int8]]
     scores: Mapping[str, Mapping[str, FloatArray]]
     _last_scored: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False)
+    _last_evidence: Memo = field(default_factory=lambda: Memo(2), init=False, repr=False)
 
     def known(self, model: str, label: str) -> BoolArray:
         known: BoolArray = (self.truth[label] != UNKNOWN) & ~np.isnan(self.scores[model][label])
@@ -90,7 +91,11 @@ class LabelStudy(Study):
     def evidence(
         self, model: str, label: str, unit: Unit = "objects", items: BoolArray | None = None
     ) -> RowEvidence:
-        rows, groups = self.known(model, label) if items is None else items, self.groups()
+        if items is None:
+            return self._last_evidence(
+                (model, label), lambda: self.evidence(model, label, unit, self.known(model, label))
+            )
+        rows, groups = items, self.groups()
         grouping = None if groups is None else groups[rows]
         return RowEvidence(*self.pair(model, label, rows), grouping, rows)
 
