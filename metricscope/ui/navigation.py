@@ -1,5 +1,6 @@
 """The pages, and moving between them."""
 
+import copy
 from collections.abc import Callable
 from typing import Literal, NoReturn
 
@@ -7,6 +8,7 @@ import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
 from metricscope.assets import app_folder
+from metricscope.project.settings import Settings
 from metricscope.ui.session import Tab
 
 PAGES = {
@@ -57,7 +59,10 @@ def visits() -> int:
     return int(st.session_state.get("visits", 0))
 
 
-def open_image(tab: Tab, image: int, label: str | None = None) -> None:
-    """From a callback, show one image on the Outline vs count page."""
+def open_image(
+    tab: Tab, image: int, label: str | None = None, settings: Settings | None = None
+) -> None:
+    """From a callback, show one image on the Outline vs count page, at `settings` if given."""
+    tab.trial = copy.deepcopy(settings)
     tab.image, tab.label = int(image), label or tab.label
     go_later("outline")

@@ -24,7 +24,10 @@ _latest: WeakKeyDictionary[Workspace, dict[str, object]] = WeakKeyDictionary()
 
 @dataclass(eq=False)
 class Tab:
-    """What one tab is looking at, in the workspace as it was at `revision`."""
+    """What one tab is looking at, in the workspace as it was at `revision`.
+
+    `trial` holds thresholds that Outline vs count shows in place of the user's own.
+    """
 
     work: Workspace
     revision: str = ""
@@ -32,6 +35,7 @@ class Tab:
     label: str = ""
     image: int | None = None
     share_slider: bool = False
+    trial: Settings | None = None
 
     @property
     def study(self) -> Study:
@@ -60,9 +64,9 @@ class Tab:
         self.model = self.model if self.model in study.models else study.models[0]
         self.label = self.label if self.label in study.labels else study.labels[0]
         if self.revision != self.work.revision:
-            self.revision, self.image = self.work.revision, None
+            self.revision, self.image, self.trial = self.work.revision, None, None
             self.share_slider = not self.settings.policies
-        _latest[self.work] = {**vars(self), "work": None}
+        _latest[self.work] = {**vars(self), "work": None, "trial": None}
 
     def open_example(self, name: str) -> None:
         loaded = loaded_example(name)
