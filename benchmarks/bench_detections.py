@@ -4,6 +4,7 @@ import contextlib
 import gc
 import io
 import math
+import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,8 +15,10 @@ import orjson
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from benchmarks.harness import Result, best_time
+from benchmarks.harness import Result, best_time, run_measured
 from metrics_core.policy import Policy
+from metricscope.documents.evaluation import evaluation
+from metricscope.project.settings import Settings
 from metricscope.readers.detections.study import read_detection_study
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.reading import Reading
@@ -83,11 +86,11 @@ def ours(paths: Paths) -> tuple[list[float], DetectionStudy]:
 def peer(data_set: type, evaluator: type, paths: Paths) -> list[float]:
     with contextlib.redirect_stdout(io.StringIO()):
         truth = data_set(str(paths[0]))
-        evaluation = evaluator(truth, truth.loadRes(str(paths[1])), "bbox")
-        evaluation.evaluate()
-        evaluation.accumulate()
-        evaluation.summarize()
-    return list(evaluation.stats[:3])
+        scoring = evaluator(truth, truth.loadRes(str(paths[1])), "bbox")
+        scoring.evaluate()
+        scoring.accumulate()
+        scoring.summarize()
+    return list(scoring.stats[:3])
 
 
 def slowest_label(study: DetectionStudy) -> float:
@@ -103,6 +106,51 @@ def slowest_label(study: DetectionStudy) -> float:
         )
 
     return max(best_time(lambda label=label: switch(label), 1)[0] for label in study.labels)
+
+
+def write_pile(folder: Path, true: int, detected: int, categories: int = 1) -> Paths:
+    """One image, on which every box overlaps every other. Only the first category is used."""
+    rng = np.random.default_rng(0)
+
+    def pile(count: int) -> list[dict]:
+        ones = np.ones(count, dtype=int)
+        return list(
+            rows(ones, ones, rng.uniform([50, 50, 200, 200], [60, 60, 210, 210], (count, 4)))
+        )
+
+    data_set = {
+        "images": [{"id": 1, "file_name": "pile.jpg", "width": WIDTH, "height": HEIGHT}],
+        "categories": [{"id": i, "name": f"class {i}"} for i in range(1, categories + 1)],
+        "annotations": pile(true),
+    }
+    paths = folder / "pile_truth.json", folder / "pile_results.json"
+    paths[0].write_bytes(orjson.dumps(data_set))
+    paths[1].write_bytes(orjson.dumps([{**row, "score": rng.random()} for row in pile(detected)]))
+    return paths
+
+
+def overlapping_boxes(true: int = 3900, detected: int = 100_000) -> Result:
+    with tempfile.TemporaryDirectory() as folder:
+        truth, results = map(str, write_pile(Path(folder), true, detected))
+        arguments = ["evaluate", "--truth", truth, "--pred", results, "--json"]
+        done = run_measured([sys.executable, "-m", "metricscope", *arguments])
+    return Result(
+        f"{true:,} by {detected:,} boxes that all overlap, with start-up",
+        f"{done.seconds:.1f} s, {done.peak_gb:.2f} GB",
+        "under 1 GB",
+        done.peak_gb < 1,
+    )
+
+
+def unused_categories(count: int = 20_000) -> Result:
+    def evaluate(categories: int) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            paths = write_pile(Path(folder), 5, 5, categories)
+            return best_time(lambda: evaluation(ours(paths)[1], Settings()))[0]
+
+    each = 1000 * (evaluate(1 + count) - evaluate(1)) / count
+    work = f"Each of {count:,} unused categories, from the files to the figures"
+    return Result(work, f"{each:.3f} ms", "under 0.1 ms", each < 0.1)
 
 
 def run(images: int = IMAGES) -> Iterable[Result]:
@@ -135,3 +183,5 @@ def run(images: int = IMAGES) -> Iterable[Result]:
         "under 0.5 s",
         switch_time < 0.5,
     )
+    yield overlapping_boxes()
+    yield unused_categories()

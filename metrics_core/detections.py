@@ -62,6 +62,36 @@ def match_detections(
     return Matches(partner, iou, hit)
 
 
+def first_choices(
+    overlap: FloatArray, least: float, crowd: BoolArray, ignored: BoolArray
+) -> tuple[IntArray, IntArray]:
+    """The rows and columns that `match_detections` would pair, without listing every candidate.
+
+    Rows are detections, the surest first, and columns true objects. `least` is 0.5 or more.
+    """
+    # Quartering is exact, and puts every ignored object behind all the others.
+    merit = np.where(overlap >= least, overlap * np.where(ignored, 0.25, 1), 0)
+    free, last = np.ones(len(crowd)), len(crowd) - 1
+    chosen = []
+    for row in np.flatnonzero(merit.any(axis=1)).tolist():
+        open_merit = merit[row] * free
+        column = last - int(open_merit[::-1].argmax())
+        if open_merit[column]:
+            free[column] = crowd[column]
+            chosen.append((row, column))
+    rows, columns = np.array(chosen, dtype=np.int64).reshape(-1, 2).T
+    return rows, columns
+
+
+def paired_iou(found: FloatArray, true: FloatArray, crowd: BoolArray) -> FloatArray:
+    """Row by row, of boxes as left, top, width and height. In a crowd, the share that is inside."""
+    ends = np.minimum(found[:, :2] + found[:, 2:], true[:, :2] + true[:, 2:])
+    sides = np.maximum(ends - np.maximum(found[:, :2], true[:, :2]), 0)
+    shared, area = sides[:, 0] * sides[:, 1], found[:, 2] * found[:, 3]
+    union = np.where(crowd, area, area + true[:, 2] * true[:, 3] - shared)
+    return np.asarray(np.divide(shared, union, out=np.zeros(len(shared)), where=shared > 0))
+
+
 def detection_sweep(hit: BoolArray, scores: FloatArray, true_objects: int) -> Sweep:
     """The counts at every distinct score. Objects that nothing hits are missed throughout."""
     if len(scores):

@@ -1,7 +1,7 @@
 """Every figure under the policies in use."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, cast
 
@@ -40,10 +40,7 @@ def evaluation(study: Study, settings: Settings, bounds: Sequence[Bound] | None 
 
 
 def _model(study: Study, model: str, settings: Settings) -> Document:
-    labels = {
-        label: _label(study, model, label, settings)
-        for label in steps(f"Evaluating {model}", study.labels)
-    }
+    labels = dict(_labels(study, model, settings))
     ious = study.class_iou(model).values() or [
         each.get("iou", math.nan) for each in labels.values()
     ]
@@ -60,6 +57,16 @@ def _model(study: Study, model: str, settings: Settings) -> Document:
     if (confusion := study.class_confusion(model)) is not None:
         figures["class_confusion"] = asdict(confusion)
     return {**figures, "labels": labels}
+
+
+def _labels(study: Study, model: str, settings: Settings) -> Iterator[tuple[str, Document]]:
+    """A data set may list thousands of unused classes, which differ only in their settings."""
+    unused, done = study.unused_labels(model), dict[Hashable, Document]()
+    for label in steps(f"Evaluating {model}", study.labels):
+        key = (settings.policy(model, label), settings.costs(label)) if label in unused else label
+        if key not in done:
+            done[key] = _label(study, model, label, settings)
+        yield label, done[key]
 
 
 def _label(study: Study, model: str, label: str, settings: Settings) -> Document:

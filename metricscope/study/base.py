@@ -214,6 +214,10 @@ class Study(ABC):
     def mean_average_precision(self, model: str) -> float:
         return float(defined_mean([self.value(AP, model, label) for label in self.labels]))
 
+    def unused_labels(self, model: str) -> frozenset[str]:
+        """Labels that neither the truth nor the model uses, and whose figures are all alike."""
+        return frozenset()
+
     def class_confusion(self, model: str) -> ClassConfusion | None:
         """Where each item or pixel has one true class: those against the top-scored classes."""
         return None

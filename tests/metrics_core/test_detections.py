@@ -1,12 +1,17 @@
 import math
 
 import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from pycocotools import mask as coco_mask
 
 from metrics_core.detections import (
     UNMATCHED,
     Candidates,
     detection_sweep,
+    first_choices,
     match_detections,
+    paired_iou,
     totals_by_image,
 )
 
@@ -45,3 +50,23 @@ def test_with_no_detections_every_object_is_missed_at_every_threshold():
 def test_totals_count_a_detection_at_the_thresholds_below_its_level():
     image, level = np.array([0, 0, 2, 2]), np.array([3, 1, 0, 2])
     assert totals_by_image(image, level, (3, 3)).tolist() == [[2, 1, 1], [0, 0, 0], [1, 1, 0]]
+
+
+@given(st.integers(0, 2**32))
+def test_first_choices_are_the_matches_of_all_the_candidates(seed):
+    rng = np.random.default_rng(seed)
+    overlap = rng.integers(0, 9, rng.integers(1, 12, 2)) / 8
+    crowd, difficult = rng.random((2, overlap.shape[1])) < 0.2
+    down, across = np.nonzero(overlap >= 0.5)
+    candidates, scores = Candidates(down, across, overlap[down, across]), np.ones(len(overlap))
+    expected = match_detections(candidates, scores, crowd, crowd | difficult).truth
+    rows, columns = first_choices(overlap, 0.5, crowd, crowd | difficult)
+    assert rows.tolist() == np.flatnonzero(expected != UNMATCHED).tolist()
+    assert columns.tolist() == expected[rows].tolist()
+
+
+def test_paired_iou_equals_pycocotools():
+    rng = np.random.default_rng(0)
+    (found, true), crowd = rng.integers(0, 40, (2, 300, 4)) / 10, rng.random(300) < 0.3
+    expected = coco_mask.iou(found, true, crowd.tolist()).diagonal()
+    assert np.array_equal(paired_iou(found, true, crowd), expected)

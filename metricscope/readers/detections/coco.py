@@ -1,8 +1,9 @@
 """COCO JSON: a data set, or a list of results."""
 
 import gc
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -85,9 +86,11 @@ class _Rows:
             raise InputError(
                 file_name, f"its {key} are not a list of objects", "Give a file in COCO's layout."
             )
+        self.fields: set[str] = set().union(*self.rows)
 
     def column(self, field: str) -> list[Any]:
-        return [row.get(field) for row in self.rows]
+        """Empty if no row has the field."""
+        return list(map(dict.get, self.rows, repeat(field))) if field in self.fields else []
 
     def each(self, read: Callable[[CocoRow], T]) -> list[T]:
         values: list[T] = []
@@ -160,7 +163,7 @@ def _with_mask_sizes(
     objects: _Rows, sizes: list[Size | None], image: IntArray, outlines: list[Outline | None]
 ) -> list[Size | None]:
     """An RLE mask is as large as its image."""
-    for row, outline in enumerate(outlines):
+    for row, outline in enumerate(outlines if "segmentation" in objects.fields else ()):
         if isinstance(outline, dict):
             height, width = outline["size"]
             sizes[image[row]] = stated = sizes[image[row]] or (width, height)
@@ -171,8 +174,10 @@ def _with_mask_sizes(
 
 
 def _boxes(objects: _Rows, outlines: Sequence[Outline | None]) -> FloatArray:
-    boxes = _numbers(objects.column("bbox"))
-    if boxes is None or boxes.shape[1:] != (4,) or not np.isfinite(boxes).all():
+    stated = objects.column("bbox")
+    are_fours = set(map(type, stated)) == {list} and set(map(len, stated)) == {4}
+    boxes = _numbers(chain.from_iterable(stated)) if are_fours else None
+    if boxes is None:
         remaining = iter(outlines)
         boxes = np.array(objects.each(lambda row: _box(row.get("bbox"), next(remaining))))
     boxes = boxes.reshape(-1, 4)
@@ -196,8 +201,10 @@ def _scores(objects: _Rows) -> FloatArray | None:
             stated = attributes.get("score")
         return confidence(stated)
 
+    if objects.fields.isdisjoint(("score", "confidence", "attributes")):
+        return None
     scores = _numbers(objects.column("score"))
-    if scores is None or scores.ndim != 1 or not np.isfinite(scores).all():
+    if scores is None or not len(scores):
         scores = np.array(objects.each(read), dtype=np.float64)
     return None if np.isnan(scores).all() else scores
 
@@ -208,8 +215,10 @@ def _crowds(objects: _Rows) -> BoolArray:
     return np.array(objects.each(lambda row: number(row.get("iscrowd") or 0, "iscrowd") != 0))
 
 
-def _numbers(values: list[Any]) -> FloatArray | None:
+def _numbers(values: Iterable[Any]) -> FloatArray | None:
+    """None unless all are finite numbers."""
     try:
-        return np.array(values, dtype=np.float64)
+        numbers = np.fromiter(values, np.float64)
     except (TypeError, ValueError, OverflowError):
         return None
+    return numbers if np.isfinite(numbers).all() else None

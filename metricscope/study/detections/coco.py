@@ -26,6 +26,7 @@ def coco_scores(truth: Objects, detector: Detector) -> dict[str, float]:
         np.flatnonzero(detector.known[side.image] & np.isin(side.label, labels))
         for side in (truth, found)
     )
+    found_rows = _within_cap(found, found_rows)
     true_set = COCO.from_arrays(
         [{"id": i, "width": w, "height": h} for i, (w, h) in enumerate(truth.canvases)],
         [{"id": label, "name": str(label)} for label in labels.tolist()],
@@ -40,6 +41,15 @@ def coco_scores(truth: Objects, detector: Detector) -> dict[str, float]:
     found_set = true_set.load_res(table, segmentation=_masks(found, found_rows, detector))
     precision = _precision(COCOeval(true_set, found_set, "segm" if detector.by_outline else "bbox"))
     return {name: float(precision[ious].mean()) for name, ious in _IOUS.items()}
+
+
+def _within_cap(found: Objects, rows: IntArray) -> IntArray:
+    """The library would compare every detection with the truth before it applied the cap."""
+    if np.bincount(found.image[rows]).max(initial=0) <= COCO_CAP:
+        return rows
+    rows = found.surest_first(rows)
+    groups = found.groups[rows]
+    return np.sort(rows[np.arange(len(rows)) - np.searchsorted(groups, groups) < COCO_CAP])
 
 
 def _masks(side: Objects, rows: IntArray, detector: Detector) -> list[Any] | None:

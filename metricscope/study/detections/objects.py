@@ -8,10 +8,13 @@ import numpy as np
 from hotcoco import mask as rle_tools
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
-from metrics_core.detections import Candidates, Matches, match_detections
+from metrics_core.detections import Candidates, Matches, first_choices, match_detections, paired_iou
 from metricscope.study.detections.outlines import Outline, Rle, Size, box_polygons, to_rle
 
 _PAIRS_AT_ONCE = 1_000_000
+# Up to this many true boxes of a class in an image, all the images are compared together.
+_FEW = 8
+Pairs = tuple[IntArray, IntArray, FloatArray]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,6 +49,10 @@ class Objects:
         """A number for each pair of an image and a class."""
         return self.label * len(self.canvases) + self.image
 
+    def surest_first(self, rows: IntArray) -> IntArray:
+        """These rows by group, and in each by falling score; of equal scores, the earlier."""
+        return rows[np.lexsort((-self.scores[rows], self.groups[rows]))]
+
 
 @dataclass(frozen=True, eq=False)
 class Detector:
@@ -58,35 +65,45 @@ class Detector:
 
 
 def match_to_truth(truth: Objects, found: Objects, by_outline: bool, iou: float) -> Matches:
+    """Memory grows with the number of objects, however many of them overlap."""
+    order = np.argsort(truth.groups, kind="stable")
+    groups, starts, sizes = np.unique(truth.groups[order], return_index=True, return_counts=True)
+    rows = np.flatnonzero(np.isin(found.groups, groups))
+    group = np.searchsorted(groups, found.groups[rows])
+    is_few = (sizes[group] <= _FEW) & (not by_outline)
     nothing = np.zeros(0, dtype=np.int64)
-    pieces = [(nothing, nothing, np.zeros(0))]
-    for true_rows, found_rows in _blocks(truth, found):
-        crowd = truth.crowd[true_rows].tolist()
-        if by_outline:
-            ours = [found.masks[row] for row in found_rows.tolist()]
-            overlap = rle_tools.iou(ours, [truth.masks[row] for row in true_rows.tolist()], crowd)
-        else:
-            overlap = rle_tools.bbox_iou(found.boxes[found_rows], truth.boxes[true_rows], crowd)
-        down, across = np.nonzero(overlap >= iou)
-        pieces.append((found_rows[down], true_rows[across], overlap[down, across]))
+    pieces: list[Pairs] = [(nothing, nothing, np.zeros(0))]
+    for first in range(0, len(rows), _PAIRS_AT_ONCE // _FEW):
+        part = first + np.flatnonzero(is_few[first : first + _PAIRS_AT_ONCE // _FEW])
+        counts = sizes[group[part]]
+        ours = np.repeat(rows[part], counts)
+        offsets = np.repeat(starts[group[part]] - np.cumsum(counts) + counts, counts)
+        theirs = order[offsets + np.arange(len(ours))]
+        overlap = paired_iou(found.boxes[ours], truth.boxes[theirs], truth.crowd[theirs])
+        close = overlap >= iou
+        pieces.append((ours[close], theirs[close], overlap[close]))
+    others = found.surest_first(rows[~is_few])
+    busy, firsts = np.unique(np.searchsorted(groups, found.groups[others]), return_index=True)
+    for at, members in zip(busy.tolist(), np.split(others, firsts)[1:], strict=True):
+        true_rows = order[starts[at] : starts[at] + sizes[at]]
+        pieces += _chosen_pairs(truth, true_rows, found, members, by_outline, iou)
     candidates = Candidates(*(np.concatenate(column) for column in zip(*pieces, strict=True)))
     return match_detections(candidates, found.scores, truth.crowd, truth.ignored)
 
 
-def _blocks(truth: Objects, found: Objects) -> Iterator[tuple[IntArray, IntArray]]:
-    """The rows of each that share an image and a class, cut to a size that fits in memory."""
-    true_order, found_order = (np.argsort(side.groups, kind="stable") for side in (truth, found))
-    groups, true_starts, sizes = np.unique(
-        truth.groups[true_order], return_index=True, return_counts=True
-    )
-    sorted_groups = found.groups[found_order]
-    starts, ends = (np.searchsorted(sorted_groups, groups + step) for step in (0, 1))
-    for true_start, size, start, end in np.column_stack(
-        [true_starts, sizes, starts, ends]
-    ).tolist():
-        step = max(1, _PAIRS_AT_ONCE // size)
-        for first in range(start, end, step):
-            yield (
-                true_order[true_start : true_start + size],
-                found_order[first : min(first + step, end)],
-            )
+def _chosen_pairs(
+    truth: Objects, free: IntArray, found: Objects, waiting: IntArray, by_outline: bool, iou: float
+) -> Iterator[Pairs]:
+    """The matches in one image and class, a block of detections at a time."""
+    while len(free) and len(waiting):
+        step = max(1, _PAIRS_AT_ONCE // len(free))
+        rows, waiting, crowd = waiting[:step], waiting[step:], truth.crowd[free]
+        if by_outline:
+            ours = [found.masks[row] for row in rows.tolist()]
+            theirs = [truth.masks[row] for row in free.tolist()]
+            overlap = rle_tools.iou(ours, theirs, crowd.tolist())
+        else:
+            overlap = rle_tools.bbox_iou(found.boxes[rows], truth.boxes[free], crowd.tolist())
+        down, across = first_choices(overlap, iou, crowd, truth.ignored[free])
+        yield rows[down], free[across], overlap[down, across]
+        free = np.delete(free, across[~crowd[across]]) if len(waiting) else free

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -9,10 +10,10 @@ from hotcoco import mask as rle_tools
 from numpy.typing import ArrayLike, NDArray
 
 from metrics_core import Confusion, Counts, Sweep
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
 from metrics_core.detections import UNMATCHED, detection_sweep, totals_by_image
 from metrics_core.grid import MAX_LEVELS, grid_for
-from metrics_core.measures import MATCHED_IOU, CountMeasure, Needs
+from metrics_core.measures import AP, MATCHED_IOU, CountMeasure, Needs
 from metrics_core.policy import NOTHING, Policy
 from metrics_core.stats.suspects import Suspect, unlabelled_objects
 from metricscope.study.base import Kind, Nouns, Unit
@@ -53,6 +54,14 @@ class DetectionStudy(ImageStudy):
 
     def known(self, model: str, label: str) -> BoolArray:
         return self.detectors[model].known
+
+    def unused_labels(self, model: str) -> frozenset[str]:
+        used = np.union1d(self.truth.label, self.detectors[model].objects.label)
+        return frozenset(self.labels) - {self.labels[label] for label in used.tolist()}
+
+    def mean_average_precision(self, model: str) -> float:
+        present = np.unique(self.truth.label).tolist()
+        return float(defined_mean([self.value(AP, model, self.labels[at]) for at in present]))
 
     def is_hard(self, model: str) -> bool:
         scores = self.detectors[model].objects.scores
@@ -138,7 +147,7 @@ class DetectionStudy(ImageStudy):
         return self.photos[image]()
 
     def scene(self, model: str, label: str, image: int, thresholds: FloatArray) -> DetectionScene:
-        shapes = self._shapes(self.detectors[model], self.labels.index(label), image, thresholds)
+        shapes = self._shapes(self.detectors[model], self._positions[label], image, thresholds)
         return DetectionScene(*self.truth.canvases[image], tuple(shapes))
 
     def _shapes(
@@ -166,15 +175,19 @@ class DetectionStudy(ImageStudy):
             score = float(found.scores[row])
             yield DrawnObject("hit" if matches.hit[row] else role, lines(found, row), level, score)
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {label: position for position, label in enumerate(self.labels)}
+
     def _counted(self, model: str, label: str) -> IntArray:
         """The class's detections, without those that lie on crowds."""
         detector = self.detectors[model]
-        rows = np.flatnonzero(detector.objects.label == self.labels.index(label))
+        rows = np.flatnonzero(detector.objects.label == self._positions[label])
         counts = detector.matches.hit[rows] | (detector.matches.truth[rows] == UNMATCHED)
         return np.compress(counts, rows)
 
     def _true_rows(self, label: str) -> IntArray:
-        return np.flatnonzero((self.truth.label == self.labels.index(label)) & ~self.truth.ignored)
+        return np.flatnonzero((self.truth.label == self._positions[label]) & ~self.truth.ignored)
 
     def _true_counts(self, label: str) -> IntArray:
         return np.bincount(self.truth.image[self._true_rows(label)], minlength=len(self.ids))

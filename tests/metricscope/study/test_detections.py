@@ -8,6 +8,10 @@ from pycocotools import mask as coco_mask
 
 from metrics_core.measures import AP, MATCHED_IOU
 from metrics_core.policy import Policy
+from metricscope.documents.evaluation import evaluation
+from metricscope.project.settings import Settings
+from metricscope.study.detections import objects as matching
+from metricscope.study.detections.study import DetectionStudy
 from tests.support.detections import (
     HEIGHT,
     WIDTH,
@@ -76,6 +80,33 @@ def test_counts_and_ap_equal_pycocotools_with_ties_and_crowds(seed, kind, iou_st
         pooled = study.sweep("m", label).lookup(stops)
         assert np.array_equal([each.tp, each.fp, each.fn], expected[:, index])
         assert np.array_equal([pooled.tp, pooled.fp, pooled.fn], expected[:, index].sum(axis=1))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_pile_of_boxes_matched_in_blocks_equals_pycocotools(monkeypatch, seed):
+    monkeypatch.setattr(matching, "_PAIRS_AT_ONCE", 200)
+    rng = np.random.default_rng(seed)
+    pile = [box(row["bbox"]) for row in random_objects(rng, 190, False)]
+    truth = data_set([{**row, "iscrowd": int(i == 7)} for i, row in enumerate(pile[:40])])
+    results = [{**row, "score": int(rng.integers(1, 9)) / 10} for row in pile[40:]]
+    oracle = pycocotools_evaluation(truth, results, "bbox")
+    study, _ = load(as_coco(truth), {"r.json": results})
+    assert list(study.coco("m").values()) == pytest.approx(oracle.stats[:3], abs=1e-12)
+    capped = oracle.evalImgs[0]
+    partners = study.detectors["m"].matches.truth[np.array(capped["dtIds"]) - 1]
+    assert np.array_equal(partners + 1, capped["dtMatches"][0])
+
+
+def test_unused_classes_have_the_figures_that_each_would_have_alone(monkeypatch):
+    truth = data_set([box(A), box(B, 1, 2)], 2, "abcdef")
+    study, _ = load(as_coco(truth), {"r.json": [box(A, score=0.9), box(C, 2, 3, score=0.9)]})
+    settings = Settings(policies={("m", "e"): Policy(0.2)})
+    assert study.unused_labels("m") == {"d", "e", "f"}
+    shared = evaluation(study, settings)
+    assert [shared["models"]["m"]["labels"][name]["threshold"] for name in "def"] == [0.5, 0.2, 0.5]
+    assert shared["models"]["m"]["map"] == 0.5
+    monkeypatch.setattr(DetectionStudy, "unused_labels", lambda *_: frozenset())
+    assert evaluation(study, settings) == shared
 
 
 def test_a_spurious_object_on_an_empty_image_halves_precision():
