@@ -23,12 +23,18 @@ def _zstandard(stream: BinaryIO) -> Any:
     return pa.CompressedInputStream(stream, "zstd")
 
 
-_OPENERS: dict[formats.Format | None, Callable[[BinaryIO], Any]] = {
+_OPENERS: dict[formats.Format, Callable[[BinaryIO], Any]] = {
     formats.GZIP: gzip.open,
     formats.BZIP2: bz2.open,
     formats.XZ: lzma.open,
     formats.ZSTANDARD: _zstandard,
 }
+
+
+def _opener(file: InputFile) -> Callable[[BinaryIO], Any] | None:
+    with file.open() as stream:
+        head = stream.read(formats.HEAD_BYTES)
+    return next((opener for each, opener in _OPENERS.items() if each.matches(head)), None)
 
 
 def is_compressed(file: InputFile) -> bool:
@@ -37,7 +43,7 @@ def is_compressed(file: InputFile) -> bool:
 
 def decompress(file: InputFile, scratch: Path, unpacked: int) -> InputFile:
     """What it holds, named without the last suffix. `unpacked` bytes of the limit are spent."""
-    name, opener = file.name[: -len(file.suffix)], _OPENERS.get(formats.identify(file))
+    name, opener = file.name[: -len(file.suffix)], _opener(file)
     if opener is None:  # A browser unpacks it on the way, and pandas names Parquet like this.
         return InputFile(name, file.location, file.local)
     scratch.mkdir(parents=True, exist_ok=True)

@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from metricscope.decide.cost_table import import_costs
 from metricscope.decide.editing import (
     GOAL_NAMES,
     PRESETS,
     USUAL_TARGETS,
     goal_from,
-    import_costs,
     prevalence_from,
     threshold_from,
 )

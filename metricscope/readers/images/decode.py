@@ -115,6 +115,7 @@ def _decoding(file: InputFile) -> Iterator[tuple[BinaryIO, bytes]]:
             stream.seek(0)
             yield stream, head
         except InputError:
+            refuse_unread(file)
             raise
         except Image.DecompressionBombError as error:
             cause = f"has more than the limit of {limits.MAX_PIXELS:,} pixels"
@@ -124,6 +125,7 @@ def _decoding(file: InputFile) -> Iterator[tuple[BinaryIO, bytes]]:
             cause = "is not an image or array that can be read"
             raise InputError(file.name, cause, "Save it as PNG, TIFF, JPEG or NPY.") from error
         except Exception as error:
+            refuse_unread(file)
             cause = f"is damaged or cut short ({str(error)[:120] or type(error).__name__})"
             raise InputError(file.name, cause, "Save or copy it again.") from error
 

@@ -50,7 +50,7 @@ def read_label_study(inputs: Inputs, reading: Reading) -> LabelStudy:
         ):
             while name in models:
                 name += " (2)"
-            models[name] = settle_gaps(output.scores, name, table, ids, reading)
+            models[name] = settle_gaps(output.scores, name, table, ids, reading, truth.marks)
             base.remove(output.columns)
     marks, scores = reconcile(truth, models, reading)
     _note_unscored_columns(base, reading)

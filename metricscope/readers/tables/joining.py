@@ -196,18 +196,24 @@ def _join_by_id(truth: Table, table: Table, reading: Reading) -> None:
             "Set --id-column to columns that match, or to (none) to join the rows in order.",
             f"column {table.id.name}",
         )
-    if (lacking := positions < 0).any():
-        effect = "whose metadata is blank" if table.source == "meta" else "left out of its figures"
-        reading.note(
-            f"{table.file} has no row for {plural(int(lacking.sum()), 'id')} in the truth, "
-            f"{effect}: {list_ids(item_names(truth), lacking)}."
-        )
+    if table.source == "meta":
+        note_absent(table, positions < 0, "whose metadata is blank", item_names(truth), reading)
     if (extra := _unused(theirs, positions)).any():
         reading.note(
             f"{table.file} has {plural(int(extra.sum()), 'id')} that the truth lacks, "
             f"left out: {list_ids(theirs, extra)}."
         )
     table.keep_rows(positions)
+
+
+def note_absent(
+    table: Table, absent: BoolArray, effect: str, ids: pa.ChunkedArray, reading: Reading
+) -> None:
+    if absent.any():
+        reading.note(
+            f"{table.file} has no row for {plural(int(absent.sum()), 'id')} in the truth, "
+            f"{effect}: {list_ids(ids, absent)}."
+        )
 
 
 def _look_up(ours: pa.ChunkedArray, theirs: pa.ChunkedArray) -> IntArray:

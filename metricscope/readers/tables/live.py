@@ -30,6 +30,8 @@ def read_live(
 ) -> LiveSample:
     """The model's scores for the study's labels, if there are any, and the rest as metadata."""
     reading = Reading({key: value for key, value in choices.items() if key not in _OWN_OPTIONS})
+    if rule := choices.get(f"missing-scores:{model}"):  # The model saves live scores the same way.
+        reading.choices = {f"missing-scores:{_SOURCE}": rule, **reading.choices}
     table = open_tables(files, reading, _SOURCE)
     known = {words.key(name): name for name in study.meta.columns}
     with _without(table, known):

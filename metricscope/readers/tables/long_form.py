@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 
 from metrics_core.arrays import IntArray
 from metricscope.errors import InputError
-from metricscope.readers.limits import check_cells
+from metricscope.readers.limits import check_dense
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import TEXT, Column
 from metricscope.readers.tables.joining import differs_from_first, drop_repeats, first_rows
 from metricscope.readers.tables.label_cells import JOINER, check_label_count, usual_spellings
+from metricscope.readers.tables.sparse_column import SparseColumn
 from metricscope.readers.tables.table import Table
 
 _LABEL_WORDS = (words.TRUTH - words.SURE_TRUTH) | {"name", "id", "variable"} | words.PREDICTION
@@ -92,7 +93,9 @@ def _names_labels(column: Column, table: Table, first: IntArray, is_alone: bool)
     if not any(map(_holds_values, others)):
         # A few repeated ids are mistakes, unless the rows list nothing but labels.
         return is_named and (4 * repeats >= len(table) or len(labels) > 2)
-    return 4 * repeats >= len(table) and (is_named or is_full)
+    # Past a cut-off, few items keep a second label.
+    is_cut = is_named and pairs == len(table) and repeats > 2
+    return is_cut or (4 * repeats >= len(table) and (is_named or is_full))
 
 
 def _could_be_truth(column: Column) -> bool:
@@ -123,7 +126,8 @@ def _pivot(table: Table, name: str, reading: Reading) -> None:
         for column in table
         if _holds_values(column) or differs_from_first(column, first).any()
     ]
-    check_cells(table.file, len(starts), len(labels) * max(len(varying), 1))
+    if varying:
+        check_dense(table.file, len(starts), len(labels), len(items))
     table.remove(varying)
     table.keep_rows(starts)
     values = [column for column in varying if column.looks_numeric or column.is_yes_no]
@@ -131,13 +135,17 @@ def _pivot(table: Table, name: str, reading: Reading) -> None:
         reading.note(f"{table.file}: left out {', '.join(unused)}, which varies within an item.")
     if not any(column.is_yes_no or column.has_fractions for column in values):
         table.columns[name] = _as_lists(label_column, items, table)
-    positions = np.full((len(labels) + 1, len(starts)), -1, dtype=np.int32)
-    positions[codes, items] = np.arange(len(items))
+    order = np.lexsort((items, codes))
+    groups = np.split(order, np.searchsorted(codes[order], np.arange(len(labels))))[1:]
     for column in values:
         table.spread[column.name] = {
-            label: column.take(pa.array(found, mask=found < 0), column.rows[found])
-            for label, found in zip(labels, positions, strict=False)
+            label: _at(column.take(pa.array(own), column.rows[own]), items[own], len(starts))
+            for label, own in zip(labels, groups, strict=True)
         }
+
+
+def _at(given: Column, places: IntArray, length: int) -> Column:
+    return given if len(places) == length else SparseColumn(given, places, length)
 
 
 def _labels(column: Column, reading: Reading) -> tuple[list[str], IntArray]:

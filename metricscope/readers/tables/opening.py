@@ -2,21 +2,19 @@
 
 from collections.abc import Callable
 
-import numpy as np
-import pyarrow as pa
-
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers import formats
 from metricscope.readers.files import Files, InputFile
-from metricscope.readers.limits import check_cells, check_file_size
+from metricscope.readers.limits import check_file_size
 from metricscope.readers.reading import Reading
-from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.delimited import read_delimited
+from metricscope.readers.tables.json_tables import read_json
+from metricscope.readers.tables.parts import add_partitions, stacked, table_files
 from metricscope.readers.tables.spreadsheets import read_spreadsheet
 from metricscope.readers.tables.table import Cells, Table
 from metricscope.readers.tables.tidy import tidy
-from metricscope.readers.tables.typed_formats import read_json, read_npy, read_npz, read_parquet
+from metricscope.readers.tables.typed_formats import read_npy, read_npz, read_parquet
 
 Reader = Callable[[InputFile, Reading, str], Cells]
 
@@ -28,7 +26,7 @@ _READERS: dict[formats.Format | None, Reader] = {
     formats.NPY: read_npy,
     formats.NPZ: read_npz,
 }
-_SUFFIXES = formats.suffixes("table")
+_EMPTY = ("is empty", "has no rows of data")
 
 
 def open_table(file: InputFile, reading: Reading, source: str) -> Table:
@@ -47,18 +45,26 @@ def open_table(file: InputFile, reading: Reading, source: str) -> Table:
 
 def open_tables(files: Files, reading: Reading, source: str) -> Table:
     """Several files with the same columns are parts of one table."""
-    parts = (
-        [file for file in files if file.suffix in _SUFFIXES and file.suffix != ".txt"]
-        or [file for file in files if file.suffix == ".txt"]
-        or list(files[:1])
-    )
+    parts = table_files(files)
     if not parts:
         raise InputError(source, "has no files", "Add a table.")
     if len(parts) < len(files):
         skipped = listed(file.name for file in files if file not in parts)
         reading.note(f"Skipped among the files for {source}, as they are not tables: {skipped}.")
-    tables = [open_table(file, reading, source) for file in parts]
-    return tables[0] if len(tables) == 1 else _stacked(tables, reading)
+    tables, errors = [], []
+    for file in parts:
+        try:
+            tables.append(open_table(file, reading, source))
+        except InputError as error:
+            if error.cause not in _EMPTY:
+                raise
+            errors.append(error)
+    if not tables:
+        raise errors[0]
+    if errors:
+        reading.note(f"Skipped, as they have no rows: {listed(error.file for error in errors)}.")
+    add_partitions(tables, reading)
+    return tables[0] if len(tables) == 1 else stacked(tables, reading)
 
 
 def _reader(file: InputFile) -> Reader:
@@ -75,25 +81,3 @@ def _reader(file: InputFile) -> Reader:
 
 def _is_plain_text(head: bytes) -> bool:
     return not formats.WORKBOOK.matches(head) and not head.startswith(b"<")
-
-
-def _stacked(tables: list[Table], reading: Reading) -> Table:
-    first, file = tables[0], listed((table.file for table in tables), 3)
-    for table in tables:
-        if set(table.columns) != set(first.columns):
-            raise InputError(
-                table.file,
-                f"has other columns than {first.file}, so they are not parts of one table",
-                "Give the truth and each model's scores separately.",
-            )
-    rows = np.concatenate([table.rows for table in tables])
-    check_cells(file, len(rows), len(first.columns))
-    columns = {}
-    for column in first:
-        parts = [table.columns[column.name] for table in tables]
-        alike = all(part.cells.type == column.cells.type for part in parts)
-        chunks = [chunk for part in parts for chunk in (part.cells if alike else part.text).chunks]
-        cells = pa.chunked_array(chunks)
-        columns[column.name] = Column(column.name, cells, file, rows, column.decimal_mark)
-    reading.note(f"{file} were read as one table for {first.source}, one below the other.")
-    return Table(file, first.source, columns, rows)

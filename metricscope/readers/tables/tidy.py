@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from functools import reduce
 from typing import cast, get_args
 
@@ -15,7 +14,7 @@ from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.normal_form import composed
 from metricscope.readers.reading import Reading
-from metricscope.readers.tables import words
+from metricscope.readers.tables import nested, words
 from metricscope.readers.tables.column import TEXT, Column
 from metricscope.readers.tables.numerals import DecimalMark, is_number, marks_shown
 from metricscope.readers.tables.table import INDEX, Cells, Table
@@ -23,7 +22,6 @@ from metricscope.readers.tables.typed_formats import check_width
 
 _SPACES = " \t\r\n\u00a0\u2009\u202f\u3000\u200b\ufeff"
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean|gesamt|summe):?", re.IGNORECASE)
-_VECTOR = re.compile(r"\[[-+\d.e,\s]+\]")
 
 
 def tidy(cells: Cells, file: str, reading: Reading, source: str) -> Table:
@@ -31,7 +29,7 @@ def tidy(cells: Cells, file: str, reading: Reading, source: str) -> Table:
     named = [
         pair
         for name, array in zip(cells.names, cells.arrays, strict=True)
-        for pair in _plain(composed(name.strip(_SPACES)), pa.chunked_array(array))
+        for pair in _plain(composed(name.strip(_SPACES)), pa.chunked_array(array), file, reading)
         if pair[0] or pair[1].null_count < len(pair[1])
     ]
     arrays = _distinctly_named(named, file, reading)
@@ -46,16 +44,21 @@ def tidy(cells: Cells, file: str, reading: Reading, source: str) -> Table:
     return table
 
 
-def _plain(name: str, cells: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedArray]]:
+def _plain(name: str, cells: pa.ChunkedArray, file: str, reading: Reading) -> nested.Named:
     """Numbers, timestamps or trimmed text. Records and vectors of scores become columns."""
     kind = cells.type
-    if pa.types.is_struct(kind):
+    if pa.types.is_struct(kind) and nested.is_spark_vector(kind.names):
+        if words.has(name, words.ROLE):
+            yield from nested.spark_columns(name, cells, file)
+        else:
+            reading.note(f"The vectors in {name} were left out, as they are not named as scores.")
+    elif pa.types.is_struct(kind):
         for field, part in zip(kind, cells.flatten(), strict=True):
-            yield from _plain(f"{name}.{composed(field.name)}", part)
+            yield from _plain(f"{name}.{composed(field.name)}", part, file, reading)
     elif pa.types.is_dictionary(kind):
-        yield from _plain(name, cells.cast(kind.value_type))
+        yield from _plain(name, cells.cast(kind.value_type), file, reading)
     elif pa.types.is_nested(kind):
-        yield from _lists(name, cells)
+        yield from _lists(name, cells, file, reading)
     elif pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_timestamp(kind):
         yield name, cells
     elif pa.types.is_boolean(kind):
@@ -64,8 +67,8 @@ def _plain(name: str, cells: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedA
         text = _composed(pc.utf8_trim(_as_text(cells), _SPACES))
         blank = pc.equal(text, "")
         text = pc.if_else(blank, None, text) if pc.any(blank).as_py() else text
-        vectors = _parsed_vectors(name, text)
-        yield from [(name, text)] if vectors is None else _lists(name, vectors)
+        vectors = nested.parsed_lists(name, text)
+        yield from [(name, text)] if vectors is None else _lists(name, vectors, file, reading)
 
 
 def _composed(text: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -86,36 +89,10 @@ def _as_text(cells: pa.ChunkedArray) -> pa.ChunkedArray:
         return pa.chunked_array([texts], TEXT)
 
 
-def _parsed_vectors(name: str, text: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """Cells such as `[0.1 0.9]`, which pandas writes for a column of arrays."""
-    if not words.has(name, words.ROLE) or not len(text):
-        return None
-    if not _VECTOR.fullmatch(text[0].as_py() or ""):
-        return None
-    parts = pc.split_pattern_regex(pc.utf8_trim(text, "[] \n"), r"[,\s]+")
-    try:
-        vectors = parts.cast(pa.list_(pa.float64()))
-    except pa.ArrowInvalid:
-        return None
-    return vectors if _vector_length(name, vectors) else None
-
-
-def _vector_length(name: str, cells: pa.ChunkedArray) -> int:
-    """The length of lists that hold a score or a 0/1 for each label; 0 for any other lists."""
-    if not words.has(name, words.ROLE) or not hasattr(cells.type, "value_type"):
-        return 0
-    kind = cells.type.value_type
-    if not (pa.types.is_floating(kind) or pa.types.is_integer(kind)):
-        return 0
-    lengths = pc.unique(pc.list_value_length(cells).drop_null()).to_pylist()
-    values = pc.list_flatten(cells).to_numpy()
-    is_class_numbers = (np.floor(values) == values).all() and values.max(initial=0) > 1
-    return lengths[0] if len(lengths) == 1 and lengths[0] > 1 and not is_class_numbers else 0
-
-
-def _lists(name: str, cells: pa.ChunkedArray) -> Iterator[tuple[str, pa.ChunkedArray]]:
-    if length := _vector_length(name, cells):
-        yield from ((f"{name}.{at}", pc.list_element(cells, at)) for at in range(length))
+def _lists(name: str, cells: pa.ChunkedArray, file: str, reading: Reading) -> nested.Named:
+    if (columns := nested.list_columns(name, cells, file)) is not None:
+        for each, part in columns:
+            yield from _plain(each, part, file, reading)
         return
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
     texts = [None if cell is None else composed(encode(cell)) for cell in cells.to_pylist()]

@@ -1,23 +1,19 @@
 """Formats whose cells have types: Parquet, JSON and NumPy arrays."""
 
-import json
 import math
 import zipfile
-from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
-import orjson
 import pyarrow as pa
 from numpy.lib import format as npy
 
 from metricscope.errors import InputError
 from metricscope.progress import steps
-from metricscope.readers.decoding import npy_header, read_utf8
+from metricscope.readers.decoding import npy_header
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_cells, check_file_size
 from metricscope.readers.reading import Reading
-from metricscope.readers.tables.column import TEXT
 from metricscope.readers.tables.table import Cells
 
 MAX_COLUMNS = 20_000
@@ -53,87 +49,6 @@ def read_parquet(file: InputFile, reading: Reading, source: str) -> Cells:
             names.insert(0, str(index["name"]))
             arrays.insert(0, pa.array(index["start"] + index["step"] * np.arange(len(arrays[0]))))
     return Cells(names, arrays)
-
-
-def read_json(file: InputFile, reading: Reading, source: str) -> Cells:
-    """JSON Lines, a list of records, or an object of columns."""
-    records = _records(read_utf8(file, reading, source), file.name)
-    fields: dict[str, list[Any]] = {}
-    for row, record in enumerate(records):
-        if not isinstance(record, dict):
-            fix = 'Write each item as an object, such as {"id": "a", "label": 1, "score": 0.9}.'
-            raise InputError(file.name, "is not a record", fix, f"row {row + 1}")
-        for name, value in _flattened(record):
-            if name not in fields:
-                check_width(file.name, len(fields) + 1)
-                check_cells(file.name, len(records), len(fields) + 1)
-                fields[name] = [None] * len(records)
-            fields[name][row] = value
-    return Cells(list(fields), [_json_array(values) for values in fields.values()])
-
-
-def _loads(text: bytes) -> Any:
-    try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError:
-        return json.loads(text)  # Python writes NaN and Infinity, which are not strictly JSON.
-
-
-def _records(data: bytes, file: str) -> list[Any]:
-    try:
-        document = _loads(data)
-    except json.JSONDecodeError as error:
-        if error.msg == "Extra data" or not data.strip():
-            return list(_json_lines(data, file))
-        raise _not_json(file, error, error.lineno) from error
-    if not isinstance(document, dict):
-        return document if isinstance(document, list) else [document]
-    if {"columns", "data"} <= set(document) <= {"columns", "index", "data"}:  # pandas' "split".
-        records = [
-            dict(zip(map(str, document["columns"]), r, strict=True)) for r in document["data"]
-        ]
-        ids = zip(document.get("index", ()), records, strict=True)
-        return [{"": name} | record for name, record in ids] if "index" in document else records
-    values = list(document.values())
-    if all(isinstance(value, list) for value in values):
-        if len(values) == 1 and values[0] and isinstance(values[0][0], dict):
-            return list(values[0])
-        return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    if all(isinstance(value, dict) for value in values):
-        rows = dict.fromkeys(row for column in values for row in column)
-        check_cells(file, len(rows), len(values))
-        return [{"": row} | {name: document[name].get(row) for name in document} for row in rows]
-    return [document]
-
-
-def _json_lines(data: bytes, file: str) -> Iterator[Any]:
-    for number, line in enumerate(data.splitlines(), 1):
-        try:
-            if line.strip():
-                yield _loads(line)
-        except json.JSONDecodeError as error:
-            raise _not_json(file, error, number) from error
-
-
-def _not_json(file: str, error: json.JSONDecodeError, line: int) -> InputError:
-    fix = "If the file was cut short, export it again; otherwise correct that line."
-    return InputError(file, f"is not valid JSON ({error.msg.lower()})", fix, f"line {line}")
-
-
-def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in record.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
-
-
-def _json_array(values: list[Any]) -> pa.Array:
-    try:
-        return pa.array(values)
-    except (pa.ArrowException, OverflowError):
-        texts = [v if v is None or isinstance(v, str) else json.dumps(v) for v in values]
-        return pa.array(texts, TEXT)
 
 
 def read_npy(file: InputFile, reading: Reading, source: str) -> Cells:

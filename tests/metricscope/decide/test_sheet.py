@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from metrics_core.policy import Policy
-from metricscope.decide.editing import import_costs
+from metricscope.decide.cost_table import import_costs
 from metricscope.decide.recommendation import apply_recommendations, recommend
 from metricscope.decide.record import decision_csv
 from metricscope.decide.sheet import edit, label_sheet
@@ -122,3 +122,26 @@ def test_imported_costs_match_either_spelling_of_an_accent_and_name_a_blank():
     notes = import_costs(InputFile("costs.csv", table), ["Caf\u00e9"], settings)
     assert (settings.costs("Caf\u00e9").false_alarm, settings.costs("Caf\u00e9").miss) == (1, 5)
     assert "One cost was blank" in notes[1]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["cost_fp,cost_miss", "FP cost,False negative cost (€)", "costFP,Cost per miss", "fpcost,miss"],
+)
+def test_costs_go_by_the_words_of_their_headings(heading):
+    settings = Settings()
+    notes = imported(f"class,name,{heading},fn,owner\n0,Urgent,2,30,8,Support\n", settings)
+    assert (settings.label("Urgent").cost_fp, settings.label("Urgent").cost_fn) == (2, 30)
+    assert "These columns were not used: class, fn, owner." in notes
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("label,cost_fn,cost_miss\nUrgent,2,3\n", "cost_fn, cost_miss could each"),
+        ("label,name,cost_fn\nUrgent,Spam,3\n", "label, name could each"),
+    ],
+)
+def test_two_columns_for_one_job_are_not_chosen_between(text, message):
+    with pytest.raises(InputError, match=message):
+        imported(text, Settings())
