@@ -10,6 +10,7 @@ from metricscope.readers.files import Files
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import read_meta
+from metricscope.readers.tables.previews import METADATA, preview
 
 _NAME_WORDS = ("file", "image", "name", "path", "id")
 
@@ -31,6 +32,9 @@ def join_image_meta(
         else f"no column holds the images' names, such as {listed(ids, 3)}",
         file=file,
     )
+    head = {name: _as_names(table[name].head()).fillna("").tolist() for name in table.columns}
+    roles = dict.fromkeys(head, METADATA) | {column: "Image name"}
+    reading.previews.append(preview(file, head, roles))
     names = _as_names(table[column])
     pairing = pair_names(ids, names.dropna())
     if not pairing.pairs:

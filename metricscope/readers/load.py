@@ -3,18 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers.decoding import with_encoding
 from metricscope.readers.digests import source_digests
+from metricscope.readers.groups import choose_group
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
 from metricscope.readers.kinds import choose_kind
 from metricscope.readers.reading import Reading
 from metricscope.study.base import Kind, Study
 
-NO_GROUP = "none"
 _UNUSED_ROLES = {"labels": ("images", "valid"), "masks": (), "detections": ("valid",)}
 _ROLE_NAMES = {"images": "photos", "valid": "masks of the valid region"}
 
@@ -30,7 +28,7 @@ def load_study(inputs: Inputs, scheduler: str | None = None) -> Study:
         from metricscope.readers.image_meta import join_image_meta
 
         meta = join_image_meta(inputs.meta, study.ids, meta, reading)
-    group_column = _group_column(meta, reading)
+    group_column = choose_group(study, meta, reading)
     _note_unused(kind, inputs, reading)
     used = replace(inputs, names=(*inputs.names, *reading.neighbours.values()))
     return replace(
@@ -84,31 +82,6 @@ def _with_encodings(inputs: Inputs, reading: Reading) -> Inputs:
         truth=with_encoding(inputs.truth, reading, "truth"),
         names=with_encoding(inputs.names, reading, "names"),
     )
-
-
-def _group_column(meta: pd.DataFrame, reading: Reading) -> str | None:
-    if meta.columns.empty:
-        if (wanted := reading.chosen("group")) not in (None, NO_GROUP):
-            raise InputError(
-                "--group",
-                f"there is no metadata, so no column {wanted!r}",
-                "Add a table that has this column (--meta).",
-            )
-        return None
-    column = reading.choose(
-        "group",
-        title="The column that groups related items",
-        guess=NO_GROUP,
-        among=tuple(dict.fromkeys([NO_GROUP, *meta.columns])),
-        why="items are taken to be independent",
-    )
-    if column == NO_GROUP:
-        return None
-    if blank := int(meta[column].isna().sum()):
-        reading.note(f"{column} is blank for {blank:,} of the items; each is a group of its own.")
-    elif meta[column].nunique() == 1:
-        reading.note(f"{column} has one value, so all the items are in one group.")
-    return column
 
 
 def _note_unused(kind: Kind, inputs: Inputs, reading: Reading) -> None:

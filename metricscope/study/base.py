@@ -283,7 +283,7 @@ class Study(ABC):
     @property
     def unit_noun(self) -> str:
         """What counts as one independent example."""
-        return self.nouns.example if self.group_column is None else "group"
+        return self.nouns.example if self.groups() is None else "group"
 
     def texts(self, items: ArrayLike) -> list[str | None]:
         items = np.asarray(items, dtype=np.int64)

@@ -24,7 +24,7 @@ from metricscope.exports import download_name
 from metricscope.formatting import listed, money, plural
 from metricscope.project.project import Dataset
 from metricscope.readers.files import InputFile
-from metricscope.readers.load import NO_GROUP
+from metricscope.readers.groups import NO_GROUP
 from metricscope.study.base import Study
 from metricscope.ui.controls import download_table, progress_bar, show_error
 from metricscope.ui.decide_table import goal_kinds, tell

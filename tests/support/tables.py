@@ -41,7 +41,14 @@ def read(pred, truth=None, meta=None, names=None, choices=None, **options):
     )
     reading = Reading(chosen)
     study = read_label_study(inputs, reading)
-    return replace(study, notes=tuple(reading.notes), guesses=tuple(reading.guesses.values()))
+    return replace(
+        study,
+        notes=tuple(reading.notes),
+        warnings=tuple(reading.warnings),
+        origins=reading.origins,
+        previews=tuple(reading.previews),
+        guesses=tuple(reading.guesses.values()),
+    )
 
 
 def refusal(*tables, **options):

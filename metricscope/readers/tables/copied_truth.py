@@ -8,6 +8,7 @@ from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
+from metricscope.readers.tables.class_numbers import is_confidence
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.joining import item_names, list_ids
 from metricscope.readers.tables.outputs import Output
@@ -59,6 +60,16 @@ def without_one_hot_truth(outputs: list[Output], truth: Truth) -> list[Output]:
     return [each for each in outputs if not (is_one_hot and is_copy(each))] or outputs
 
 
+def _names_top_class(ours: Column, theirs: Column, table: Table) -> bool:
+    """A `label` in the model's own words, such as `LABEL_1` or `POSITIVE`, is its prediction."""
+    if words.has(theirs.name, words.SURE_TRUTH) or theirs.looks_numeric:
+        return False
+    if not set(ours.sample).isdisjoint(theirs.sample):
+        return False
+    is_numbered = all(words.class_number(cell) is not None for cell in theirs.sample)
+    return is_numbered or any(map(is_confidence, table))
+
+
 def _copies(table: Table, truth: Truth) -> dict[Column, Column]:
     """For each column of the truth its namesake here, unless those are all the output there is."""
     copies = {ours: theirs for ours in truth.columns if (theirs := table.find(ours.name))}
@@ -68,6 +79,8 @@ def _copies(table: Table, truth: Truth) -> dict[Column, Column]:
         )
         copies = dict(zip(truth.columns, stated, strict=False))
     if any(each.has_fractions or each.name.isdigit() for each in copies.values()):
+        return {}
+    if any(_names_top_class(ours, theirs, table) for ours, theirs in copies.items()):
         return {}
     others = (each for each in table if each not in copies.values())
     has_output = any(each.has_fractions or words.names_output(each.name) for each in others)

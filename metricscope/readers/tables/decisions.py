@@ -1,13 +1,18 @@
 """Columns of predicted classes or label lists, with or without a confidence."""
 
+from collections import Counter
+from collections.abc import Iterable
+
 import numpy as np
 
 from metrics_core.arrays import FloatArray
+from metricscope.readers.limits import check_dense
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
+from metricscope.readers.tables.class_numbers import by_order
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.label_cells import labels_in, memberships, separator_in
-from metricscope.readers.tables.outputs import Output, Wanted
+from metricscope.readers.tables.outputs import Output, Wanted, complement
 
 
 def _separator(column: Column, wanted: Wanted) -> str | None:
@@ -22,7 +27,19 @@ def names_labels(column: Column, wanted: Wanted) -> bool:
     separator = _separator(column, wanted)
     names = [name for cell in column.sample for name in labels_in(cell, separator)]
     known = sum(wanted.spellings.find(name) is not None for name in names)
+    if not known and _holds_class_numbers(column, wanted):
+        return bool(by_order(_filled(names), wanted))
     return 2 * known >= len(names) or (known > 0 and not column.looks_numeric)
+
+
+def _filled(names: Iterable[str]) -> set[str]:
+    return {name for name in names if words.plain(name) not in words.MISSING}
+
+
+def _holds_class_numbers(column: Column, wanted: Wanted) -> bool:
+    """Against two classes, a column of 0 and 1 is a decision about the positive one."""
+    is_named = words.has(column.name, words.PREDICTION) or column.name.isdigit()
+    return not column.looks_numeric or (is_named and len(wanted.labels) > 2)
 
 
 def decision_output(column: Column, wanted: Wanted, kind: str | None) -> Output:
@@ -31,21 +48,29 @@ def decision_output(column: Column, wanted: Wanted, kind: str | None) -> Output:
     is_plural = words.has(column.name, words.PLURAL) and column.cells.null_count > 0
     if separator is None and kind != "classes":
         separator = "," if kind == "lists" or wanted.has_lists or is_plural else None
-    rows = memberships(
-        column,
-        separator,
-        lambda uses: {
-            name: label or name
-            for name in uses
-            if (label := wanted.spellings.find(name)) or words.plain(name) not in words.MISSING
-        },
-    )
+    labels: dict[str, str] = {}
+
+    def rename(uses: Counter[str]) -> dict[str, str]:
+        numbered = by_order(filled := _filled(uses), wanted)
+        for name in sorted(uses, key=words.natural_order):
+            if (label := wanted.spellings.find(name) or numbered.get(name)) or name in filled:
+                labels[name] = label or name
+        return labels
+
+    rows = memberships(column, separator, rename)
     nothing = np.zeros(len(column), dtype=np.float32)
     if separator is None:
         nothing[~np.any([*rows.values(), nothing], axis=0)] = np.nan
     scores: dict[str, FloatArray] = dict.fromkeys(wanted.labels, nothing)
     scores.update({label: nothing + holds for label, holds in rows.items()})
-    return Output(column.name, scores, [column], "classes" if separator is None else "lists")
+    parts = {label: name for name, label in labels.items()}
+    kind = "classes" if separator is None else "lists"
+    return Output(column.name, scores, [column], kind, parts, nothing)
+
+
+def _is_pipeline_label(column: Column) -> bool:
+    """Hugging Face gives each row's top class as `label`, and that class's `score`."""
+    return column.name == "label" and not column.looks_numeric
 
 
 def is_top_class(decision: Output, confidence: Column, wanted: Wanted) -> bool:
@@ -58,6 +83,8 @@ def is_top_class(decision: Output, confidence: Column, wanted: Wanted) -> bool:
         return not (scores < 1 / len(wanted.labels) - 0.01).any()
     said = decision.scores[wanted.labels[-1]]
     yes, no = (scores[(said == answer) & ~np.isnan(scores)] for answer in (1, 0))
+    if _is_pipeline_label(decision.columns[0]):
+        return not (scores < 0.5).any()
     if not len(yes) or not len(no) or min(yes.min(), no.min()) < 0.5:
         return False
     # One class's score would put all its predictions on one side of a threshold.
@@ -67,20 +94,26 @@ def is_top_class(decision: Output, confidence: Column, wanted: Wanted) -> bool:
 def top_class_output(decision: Output, confidence: Column, reading: Reading) -> Output:
     sure = confidence.numbers()
     is_two_class = len(decision.scores) <= 2
-    # Rounding makes 1 - 0.9 the 0.1 that was meant.
-    rest = np.round(1 - sure, np.finfo(sure.dtype).precision)
-    if not is_two_class:
-        rest[~np.isnan(rest)] = 0
+    rest = complement(sure) if is_two_class else np.where(np.isnan(sure), sure, 0)
+
+    def spread(said: FloatArray) -> FloatArray:
+        return np.where(np.isnan(said), np.nan, np.where(said == 1, sure, rest))
+
+    unsaid = None if decision.rest is None else spread(decision.rest)
     scores = {
-        label: np.where(np.isnan(said), np.nan, np.where(said == 1, sure, rest))
+        label: spread(said) if unsaid is None or label in decision.parts else unsaid
         for label, said in decision.scores.items()
     }
+    is_lone = len(scores) == 1
+    parts = dict.fromkeys(scores, confidence.name) if is_lone else decision.parts
     others = "the other class has the rest" if is_two_class else "the other classes score 0"
     reading.note(
         f"{confidence.file}: {confidence.name} was read as the confidence in the class that "
         f"{decision.name} names; {others}."
     )
-    return Output(confidence.name, scores, [*decision.columns, confidence], "top-class")
+    return Output(
+        confidence.name, scores, [*decision.columns, confidence], "top-class", parts, unsaid
+    )
 
 
 def ranked_output(names: Column, columns: list[Column], wanted: Wanted) -> Output | None:
@@ -91,11 +124,15 @@ def ranked_output(names: Column, columns: list[Column], wanted: Wanted) -> Outpu
     if len(columns) < 2 or {len(each) for each in lists} != {len(columns)}:
         return None
     values = np.column_stack([column.numbers() for column in columns])
-    scores = {}
-    for name in dict.fromkeys(name for each in lists for name in each):
+    scores, parts = {}, {}
+    every = dict.fromkeys(name for each in lists for name in each)
+    check_dense(names.file, len(values), len(every), values.size)
+    numbered = by_order(every, wanted)
+    for name in every:
         places = np.array([*(each.index(name) if name in each else -1 for each in lists), -1])[
             codes
         ]
         found = np.where(places < 0, np.nan, values[np.arange(len(places)), places])
-        scores[wanted.spellings.find(name) or name] = found
-    return Output("scores", scores, [names, *columns])
+        label = wanted.spellings.find(name) or numbered.get(name, name)
+        scores[label], parts[label] = found, name
+    return Output("scores", scores, [names, *columns], parts=parts)

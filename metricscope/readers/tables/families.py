@@ -4,8 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 
-from metricscope.errors import InputError
+from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed, plural
+from metricscope.readers.mapping import LABEL_MAP
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
@@ -28,6 +29,7 @@ def family_outputs(columns: list[Column], wanted: Wanted, reading: Reading) -> l
             " ".join(before + after) or "scores",
             {label: scores_in(column) for label, column in family.items()},
             list(family.values()),
+            parts={label: column.name for label, column in family.items()},
         )
         for (before, after), family in _merged(families).items()
     ]
@@ -40,19 +42,23 @@ def _numbered(columns: list[Column], wanted: Wanted, reading: Reading) -> dict[A
         found = {wanted.spellings.find(str(number)) for number in run}
         if found >= set(wanted.labels) and (wanted.is_open or None not in found):
             continue
-        file, labels = run[min(run)].file, listed(wanted.labels)
-        if len(run) == len(wanted.labels):
-            families[prefix, ()] = dict(
-                zip(wanted.labels, map(run.__getitem__, sorted(run)), strict=True)
-            )
-            reading.note(f"{file}: the columns are numbered, and were taken as {labels}.")
+        file = run[min(run)].file
+        order = wanted.numbered if len(run) == len(wanted.numbered) else wanted.labels
+        if len(run) == len(order):
+            families[prefix, ()] = dict(zip(order, map(run.__getitem__, sorted(run)), strict=True))
+            reading.note(f"{file}: the columns are numbered, and were taken as {listed(order)}.")
         elif min(run) == 0 and not (wanted.is_open and len(found) > 1 and prefix):
-            raise InputError(
-                file,
+            if wanted.has_map:
+                continue
+            cause = (
                 f"has {plural(len(run), 'numbered column')} of scores but the truth has "
-                f"{plural(len(wanted.labels), 'label')} ({labels})",
-                "Give one column for each label, or name the columns after the labels.",
+                f"{plural(len(order), 'label')} ({listed(order)})"
             )
+            parts = tuple(column.name for column in run.values())
+            title = f"What each score in {file} stands for"
+            question = Guess(f"{LABEL_MAP}:{wanted.source}", title, None, order, cause, parts)
+            fix = f"Give one column for each label, or say which is which with --{LABEL_MAP}."
+            raise InputError(file, cause, fix, question=question)
     return families
 
 
@@ -63,6 +69,7 @@ def _runs(columns: list[Column], wanted: Wanted) -> dict[words.Words, dict[int, 
         name = words.words(column.name)
         prefix, number = name[:-1], name[-1]
         is_output = not prefix or not _OUTPUT_WORDS.isdisjoint(prefix)
+        is_output = is_output or (prefix in (("label",), ("class",)) and column.has_fractions)
         is_numbered = number.isdecimal() and len(number) < 6 and is_output and holds_values(column)
         parts = (run for run, _, _ in words.splits(column.name) if not run.isdecimal())
         if is_numbered and not any(map(wanted.spellings.find, parts)):

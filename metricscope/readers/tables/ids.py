@@ -5,10 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow.compute as pc
 
+from metrics_core.arrays import IntArray
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.table import INDEX, NONE, Table
+
+_FEWEST_IDS = 20
 
 
 def choose_ids(tables: Sequence[Table], reading: Reading) -> None:
@@ -38,6 +41,22 @@ def choose_ids(tables: Sequence[Table], reading: Reading) -> None:
 def is_plain_id(column: Column) -> bool:
     """`id` or `row_id`, unlike `customer_id`, can only mean the row itself."""
     return words.only(column.name, words.PLAIN_ID) and words.has(column.name, words.ID)
+
+
+def repeated_ids(table: Table, reading: Reading) -> IntArray | None:
+    """A number for each id, if any has several rows. A `store_id` with a few values is no id."""
+    if table.id is None or table.id.is_unique or not table.id.sample:
+        return None
+    ids, codes = table.id.coded
+    if len(ids) < _FEWEST_IDS and not is_plain_id(table.id):
+        return None
+    numbers, blank = codes.astype(np.int64), codes < 0
+    numbers[blank] = len(ids) + np.arange(np.count_nonzero(blank))
+    reading.note(
+        f"For ranges and promises, the rows that share a value of {table.id.name} are one example: "
+        f"{len(table):,} rows count as {numbers.max() + 1:,}."
+    )
+    return numbers
 
 
 def is_counter(column: Column) -> bool:

@@ -11,7 +11,7 @@ import orjson
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed
-from metricscope.readers.limits import check_cells
+from metricscope.readers.limits import check_dense
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
@@ -38,6 +38,8 @@ class Spellings:
         if name in self._exact:
             return self._exact[name]
         alike = self._loose.get(words.key(name), ())
+        if not alike and not name.isdigit() and (number := words.class_number(name)) is not None:
+            return self._exact.get(str(number))
         return next(iter(alike)) if len(alike) == 1 else None
 
 
@@ -133,7 +135,7 @@ def memberships(
     ):
         uses.update(dict.fromkeys(names, int(count)))
     check_label_count(column, len(uses))
-    check_cells(column.file, len(column), len(uses))
+    check_dense(column.file, len(column), len(uses), max(len(column), uses.total()))
     labels = rename(uses)
     holders = defaultdict(list)
     for code, names in enumerate(named):

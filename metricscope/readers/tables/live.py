@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 from metricscope.formatting import listed
 from metricscope.readers.files import Files
+from metricscope.readers.mapping import LABEL_MAP, LabelMap, parse_map
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.gaps import Scores, settle_gaps
@@ -16,13 +17,22 @@ from metricscope.readers.tables.metadata import typed_frame
 from metricscope.readers.tables.opening import open_tables
 from metricscope.readers.tables.outputs import Output, Wanted
 from metricscope.readers.tables.predictions import find_outputs, long_outputs
+from metricscope.readers.tables.relabelling import has_map, relabel
 from metricscope.readers.tables.table import Table
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
 
 _SOURCE = "live"
 # These describe the labelled files, so they apply here only when set for the live source.
-_OWN_OPTIONS = ("id-column", "score-column", "pred-kind", "header-row", "sheet", "separator")
+_OWN_OPTIONS = (
+    LABEL_MAP,
+    "id-column",
+    "score-column",
+    "pred-kind",
+    "header-row",
+    "sheet",
+    "separator",
+)
 
 
 def read_live(
@@ -60,8 +70,15 @@ def _without(table: Table, keys: Container[str]) -> Iterator[None]:
 
 def _take_scores(table: Table, study: Study, model: str, reading: Reading) -> Scores:
     is_array = all(name.isdigit() for name in table.columns)
-    wanted = Wanted(study.labels, may_guess=is_array and len(study.labels) == 1)
+    known = _known_map(study, model)
+    wanted = Wanted(
+        study.labels,
+        may_guess=is_array and len(study.labels) == 1,
+        source=_SOURCE,
+        has_map=bool(known) or has_map(reading, _SOURCE),
+    )
     outputs = long_outputs(table, wanted, reading) or find_outputs(table, wanted, reading)
+    outputs = relabel(outputs, table, wanted, reading, known).outputs
     if not outputs:
         return {}
     table.remove([column for output in outputs for column in output.columns])
@@ -70,6 +87,20 @@ def _take_scores(table: Table, study: Study, model: str, reading: Reading) -> Sc
         reading.note(f"{table.file} holds several models; {output.name} was taken as {model}.")
     own = {label: output.scores[label] for label in study.labels if label in output.scores}
     return settle_gaps(own, table.file, table, item_names(table), reading) if own else {}
+
+
+def _known_map(study: Study, model: str) -> LabelMap:
+    """What the columns of this model's labelled file were taken to stand for."""
+    maps = {
+        guess.key.partition(":")[2]: guess
+        for guess in study.guesses
+        if guess.key.startswith(f"{LABEL_MAP}:") and guess.key != f"{LABEL_MAP}:truth"
+    }
+    own = [source for source in maps if f"{model} ".startswith(f"{source} ")]
+    if not own and len(maps) != 1:
+        return {}
+    guess = maps[max(own or maps, key=len)]
+    return parse_map(guess.value or "", guess.parts, guess.among)
 
 
 def _own_output(outputs: list[Output], study: Study, model: str) -> Output:

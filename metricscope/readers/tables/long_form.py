@@ -30,6 +30,11 @@ def split_models(table: Table, reading: Reading) -> dict[str, Table]:
         return {"": table}
     names, codes = column.coded
     is_stacked = any(words.names_output(other.name) for other in table if other is not column)
+    if table.id is not None and not is_stacked:
+        # Whatever the scores are called, each model has a row for nearly every id.
+        ids, items = table.id.coded
+        pairs = len(np.unique(items.astype(np.int64) * len(names) + codes))
+        is_stacked = pairs >= 0.75 * max(len(ids) * len(names), len(table))
     repeats = table.id is None or not table.id.is_unique
     if not 1 < len(names) <= _MOST_MODELS or not is_stacked or not repeats:
         return {"": table}
@@ -37,7 +42,10 @@ def split_models(table: Table, reading: Reading) -> dict[str, Table]:
         return {"": table}
     table.remove([column])
     reading.note(f"{table.file} was split by {column.name} into {len(names)} models.")
-    parts = {name: replace(table, columns=dict(table.columns)) for name in names}
+    parts = {
+        name: replace(table, columns=dict(table.columns), spread={}, model_column=column.name)
+        for name in names
+    }
     for code, part in enumerate(parts.values()):
         part.keep_rows(np.flatnonzero(codes == code))
     return parts
@@ -72,10 +80,14 @@ def _label_column(table: Table, is_alone: bool) -> Column | None:
 def _names_labels(column: Column, table: Table, first: IntArray, is_alone: bool) -> bool:
     """Whether this column tells apart the rows of an item, as a long table's labels do."""
     is_named = words.only(column.name, _LABEL_WORDS)
-    if column.has_fractions or column.is_yes_no or (column.looks_numeric and not is_named):
+    if column.has_fractions or (column.looks_numeric and not is_named):
         return False
     labels, codes = column.coded
     items, pairs = len(np.unique(first)), len(np.unique(first * (len(labels) + 1) + codes + 1))
+    if column.is_yes_no:
+        # Only where a model scores both classes of every item.
+        has_scores = is_named and not is_alone and any(each.has_fractions for each in table)
+        return has_scores and len(table) == pairs == 2 * items
     repeats, is_full = len(table) - items, pairs >= 0.9 * items * len(labels)
     if 2 * (len(table) - pairs) >= repeats or any(map(table.find, labels[:5])):
         return False

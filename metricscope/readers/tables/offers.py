@@ -4,7 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from unicodedata import normalize
 
+from metricscope.readers.mapping import LABEL_MAP
+from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.label_cells import labels_in, separator_in
@@ -47,9 +50,18 @@ def _names_in(columns: Iterable[Column]) -> set[str]:
     return found
 
 
+def _labels_named(text: str, labels: Sequence[str]) -> set[str]:
+    """The labels that end a map's pairs, before it is known which parts there are."""
+    return {
+        label
+        for label in labels
+        if re.search(rf'=\s*(not )?{re.escape(label)}\s*"?(,|$)', normalize("NFC", text))
+    }
+
+
 class Offers:
-    def __init__(self, tables: Sequence[Table]) -> None:
-        self.tables = tables
+    def __init__(self, tables: Sequence[Table], reading: Reading) -> None:
+        self.tables, self._reading = tables, reading
         self.columns = [column for table in tables for column in table]
         self._named: dict[str, list[tuple[Column, words.Words]]] = defaultdict(list)
         self.spellings: set[str] = set()
@@ -66,6 +78,11 @@ class Offers:
         """The columns that could hold this label's scores."""
         named = self._named.get(words.key(label), [])
         return [each for each, others in named if each is not besides and could_score(each, others)]
+
+    def mapped(self, labels: Sequence[str]) -> set[str]:
+        """Those of these labels that the user has given a column of scores."""
+        maps = (self._reading.chosen(LABEL_MAP, table.source) or "" for table in self.tables)
+        return {label for text in maps for label in _labels_named(text, labels)}
 
     @cached_property
     def _predicted(self) -> set[str]:

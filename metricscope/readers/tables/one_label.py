@@ -43,10 +43,16 @@ def score_columns(columns: list[Column], label: str, wanted: Wanted) -> list[Col
     return sure if any(not each.is_yes_no for each in sure) else named
 
 
+def could_be_measurement(column: Column, label: str) -> bool:
+    """Whether only a word in its name makes a score of it, as of a `credit_score` of 640."""
+    is_logit = words.has(column.name, frozenset({"logit", "logits", "model"}))
+    return not (_is_plain(column) or column.in_unit_range or is_logit or _mentions(column, label))
+
+
 def unnamed_score_columns(columns: list[Column], reading: Reading) -> list[Column]:
     """Failing a name: the columns of probabilities, or the only one that could be a score."""
     usable = [each for each in columns if _is_usable(each)]
-    if len(usable) > 1 and all(each.name.isdigit() for each in columns):
+    if len(usable) > 1 and _are_classes(columns):
         return usable if len(usable) == 2 and _score_two_classes(*usable) else []
     found = [each for each in usable if looks_like_probability(each)]
     if not found and len(usable) == 1 and (len(columns) == 1 or usable[0].has_fractions):
@@ -57,10 +63,19 @@ def unnamed_score_columns(columns: list[Column], reading: Reading) -> list[Colum
     return found
 
 
+def _are_classes(columns: list[Column]) -> bool:
+    """Columns 0, 1 and 2 are classes, but 500, 800 and 300 name models, unless they add up to 1."""
+    if not all(each.name.isdecimal() for each in columns):
+        return False
+    numbers = [int(each.name) for each in columns]
+    is_run = min(numbers) <= 1 and max(numbers) - min(numbers) < len(numbers)
+    return is_run or sum_to_one(*columns)
+
+
 def _score_two_classes(first: Column, second: Column) -> bool:
     """Whether two columns without names could be what a two-class model puts out."""
     if first.in_unit_range and second.in_unit_range:
-        return _sum_to_one(first, second)
+        return sum_to_one(first, second)
     return (first.has_fractions or second.has_fractions) and not (
         first.is_yes_no or second.is_yes_no
     )
@@ -68,7 +83,10 @@ def _score_two_classes(first: Column, second: Column) -> bool:
 
 def one_label_outputs(columns: list[Column], label: str, reading: Reading) -> list[Output]:
     """A model for each column, but one for a pair that scores the two classes."""
-    outputs = {each: Output(each.name, {label: scores_in(each)}, [each]) for each in columns}
+    outputs = {
+        each: Output(each.name, {label: scores_in(each)}, [each], parts={label: each.name})
+        for each in columns
+    }
     for pair in combinations(columns[:_MOST_COMPARED], 2):
         if all(each in outputs for each in pair) and _is_class_pair(*pair):
             no, yes = _in_order(*pair, label, reading)
@@ -97,10 +115,10 @@ def _mentions(column: Column, label: str) -> bool:
     )
 
 
-def _sum_to_one(first: Column, second: Column) -> bool:
-    if not (first.is_numeric and second.is_numeric):
+def sum_to_one(*columns: Column) -> bool:
+    if not all(each.is_numeric for each in columns):
         return False
-    total = first.numbers() + second.numbers()
+    total = np.sum([each.numbers() for each in columns], axis=0)
     return bool((np.abs(total[~np.isnan(total)] - 1) <= 0.011).all())
 
 
@@ -113,7 +131,7 @@ def _is_class_pair(first: Column, second: Column) -> bool:
     # In a few rows, or with a constant 0.5, two models may add up to 1 by chance.
     is_named = bool(apart & (words.POSITIVE_CLASS | words.NEGATIVE_CLASS))
     is_telling = len({*first.sample, *second.sample}) > (1 if is_named else 3)
-    return first.has_fractions and is_telling and _sum_to_one(first, second)
+    return first.has_fractions and is_telling and sum_to_one(first, second)
 
 
 def _in_order(first: Column, second: Column, label: str, reading: Reading) -> tuple[Column, Column]:
@@ -151,4 +169,4 @@ def _from_pair(no: Column, yes: Column, label: str, reading: Reading) -> Output:
         f"{yes.file}: the columns {no.name} and {yes.name} score the two classes, so the score of "
         f"{label} is column {used}."
     )
-    return Output(yes.name, {label: scores}, [no, yes])
+    return Output(yes.name, {label: scores}, [no, yes], parts={label: yes.name})

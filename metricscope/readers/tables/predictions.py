@@ -1,9 +1,13 @@
 """Every model that a table holds."""
 
+from dataclasses import replace
+
 from metricscope.errors import InputError
 from metricscope.formatting import listed
+from metricscope.readers.mapping import LABEL_MAP
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
+from metricscope.readers.tables.class_numbers import as_yes_no, by_order
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.decisions import (
     decision_output,
@@ -13,35 +17,55 @@ from metricscope.readers.tables.decisions import (
     top_class_output,
 )
 from metricscope.readers.tables.families import family_outputs
+from metricscope.readers.tables.offers import looks_like_probability
 from metricscope.readers.tables.one_label import (
+    could_be_measurement,
     one_label_outputs,
     score_columns,
+    sum_to_one,
     unnamed_score_columns,
 )
 from metricscope.readers.tables.outputs import Output, Wanted, scores_in
+from metricscope.readers.tables.relabelling import Relabelled, relabel
 from metricscope.readers.tables.table import EACH_LABEL, Table, as_choice
 
 PREDICTION_KINDS = ("scores", "classes", "lists", "top-class", "long")
 _TITLE = "The columns that hold the scores"
 
 
-def take_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]:
+def take_outputs(table: Table, wanted: Wanted, reading: Reading) -> Relabelled:
     """Find the models, record what was guessed, and remove their columns from the table."""
-    outputs = long_outputs(table, wanted, reading)
-    if not outputs:
-        outputs = find_outputs(table, wanted, reading)
+    long = long_outputs(table, wanted, reading)
+    found = long or find_outputs(table, wanted, reading)
+    read = relabel(found, table, wanted, reading, {})
+    outputs = read.outputs
+    if not long:
         used = [column for output in outputs for column in output.columns]
-        why = "of their names and values" if outputs else _why_none(wanted)
+        why = "of their names and values" if outputs else _why_none(table, wanted)
         others = [EACH_LABEL] if len(wanted.labels) > 1 and outputs else []
         table.choose(reading, "score-column", _TITLE, as_choice(used), why, *others)
         table.remove(used)
     if not outputs:
-        raise InputError(table.file, _why_none(wanted), "Name each column after its label.")
+        raise InputError(table.file, _why_none(table, wanted), "Name each column after its label.")
+    _warn_of_order(found, wanted, table, reading)
     kinds = [output.kind for output in outputs]
     title = f"What the predictions in {table.file} hold"
     guess = "scores" if "scores" in kinds else kinds[0]
     table.ask(reading, "pred-kind", title, guess, PREDICTION_KINDS, "of their values")
-    return outputs
+    return read
+
+
+def _warn_of_order(outputs: list[Output], wanted: Wanted, table: Table, reading: Reading) -> None:
+    if wanted.numbered is not wanted.labels or reading.chosen(LABEL_MAP, table.source):
+        return
+    for output in outputs:
+        is_classes = output.kind != "scores" and len(output.scores) > 1
+        if is_classes and (numbered := by_order(output.parts.values(), wanted)):
+            pairs = listed((f"{name} as {label}" for name, label in numbered.items()), 4)
+            reading.warn(
+                f"{table.file} numbers its classes, which were taken in the truth's order "
+                f"({pairs}); --{LABEL_MAP} can confirm or change that."
+            )
 
 
 def find_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]:
@@ -49,7 +73,10 @@ def find_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]
     kind = reading.chosen("pred-kind", table.source)
     if len(wanted.labels) != 1 or wanted.is_open:
         return _of_several_labels(table, picked, wanted, kind, reading)
-    columns = picked or _plain_scores(list(table), wanted, reading)
+    for column in picked or table:
+        table.columns[column.name] = as_yes_no(column, table, wanted, reading)
+    columns = [table.columns[each.name] for each in picked]
+    columns = columns or _plain_scores(list(table), wanted, reading)
     return _with_confidence(
         one_label_outputs(columns, wanted.labels[0], reading), wanted, kind, reading
     )
@@ -107,11 +134,23 @@ def _plain_scores(
     columns: list[Column], wanted: Wanted, reading: Reading, may_guess: bool = True
 ) -> list[Column]:
     named = score_columns(columns, wanted.labels[0] if wanted.labels else "", wanted)
+    if wanted.may_guess and _rival_scores(columns, named, wanted):
+        return []
     if not may_guess or not wanted.may_guess or any(not each.is_yes_no for each in named):
         return named
     if any(words.only(each.name, words.SCORE) for each in named):
         return named
     return unnamed_score_columns([each for each in columns if each not in named], reading) + named
+
+
+def _rival_scores(columns: list[Column], named: list[Column], wanted: Wanted) -> list[Column]:
+    """The columns that could each be the scores, where neither names nor values settle it."""
+    if not named or not all(
+        could_be_measurement(each, "".join(wanted.labels[:1])) for each in named
+    ):
+        return []
+    others = [each for each in columns if each not in named and looks_like_probability(each)]
+    return [*named, *others] if others else []
 
 
 def _with_confidence(
@@ -145,7 +184,11 @@ def _one_against_rest(
         both = [Output(columns[0].name, {}, columns), *decisions]
         if (joined := _with_confidence(both, wanted, kind, reading)) is not both:
             return joined
-    guess = _positive_class(wanted.labels)
+    guess = words.positive_class(wanted.labels) if wanted.is_choice else None
+    # Labels of their own, or a column for each class, are for the user to map.
+    is_for_map = wanted.has_map or not wanted.is_choice or _is_one_for_each(columns, wanted)
+    if is_for_map and guess is None and reading.chosen("positive-label") is None:
+        return decisions
     doubt = f"the column {columns[0].name} does not say which of {listed(wanted.labels)} it scores"
     label = reading.choose(
         "positive-label",
@@ -159,12 +202,8 @@ def _one_against_rest(
     return one_label_outputs(columns, label, reading) + decisions
 
 
-def _positive_class(labels: tuple[str, ...]) -> str | None:
-    if len(labels) > 2:
-        return None
-    others = [label for label in labels if not words.has(label, words.NEGATIVE_CLASS)]
-    likely = [label for label in others if words.has(label, words.POSITIVE_CLASS - {"1"})]
-    return next((found[0] for found in (others, likely) if len(found) == 1), None)
+def _is_one_for_each(columns: list[Column], wanted: Wanted) -> bool:
+    return len(columns) == len(wanted.labels) and sum_to_one(*columns)
 
 
 def long_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]:
@@ -179,21 +218,31 @@ def long_outputs(table: Table, wanted: Wanted, reading: Reading) -> list[Output]
     guess = ", ".join(likely)
     title, among = f"{_TITLE} in {table.file}", tuple(dict.fromkeys([guess, *table.spread]))
     choice = table.ask(reading, "score-column", title, guess, among, "it varies with the label")
-    return [
-        Output(
-            name,
-            {
-                wanted.spellings.find(label) or label: scores_in(c)
-                for label, c in table.spread[name].items()
-            },
-            list(table.spread[name].values()),
-            "long",
-        )
-        for name in (likely if choice == guess else [choice])
-    ]
+    names = likely if choice == guess else [choice]
+    return [_long_output(name, table.spread[name], wanted, reading) for name in names]
 
 
-def _why_none(wanted: Wanted) -> str:
+def _long_output(name: str, family: dict[str, Column], wanted: Wanted, reading: Reading) -> Output:
+    columns = list(family.values())
+    if len(wanted.labels) == 1 and not wanted.is_open and len(family) == 2:
+        # The two classes of a yes/no truth are read as two columns would be.
+        classes = [
+            Column(part, each.cells, each.file, each.rows, each.decimal_mark)
+            for part, each in family.items()
+        ]
+        pair, *others = one_label_outputs(classes, wanted.labels[0], reading)
+        if not others:
+            return replace(pair, name=name, columns=columns, kind="long")
+    numbered = by_order(family, wanted)
+    parts = {wanted.spellings.find(part) or numbered.get(part, part): part for part in family}
+    scores = {label: scores_in(family[part]) for label, part in parts.items()}
+    return Output(name, scores, columns, "long", parts)
+
+
+def _why_none(table: Table, wanted: Wanted) -> str:
+    named = score_columns(list(table), "".join(wanted.labels[:1]), wanted)
+    if rivals := _rival_scores(list(table), named, wanted):
+        return f"{listed(each.name for each in rivals)} could each be the scores"
     if len(wanted.labels) > 1:
         return f"no column is named after a label ({listed(wanted.labels)}) or as a score"
     return "no column is named as a score (score, prob, y_pred) or holds probabilities"

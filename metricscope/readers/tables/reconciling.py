@@ -23,12 +23,17 @@ def reconcile(
     # One score for one of two classes, or for a class that the user picked, makes one label.
     single = {label for scores in models.values() if len(scores) == 1 for label in scores}
     is_two_class = len(marks) == 2 and truth.others is not None and not truth.has_lists
-    if len(single) == 1 and (is_two_class or "positive-label" in reading.guesses):
+    is_picked = "positive-label" in reading.guesses and (truth.is_choice or truth.has_lists)
+    if len(single) == 1 and (is_two_class or is_picked):
+        if not is_two_class and (unscored := [label for label in marks if label not in single]):
+            reading.note(f"Only {listed(single)} has scores; left out: {listed(unscored, 20)}.")
         marks = {label: marks[label] for label in single}
     if empty := [label for label in marks if not (marks[label] == 1).any()]:
         reading.note(
             f"No item truly has {listed(empty, 20)}, so AP and recall are undefined there."
         )
+    for name, scores in models.items():
+        _warn_of_hidden_positives(name, scores, marks, reading)
     completed = {name: _completed(name, each, marks, reading) for name, each in models.items()}
     _note_reversed(marks, completed, reading)
     return marks, completed
@@ -51,12 +56,24 @@ def _settle_extra_labels(
 
 def _completed(model: str, scores: Scores, marks: dict[str, Marks], reading: Reading) -> Scores:
     if lacking := [label for label in marks if label not in scores]:
-        reading.note(
+        reading.warn(
             f"{model} has no scores for {plural(len(lacking), 'label')}, left out of its figures: "
             f"{listed(lacking, 20)}."
         )
     blank = np.full(len(next(iter(marks.values()))) if lacking else 0, np.nan, dtype=np.float32)
     return {label: scores.get(label, blank) for label in marks}
+
+
+def _warn_of_hidden_positives(
+    model: str, scores: Scores, marks: dict[str, Marks], reading: Reading
+) -> None:
+    gaps = ((label, np.isnan(scores[label])) for label in marks if label in scores)
+    counts = {label: np.count_nonzero(marks[label][gap] == 1) for label, gap in gaps}
+    if hidden := [f"{label} ({count:,})" for label, count in counts.items() if count]:
+        reading.warn(
+            f"{model} has no score for some rows that truly have a label, so its recall leaves "
+            f"them out and may be too high: {listed(hidden, 4)}."
+        )
 
 
 def _note_reversed(marks: dict[str, Marks], models: dict[str, Scores], reading: Reading) -> None:

@@ -32,7 +32,8 @@ class Table:
     """Readers remove each column that they use, so what remains is metadata.
 
     `spread` holds the columns of a long table that vary within an item: by name, then by label.
-    Once joined to the truth, `rows` is 0 for an item that this table lacks.
+    Once joined to the truth, `rows` is 0 for an item that this table lacks. `model_column`
+    is what it was split by, if it is one model's part of a file.
     """
 
     file: str
@@ -41,6 +42,7 @@ class Table:
     rows: IntArray
     id: Column | None = None
     spread: dict[str, dict[str, Column]] = field(default_factory=dict)
+    model_column: str = ""
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
-from metricscope.errors import InputError
+from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed, plural
+from metricscope.readers.mapping import AS_READ, LABEL_MAP, choose_map
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
-from metricscope.readers.tables.column import Column, Marks
+from metricscope.readers.tables.column import TEXT, Column, Marks
 from metricscope.readers.tables.label_cells import (
     JOINER,
     memberships,
@@ -17,11 +19,12 @@ from metricscope.readers.tables.label_cells import (
     usual_spellings,
 )
 from metricscope.readers.tables.offers import Offers, looks_like_probability
+from metricscope.readers.tables.outputs import UNNAMED_LABEL, other_class
+from metricscope.readers.tables.relabelling import shared_map_is_for, without_shared_map
 from metricscope.readers.tables.table import Table
 from metricscope.readers.tables.truth_columns import choose_truth_columns, is_generic, label_name
 from metricscope.study.labels.study import UNKNOWN
 
-UNNAMED_LABEL = "positive"
 TRUTH_KINDS = ("binary", "classes", "lists", "long")
 
 
@@ -29,7 +32,8 @@ TRUTH_KINDS = ("binary", "classes", "lists", "long")
 class Truth:
     """`others` is the truth of a label that no cell names, where cells name labels.
 
-    `aliases` gives the label for a class number.
+    `aliases` gives the label for a class number, and `is_named_by_order` says that the names are
+    only those of a model's columns, in their order.
     """
 
     marks: dict[str, Marks]
@@ -37,6 +41,15 @@ class Truth:
     others: Marks | None = None
     has_lists: bool = False
     aliases: dict[str, str] = field(default_factory=dict)
+    is_named_by_order: bool = False
+
+    @cached_property
+    def is_choice(self) -> bool:
+        """Whether a row has one class of several; two opposite columns of yes and no do too."""
+        if self.others is not None:
+            return not self.has_lists
+        first, *others = self.marks.values()
+        return len(others) == 1 and bool(((first == 1) == (others[0] == 0)).all())
 
 
 def read_truth(table: Table, offers: Offers, names: list[str], reading: Reading) -> Truth:
@@ -191,7 +204,8 @@ def _with_names(truth: Truth, names: list[str], offers: Offers, reading: Reading
     labels = list(truth.marks)
     if len(labels) < 2 or not all(label.isascii() and label.isdigit() for label in labels):
         return truth
-    if not names and not any(map(offers.is_scored, labels)):
+    is_guessed = not names
+    if is_guessed and not any(map(offers.is_scored, labels)):
         scores = [column for column in offers.tables[0] if column.has_fractions]
         scores = [column for column in scores if column.in_unit_range] or scores
         names = [words.stem(column.name, words.SCORE | words.PREDICTION) for column in scores]
@@ -205,7 +219,51 @@ def _with_names(truth: Truth, names: list[str], offers: Offers, reading: Reading
             )
         return truth
     aliases = {str(number): name for number, name in enumerate(names, start)}
+    # A map for all sources is the truth's only if it starts with numbers whose names were guessed.
+    is_ours = is_guessed and shared_map_is_for(reading, {*aliases, AS_READ})
+    own = reading if is_ours else without_shared_map(reading)
+    chosen = choose_map(
+        own,
+        "truth",
+        title="The name of each class number in the truth",
+        guess=aliases,
+        among=names,
+        why="it is the order of the scores' columns" if is_guessed else "you gave the names",
+        file=truth.columns[0].file if truth.columns else "truth",
+    )
+    aliases = {number: name or number for number, name in chosen.items()}
+    if len(set(aliases.values())) < len(aliases):
+        cause = "two of the truth's class numbers have the same name"
+        raise InputError(f"--{LABEL_MAP}", cause, "Give each a name of its own.")
     pairs = listed(f"{number} is {name}" for number, name in aliases.items())
-    reading.note(f"The truth's labels are numbers, and were named in order: {pairs}.")
+    reading.note(f"The truth's labels are numbers, and were named: {pairs}.")
     marks = {aliases[str(n)]: each for n, each in zip(numbers, truth.marks.values(), strict=True)}
-    return replace(truth, marks=marks, aliases=aliases)
+    return replace(truth, marks=marks, aliases=aliases, is_named_by_order=is_guessed)
+
+
+def with_positive_class(truth: Truth, reading: Reading) -> Truth:
+    """A lone column of yes and no, turned round if the user makes "no" the positive class."""
+    if len(truth.marks) != 1 or truth.others is not None or not truth.columns:
+        return truth
+    ((label, marks),) = truth.marks.items()
+    yes, no = (_spelling(truth.columns[0], marks, mark) for mark in (1, 0))
+    # Any other value names one of a model's two classes, and is left for its reader.
+    said = words.plain(reading.choices.get("positive-label", ""))
+    is_no = said in words.NO | {words.plain(no)} and said != words.plain(label)
+    is_said = is_no or said in words.YES | {words.plain(yes), words.plain(label)}
+    if is_said:
+        reading.chosen("positive-label")
+    title, why = "The class that a high score stands for", "it is the truth's yes"
+    reading.guesses["positive-label"] = Guess(
+        "positive-label", title, no if is_no else yes, (yes, no), "your choice" if is_said else why
+    )
+    if not is_no:
+        return truth
+    turned = np.where(marks == UNKNOWN, marks, 1 - marks)
+    return replace(truth, marks={other_class(label): turned})
+
+
+def _spelling(column: Column, marks: Marks, mark: int) -> str:
+    at = int(np.argmax(marks == mark))
+    cell = column.cells[at : at + 1].cast(TEXT)[0].as_py() if marks[at] == mark else None
+    return str(mark) if cell is None else str(cell)

@@ -1,5 +1,7 @@
 """Which columns hold the truth."""
 
+import numpy as np
+
 from metricscope.formatting import listed
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
@@ -8,6 +10,8 @@ from metricscope.readers.tables.label_cells import labels_in, separator_in
 from metricscope.readers.tables.offers import Offers, looks_like_probability
 from metricscope.readers.tables.table import EACH_LABEL, Table, as_choice
 
+_MOST_COMPARED = 8
+_NAMES = words.SURE_TRUTH | words.LIKELY_TRUTH
 _DECORATION = words.TRUTH_AFFIX | {"id", "ids", "name", "names", "value", "list"}
 
 
@@ -60,7 +64,10 @@ def _guess(table: Table, offers: Offers) -> tuple[list[Column], str]:
     numbered = [column for column in table if _is_numbered(column, words.TRUTH_AFFIX)]
     if len(numbered) > 1 and not named and all(column in yes_no for column in numbered):
         return numbered, "they are numbered and hold only yes and no"
-    if paired := _paired(table, yes_no, named, offers):
+    paired = _paired(table, yes_no, named, offers)
+    if (paired or not named) and (mapped := _mapped(yes_no, paired, offers)):
+        return mapped, "you gave them scores"
+    if paired:
         return paired, "the predictions have columns of the same names"
     if len(named) == 1:
         return named, "of its name"
@@ -69,25 +76,30 @@ def _guess(table: Table, offers: Offers) -> tuple[list[Column], str]:
     return _by_content(table, yes_no, offers)
 
 
+def _mapped(yes_no: list[Column], paired: list[Column], offers: Offers) -> list[Column]:
+    """With the columns that the user's map names. Beside just one, the others stay labels too."""
+    labels = {column: label_name(column, offers) for column in yes_no}
+    said = offers.mapped(list(labels.values()))
+    found = [column for column in yes_no if column in paired or labels[column] in said]
+    if set(found) <= set(paired):
+        return []
+    return found if len(found) > 1 else yes_no
+
+
 def _named(table: Table) -> list[Column]:
-    """The columns whose names most strongly say truth."""
+    """The columns that are named as the truth. No name outranks another, unless it says so."""
     generic = [column for column in table if is_generic(column)]
     plausible = [column for column in generic if not column.has_fractions]
-    marked = [
+    named = [each for each in plausible if words.has(each.name, _NAMES)] or [
         column
         for column in table
         if words.has(column.name, words.SURE_TRUTH | {"label"})
         and not words.has(column.name, words.MODEL | words.ABOUT_MODEL)
         and not (column.has_fractions or _is_numbered(column, words.TRUTH_AFFIX))
     ]
-    for group in (
-        [column for column in plausible if words.has(column.name, words.SURE_TRUTH)],
-        [column for column in plausible if words.has(column.name, words.LIKELY_TRUTH - {"y"})],
-        [column for column in plausible if column.key == "y"],
-        marked,
-    ):
-        if group:
-            return [column for column in group if words.only(column.name, words.TRUTH)] or group
+    if named:
+        stated = [column for column in named if column in plausible and _is_stated(column)]
+        return _distinct(stated or [each for each in named if _has_few_values(each)] or named)
     # Beside `is_fraud`, a `category` is as likely to be metadata.
     rivals = [
         column
@@ -95,6 +107,36 @@ def _named(table: Table) -> list[Column]:
         if column.is_yes_no and column not in generic and not words.names_output(column.name)
     ]
     return generic if any(column.is_yes_no for column in plausible) or not rivals else []
+
+
+def _is_stated(column: Column) -> bool:
+    """`y_true` and `gold_label` can only be the truth, but `gold` may be a customer's tier."""
+    return words.has(column.name, words.SURE_TRUTH) and not words.only(
+        column.name, words.PERHAPS_TRUTH
+    )
+
+
+def _has_few_values(column: Column) -> bool:
+    """An `expected` amount or a `y` in pixels takes too many values to be a class."""
+    is_amount = column.looks_numeric and 2 * len(set(column.sample)) > max(len(column.sample), 20)
+    return bool(column.sample) and not is_amount
+
+
+def _distinct(columns: list[Column]) -> list[Column]:
+    """Of columns that say the same, as `label` and `label_name` do, the most plainly named."""
+    kept: list[Column] = []
+    for column in sorted(columns, key=lambda each: not words.only(each.name, words.TRUTH)):
+        if len(kept) > _MOST_COMPARED or not any(_say_the_same(column, each) for each in kept):
+            kept.append(column)
+    return kept
+
+
+def _say_the_same(first: Column, second: Column) -> bool:
+    if first.is_yes_no and second.is_yes_no:
+        return np.array_equal(first.marks(), second.marks())
+    # Cells are numbered as they are first met, so the same classes get the same numbers.
+    is_renamed = first.looks_numeric != second.looks_numeric or first.sample == second.sample
+    return is_renamed and np.array_equal(first.coded[1], second.coded[1])
 
 
 def _paired(

@@ -25,7 +25,10 @@ UNKNOWN = -1
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LabelStudy(Study):
-    """One array per label: truth is 1, 0 or UNKNOWN, and a missing score is NaN."""
+    """One array per label: truth is 1, 0 or UNKNOWN, and a missing score is NaN.
+
+    Where ids repeat, `id_numbers` gives the rows of each id one number, and they are one unit.
+    """
 
     kind: ClassVar[Kind] = "labels"
     nouns: ClassVar[Nouns] = Nouns("Labels and scores", "row", "example", counted="")
@@ -35,6 +38,7 @@ class LabelStudy(Study):
 
     truth: Mapping[str, NDArray[np.int8]]
     scores: Mapping[str, Mapping[str, FloatArray]]
+    id_numbers: IntArray | None = None
     _last_scored: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False)
     _last_evidence: Memo = field(default_factory=lambda: Memo(2), init=False, repr=False)
 
@@ -132,7 +136,16 @@ class LabelStudy(Study):
 
     @property
     def clustered(self) -> bool:
-        return self.group_column is not None
+        return self.groups() is not None
+
+    def groups(self) -> IntArray | None:
+        groups, ids = super().groups(), self.id_numbers
+        if groups is None or ids is None:
+            return ids if groups is None else groups
+        return self.remember("linked groups", lambda: _linked(groups, ids))
+
+    def hidden_positives(self, model: str, label: str) -> int:
+        return int(np.count_nonzero((self.truth[label] == 1) & np.isnan(self.scores[model][label])))
 
     def is_hard(self, model: str) -> bool:
         return self.remember(
@@ -177,3 +190,14 @@ class LabelStudy(Study):
             actual[has] = position
             is_unsure |= self.truth[label] == UNKNOWN
         return actual if len(self.labels) > 1 and ((actual >= 0) | is_unsure).all() else None
+
+
+def _linked(groups: IntArray, ids: IntArray) -> IntArray:
+    """Groups that share an id are one."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    count = int(groups.max()) + 1
+    size = count + int(ids.max()) + 1
+    links = coo_array((np.ones(len(ids), dtype=bool), (groups, count + ids)), shape=(size, size))
+    return np.asarray(connected_components(links, directed=False)[1][groups], dtype=np.int64)
