@@ -105,3 +105,27 @@ def patches(seed, classes=3, shape=(12, 16)):
 def disc(side=64, radius=20):
     rows, columns = np.ogrid[:side, :side]
     return np.hypot(rows - side / 2, columns - side / 2) <= radius
+
+
+def blobs(random, count, shape=(40, 40)):
+    """Up to nine discs that do not touch, numbered from 1."""
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    ids, cell = np.zeros(shape, dtype=np.int64), np.array(shape) / 3
+    for number, place in enumerate(random.permutation(9)[:count], start=1):
+        row, column = (np.array(divmod(place, 3)) + random.uniform(0.4, 0.6, 2)) * cell
+        ids[np.hypot(rows - row, columns - column) <= random.uniform(0.2, 0.33) * min(cell)] = (
+            number
+        )
+    return ids
+
+
+def run_table(masks, order="F", relative=False):
+    """Kaggle's runs of masks named a, b, c and so on."""
+    lines = ["ImageId,EncodedPixels"]
+    for k, mask in enumerate(masks):
+        edges = np.flatnonzero(np.diff(mask.ravel(order), prepend=False, append=False))
+        numbers = np.diff(edges, prepend=0)
+        if not relative:
+            numbers[::2] = edges[::2] + 1
+        lines.append(f"{chr(97 + k)},{' '.join(map(str, numbers))}")
+    return [file("runs.csv", "\n".join(lines))]

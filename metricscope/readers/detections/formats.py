@@ -64,7 +64,7 @@ def read_annotations(
         return read_kaggle(_one(chosen, reading, source), reading, source)
     if format == YOLO:
         return read_yolo(chosen, reading, source, fit)
-    return read_voc(chosen, reading) if format == VOC else read_labelme(chosen, reading)
+    return read_voc(chosen, reading) if format == VOC else read_labelme(chosen, reading, source)
 
 
 def _by_format(files: Files) -> dict[str, Files]:

@@ -116,8 +116,8 @@ def checked_rle(file_name: str, rle: dict[str, Any]) -> Rle:
     return checked
 
 
-def parse_runs(text: str) -> Runs | None:
-    """Pairs of first pixel (from 1) and length, in any order; None for an empty mask."""
+def parse_runs(text: str) -> IntArray | None:
+    """Pairs of start and length, as they are written; None for an empty mask."""
     words = text.strip("[]() ").replace(",", " ").split()
     if " ".join(words).lower() in (*_BLANKS, "-1"):
         return None
@@ -129,16 +129,7 @@ def parse_runs(text: str) -> Runs | None:
         raise ValueError("a run has a start but no length")
     if values.min() < 0 or values.max() > MAX_PIXELS:
         raise ValueError("a run's start or length is negative or larger than any image")
-    pairs = values.reshape(-1, 2)[values[1::2] > 0]
-    if not len(pairs):
-        return None
-    if pairs[:, 0].min() == 0:
-        raise ValueError("a run starts at 0, but pixels are numbered from 1")
-    pairs = pairs[np.argsort(pairs[:, 0])]
-    starts = pairs[:, 0] - 1
-    ends = np.maximum.accumulate(starts + pairs[:, 1])
-    apart = starts[1:] > ends[:-1]
-    return Runs(starts[np.append(True, apart)], ends[np.append(apart, True)])
+    return values.reshape(-1, 2) if values[1::2].any() else None
 
 
 def rle_at(shape: Outline | Runs, size: Size, scale: Sequence[float]) -> Rle:

@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
-import numpy as np
-
+from metrics_core.arrays import IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers.detections.annotations import Annotations, Entry, Page, from_pages
 from metricscope.readers.detections.geometry import Runs, confidence, parse_runs, stated_size
+from metricscope.readers.detections.run_order import are_relative, choose_direction, runs_of
 from metricscope.readers.detections.text import as_name, head
 from metricscope.readers.files import InputFile
 from metricscope.readers.reading import Reading
@@ -31,7 +33,13 @@ _COLUMNS = {
 _VAGUE_RUN_COLUMNS = ("annotation", "segmentation", "encoding", "predicted", "pixels", "mask")
 _LOOKS_LIKE_RUNS = re.compile(r"(?<![^,;\t|\"])\d+ \d+(?: \d+ \d+){2}")
 _NO_BOX = (math.nan,) * 4
-_BY_COLUMNS, _BY_ROWS = "columns", "rows"
+
+
+class _Row(NamedTuple):
+    page: Page
+    label: str
+    pairs: IntArray
+    score: float
 
 
 def is_kaggle(file: InputFile) -> bool:
@@ -53,23 +61,27 @@ def read_kaggle(file: InputFile, reading: Reading, source: str) -> Annotations:
     cells = table[list(columns.values())].astype(object)
     class_in_id = _plain(columns["id"]) in _ID_AND_CLASS
     pages: dict[str, Page] = {}
+    rows: dict[int, _Row] = {}
     for index, values in enumerate(cells.where(cells.notna(), None).to_numpy().tolist(), 1):
-        try:
-            _add_row(pages, file, dict(zip(columns, values, strict=True)), class_in_id)
-        except ValueError as error:
-            fix = "Correct that row, or export the file again."
-            raise InputError(file.name, str(error), fix, f"data row {index:,}") from error
-    order = reading.choose(
-        "rle-order",
-        title="Direction of the runs",
-        guess=_likely_order(list(pages.values())),
-        among=(_BY_COLUMNS, _BY_ROWS),
-        why="most Kaggle files run down the columns, unless the runs' spacing says otherwise",
-        source=source,
-        file=file.name,
-    )
-    placed = [_placed(file, page, order == _BY_ROWS) for page in pages.values()]
-    return from_pages(KAGGLE, file.name, placed)
+        with _at_row(file, index):
+            if row := _row(pages, file, dict(zip(columns, values, strict=True)), class_in_id):
+                rows[index] = row
+    relative = are_relative([row.pairs for row in rows.values()], reading, source, file.name)
+    for index, (page, label, pairs, score) in rows.items():
+        with _at_row(file, index):
+            page.entries.append(Entry(label, _NO_BOX, runs_of(pairs, relative), score))
+    sized = [(e.outline, page.size) for page in pages.values() for e in page.entries if page.size]
+    by_rows = choose_direction(sized, relative, reading, source, file.name)
+    return from_pages(KAGGLE, file.name, [_placed(file, page, by_rows) for page in pages.values()])
+
+
+@contextmanager
+def _at_row(file: InputFile, index: int) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        fix = "Correct that row, or export the file again."
+        raise InputError(file.name, str(error), fix, f"data row {index:,}") from error
 
 
 def _plain(header: str) -> str:
@@ -92,9 +104,10 @@ def _roles(file: InputFile, headers: list[str]) -> dict[str, str]:
     return {role: matches[0] for role, matches in found.items() if matches}
 
 
-def _add_row(
+def _row(
     pages: dict[str, Page], file: InputFile, row: dict[str, object], class_in_id: bool
-) -> None:
+) -> _Row | None:
+    """None if its mask is empty. Its image is added to `pages` either way."""
     name, label = as_name(row["id"], "the image's id"), row.get("class", FOREGROUND)
     if class_in_id:
         name, _, label = name.rpartition("_")
@@ -102,22 +115,9 @@ def _add_row(
     page = pages.setdefault(as_name(name, "the image's id"), Page(name, size, []))
     if size not in (None, page.size):
         raise ValueError(f"{name} has another size than in an earlier row")
-    if runs := parse_runs(str(row["runs"] or "")):
-        score = confidence(row.get("score"))
-        page.entries.append(Entry(as_name(label, "the class"), _NO_BOX, runs, score))
-
-
-def _likely_order(pages: list[Page]) -> str:
-    """An object's runs start about one column apart, or one row if they run along the rows."""
-    like_rows = like_columns = 0
-    for page in pages:
-        width, height = page.size or (0, 0)
-        for entry in page.entries if width != height else ():
-            assert isinstance(entry.outline, Runs)
-            gaps = np.diff(entry.outline.starts)
-            like_rows += int(np.count_nonzero(gaps == width))
-            like_columns += int(np.count_nonzero(gaps == height))
-    return _BY_ROWS if like_rows > 10 + 5 * like_columns else _BY_COLUMNS
+    if (pairs := parse_runs(str(row["runs"] or ""))) is None:
+        return None
+    return _Row(page, as_name(label, "the class"), pairs, confidence(row.get("score")))
 
 
 def _placed(file: InputFile, page: Page, by_rows: bool) -> Page:

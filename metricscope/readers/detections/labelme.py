@@ -3,6 +3,8 @@
 import base64
 import math
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
 from metricscope.readers.detections.annotations import Annotations, Entry, Page, read_pages
 from metricscope.readers.detections.geometry import (
+    Runs,
     checked_polygons,
     confidence,
     number,
@@ -33,12 +36,13 @@ from metricscope.study.detections.outlines import (
 )
 
 LABELME = "LabelMe"
+IGNORE, BACKGROUND = _NOT_CLASSES = ("__ignore__", "_background_")
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")
 _CIRCLE = np.exp(2j * np.pi * np.arange(128) / 128)
 LabelmeShape = dict[str, Any]
 
 
-def read_labelme(files: Files, reading: Reading) -> Annotations:
+def read_labelme(files: Files, reading: Reading, source: str) -> Annotations:
     skipped: Counter[str] = Counter()
     found = read_pages(LABELME, files, lambda file: _page(file, skipped), reading)
     if skipped:
@@ -46,7 +50,30 @@ def read_labelme(files: Files, reading: Reading) -> Annotations:
             f"Left out {plural(skipped.total(), 'LabelMe shape')} with no area (points and lines) "
             f"in {listed(skipped)}."
         )
-    return found
+    return _ignored_as_crowds(found, source, reading) if IGNORE in found.classes else found
+
+
+def _ignored_as_crowds(found: Annotations, source: str, reading: Reading) -> Annotations:
+    """In the truth, a region to ignore is a crowd of every class. In a prediction it is nothing."""
+    ignore = found.classes.index(IGNORE)
+    classes = [name for name in found.classes if name != IGNORE]
+    marks = found.label == ignore
+    copies = len(classes) if source == "truth" else 0
+    reading.note(f"In {source}, {plural(int(marks.sum()), f'{IGNORE} region')} left pixels out.")
+    rows = np.repeat(np.arange(len(marks)), np.where(marks, copies, 1))
+    label = (found.label - (found.label > ignore))[rows]
+    label[marks[rows]] = np.tile(np.arange(copies), marks.sum())
+    return replace(
+        found,
+        classes=classes,
+        image=found.image[rows],
+        label=label,
+        boxes=found.boxes[rows],
+        outlines=[found.outlines[row] for row in rows.tolist()],
+        scores=None if found.scores is None else found.scores[rows],
+        crowd=marks[rows],
+        difficult=found.difficult[rows],
+    )
 
 
 def _page(file: InputFile, skipped: Counter[str]) -> Page:
@@ -55,7 +82,8 @@ def _page(file: InputFile, skipped: Counter[str]) -> Page:
     if not isinstance(shapes, list) or not all(isinstance(shape, dict) for shape in shapes):
         raise InputError(file.name, "has no list of shapes", "Save it again from LabelMe.")
     place = "image size"
-    groups: dict[object, list[Entry]] = {}
+    erases = any(shape.get("label") in _NOT_CLASSES for shape in shapes)
+    drawn: list[tuple[object, Entry]] = []
     try:
         size = stated_size(file.name, document.get("imageWidth"), document.get("imageHeight"))
         for index, shape in enumerate(shapes, 1):
@@ -65,10 +93,45 @@ def _page(file: InputFile, skipped: Counter[str]) -> Page:
                 continue
             group = shape.get("group_id")
             key = index if group is None else (entry.label, str(group))
-            groups.setdefault(key, []).append(entry)
+            if erases:
+                drawn = list(_painted_over(drawn, entry, size))
+            if entry.label != BACKGROUND:
+                drawn.append((key, entry))
     except ValueError as error:
         raise InputError(file.name, str(error), "Correct it in LabelMe.", place) from error
+    groups: dict[object, list[Entry]] = {}
+    for owner, part in drawn:
+        groups.setdefault(owner, []).append(part)
     return Page(file.name, size, [_joined(parts, size) for parts in groups.values()])
+
+
+def _painted_over(
+    drawn: list[tuple[object, Entry]], top: Entry, size: Size | None
+) -> Iterator[tuple[object, Entry]]:
+    """LabelMe paints in order: what is not a class erases a shape, or is erased by one."""
+    for key, entry in drawn:
+        if {entry.label, top.label}.isdisjoint(_NOT_CLASSES) or not _touch(entry.box, top.box):
+            yield key, entry
+            continue
+        if size is None:
+            raise ValueError(f"{IGNORE} and {BACKGROUND} need imageWidth and imageHeight")
+        under, over = (to_pixels(to_rle(_outline(each), size)) for each in (entry, top))
+        if not (under & over).any():
+            yield key, entry
+        elif (left := under & ~over).any():
+            rle = from_pixels(left)
+            yield key, entry._replace(box=bounding_box(rle), outline=rle)
+
+
+def _touch(box: Sequence[float], other: Sequence[float]) -> bool:
+    return all(
+        box[k] <= other[k] + other[k + 2] and other[k] <= box[k] + box[k + 2] for k in (0, 1)
+    )
+
+
+def _outline(entry: Entry) -> Outline:
+    assert not isinstance(entry.outline, Runs)
+    return entry.outline or box_polygons(np.array(entry.box))
 
 
 def _entry(file: InputFile, shape: LabelmeShape, size: Size | None) -> Entry | None:
@@ -119,7 +182,7 @@ def _joined(parts: list[Entry], size: Size | None) -> Entry:
     """Shapes that share a label and a group are one object."""
     if len(parts) == 1:
         return parts[0]
-    outlines: list[Any] = [part.outline or box_polygons(np.array(part.box)) for part in parts]
+    outlines: list[Any] = [_outline(part) for part in parts]
     outline: Outline
     if size and any(isinstance(each, dict) for each in outlines):
         outline = from_pixels(np.any([to_pixels(to_rle(each, size)) for each in outlines], axis=0))

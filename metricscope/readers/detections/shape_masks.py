@@ -1,8 +1,8 @@
 """Annotations as masks, drawn one image at a time."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from metricscope.readers.detections.geometry import Runs, number, rle_at
 from metricscope.readers.detections.kaggle import KAGGLE
 from metricscope.readers.detections.labelme import LABELME
 from metricscope.readers.detections.naming import Named, read_named
+from metricscope.readers.detections.run_order import ORDER, choose_direction, is_relative
 from metricscope.readers.files import Files
 from metricscope.readers.reading import Reading
 from metricscope.study.detections.outlines import Outline, Rle, Size, box_polygons, to_pixels
@@ -33,17 +34,19 @@ class ShapeImage:
     """One image's shapes by class. Asked for at another size than its own, it is stretched.
 
     With `split`, a connectivity, the shapes are whole masks whose separate parts are the objects.
+    With `void`, every class has the same crowds, whose pixels count for no class at all.
     """
 
     name: str
     size: Size | None
     normalised: bool = False
     split: int | None = None
+    void: bool = False
     objects: Shapes = field(default_factory=dict)
     crowds: Shapes = field(default_factory=dict)
 
     def digest(self) -> str:
-        digest = hashlib.sha256(repr((self.size, self.normalised, self.split)).encode())
+        digest = hashlib.sha256(repr((self.size, self.normalised, self.split, self.void)).encode())
         for role, shapes in enumerate((self.objects, self.crowds)):
             for name, members in sorted(shapes.items()):
                 digest.update(repr((role, name, [_plain(shape) for shape in members])).encode())
@@ -112,6 +115,9 @@ class _ShapeLayers(Layers):
         return merged if merged is not None and merged.any() else None
 
     def ignored(self, label: str | None = None) -> BoolArray | None:
+        if self.image.void:
+            marked = next(iter(self.image.crowds), None)
+            return None if label or marked is None else self.image.crowd(marked, self.size)
         if label is None:
             return None
         found = (self.image.crowd(name, self.size) for name in self._classes(label))
@@ -145,6 +151,28 @@ class ShapeMasks:
     images: dict[str, ShapeImage]
     read: Named
 
+    @property
+    def awaits_sizes(self) -> bool:
+        return any(isinstance(shape, Runs) for shape in self.read.annotations.outlines)
+
+    def turn_runs(self, extents: Mapping[str, Extent], reading: Reading) -> None:
+        """Choose the direction of the runs again, now that some images' sizes are known."""
+        sized = [
+            (shape, (width, height))
+            for name, (height, width) in extents.items()
+            for members in self.images[name].objects.values()
+            for shape in members
+        ]
+        source, file = self.read.source, self.read.annotations.origin
+        relative = is_relative(str(reading.guesses[f"{ORDER}:{source}"].value))
+        if not choose_direction(sized, relative, reading, source, file):
+            return
+        for image in self.images.values():
+            for members in image.objects.values():
+                members[:] = [
+                    replace(s, by_rows=True) if isinstance(s, Runs) else s for s in members
+                ]
+
 
 def read_shape_masks(
     files: Files, reading: Reading, source: str, truth: ShapeMasks | None = None, names: Files = ()
@@ -156,7 +184,7 @@ def read_shape_masks(
         reading.note(f"In {source}, {plural(boxes, 'object')} had only a box, which was filled in.")
     split = _connectivity(found, reading, source)
     images = [
-        ShapeImage(name, size, found.normalised, split)
+        ShapeImage(name, size, found.normalised, split, found.format == LABELME)
         for name, size in zip(found.images, found.sizes, strict=True)
     ]
     for row in _confident_rows(found, reading, source):
@@ -198,7 +226,7 @@ def _connectivity(found: Annotations, reading: Reading, source: str) -> int | No
     repeats = len(np.unique(groups)) < len(groups)
     rows = reading.choose(
         "rle-rows",
-        title="What a row holds",
+        title="What a row of runs holds",
         guess="objects" if repeats else "masks",
         among=("objects", "masks"),
         why=f"{'some images have' if repeats else 'no image has'} several rows of one class",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -14,30 +14,14 @@ from metricscope.readers import limits
 from metricscope.readers.files import InputFile
 from metricscope.readers.formats import PILLOW_KINDS, refuse_unread
 from metricscope.readers.images import arrays
+from metricscope.readers.images.raster import Raster, full_palette, upright
+from metricscope.readers.images.tiff import TIFF_MAGIC, read_tiff
 
 Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
 _PILLOW_FORMATS = sorted(set(PILLOW_KINDS.values()), key=lambda kind: (kind != "PNG", kind))
 
-_TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_TIFF_JPEG = {6, 7, 33007, 34892}
 _PNG_DEPTH_AT = 24
 _PLAIN_MODES = {"1", "L", "LA", "P", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N"}
-
-
-@dataclass(frozen=True, eq=False)
-class Raster:
-    """Upright pixels: height x width, or with a third axis.
-
-    `channels` says that the third axis is last and is grey + alpha, RGB or RGBA. Otherwise it
-    may be first or last, and only the caller can tell class scores from a volume. With a
-    `palette` (entries x 3), `values` are its indices. Grey of 2 or 4 `bits` is stretched to 0-255.
-    """
-
-    values: NDArray[Any]
-    channels: bool = False
-    palette: NDArray[np.uint8] | None = None
-    lossy: bool = False
-    bits: int | None = None
 
 
 def read_raster(file: InputFile, array: str | None = None) -> Raster:
@@ -47,8 +31,8 @@ def read_raster(file: InputFile, array: str | None = None) -> Raster:
             raster = _from_array(arrays.read_npy(file.name, stream))
         elif head.startswith(arrays.NPZ_MAGIC):
             raster = _from_array(arrays.read_npz(file.name, stream, array))
-        elif head.startswith(_TIFF_MAGIC):
-            raster = _read_tiff(file.name, stream)
+        elif head.startswith(TIFF_MAGIC):
+            raster = read_tiff(file.name, stream) or _read_with_pillow(file.name, stream, b"")
         else:
             raster = _read_with_pillow(file.name, stream, head)
     native = raster.values.dtype.newbyteorder("=")
@@ -64,7 +48,7 @@ def array_names(file: InputFile) -> list[str]:
 def image_size(file: InputFile) -> tuple[int, int]:
     """Width and height once upright, from the header alone for the usual photo formats."""
     with _decoding(file) as (stream, head):
-        if not head.startswith((arrays.NPY_MAGIC, arrays.NPZ_MAGIC, *_TIFF_MAGIC)):
+        if not head.startswith((arrays.NPY_MAGIC, arrays.NPZ_MAGIC, *TIFF_MAGIC)):
             image = _open(file.name, stream)
             return (image.height, image.width) if _orientation(image) > 4 else image.size
     height, width = read_photo(file).shape[:2]
@@ -149,14 +133,6 @@ def _orientation(image: Image.Image) -> int:
     return turn if isinstance(turn, int) and 1 <= turn <= 8 else 1
 
 
-def _upright(values: NDArray[Any], orientation: int) -> NDArray[Any]:
-    if orientation in (5, 6, 7, 8):
-        values = values.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
-        values = values[:, ::-1]
-    return values[::-1] if orientation in (3, 4, 7, 8) else values
-
-
 def _read_with_pillow(name: str, stream: BinaryIO, head: bytes) -> Raster:
     image = _open(name, stream)
     kind, bits, orientation = image.format, None, _orientation(image)
@@ -165,6 +141,7 @@ def _read_with_pillow(name: str, stream: BinaryIO, head: bytes) -> Raster:
     if kind == "PNG":
         image.verify()  # Decoding alone skips the checksums, so damage could pass for pixels.
         image, bits = _open(name, stream), head[_PNG_DEPTH_AT]
+    maximum, clear = _stated_maximum(image), image.info.get("transparency")
     if bits == 16 and len(image.getbands()) > 1:
         import imagecodecs  # Pillow keeps only the high byte of 16-bit colour.
 
@@ -175,53 +152,31 @@ def _read_with_pillow(name: str, stream: BinaryIO, head: bytes) -> Raster:
         values = np.asarray(image.convert("L") if image.mode == "1" else image)
         values = values.astype(np.uint16) if (kind, image.mode) == ("PPM", "I") else values
     stream.seek(0)
+    shallow = bits if image.mode == "L" and bits in (2, 4) else None
+    keyed = clear is not None and image.mode != "P" and values.shape[2:] in ((), (3,))
+    if clear and shallow:
+        clear *= 255 // ((1 << shallow) - 1)
     return Raster(
-        _upright(values, orientation),
+        upright(values, orientation),
         channels=values.ndim == 3,
-        palette=_full_palette(image.getpalette() or []) if image.mode == "P" else None,
+        palette=full_palette(image.getpalette() or []) if image.mode == "P" else None,
         lossy=kind in ("JPEG", "MPO", "AVIF") or (kind == "WEBP" and b"VP8 " in stream.read(64)),
-        bits=bits if image.mode == "L" and bits in (2, 4) else None,
+        bits=shallow,
+        maximum=maximum,
+        opacity=_opacity(clear) if clear is not None and image.mode == "P" else None,
+        transparent=clear if keyed and values.dtype.kind == "u" else None,
     )
 
 
-def _full_palette(entries: Any) -> NDArray[np.uint8]:
-    given = np.asarray(entries, dtype=np.uint8).reshape(-1, 3)
-    return np.pad(given, ((0, max(0, 256 - len(given))), (0, 0)))
+def _stated_maximum(image: Image.Image) -> int | None:
+    """A PGM's greatest value, where Pillow is about to stretch it to white."""
+    tiles: Any = getattr(image, "tile", ())
+    if image.format != "PPM" or image.mode not in ("L", "I") or tiles[0].codec_name == "raw":
+        return None
+    return int(tiles[0].args[-1])
 
 
-def _read_tiff(name: str, stream: BinaryIO) -> Raster:
-    import tifffile
-
-    with tifffile.TiffFile(stream, name="image.tif", _multifile=False) as tiff:
-        series = tiff.series[0]
-        page = series.keyframe
-        arrays.check_numeric(name, series.dtype)
-        shape = arrays.check_shape(name, series.shape)
-        if page.is_tiled:
-            limits.check_pixels(name, page.tilewidth, page.tilelength, page.tiledepth)
-        alike = sum(other.shape == series.shape for other in tiff.series)
-        if alike > 1 or (len(shape) == 3 and set(series.axes) & set("ZT")):
-            raise arrays.volume_error(name, (alike, *shape) if alike > 1 else shape)
-        photometric = tifffile.PHOTOMETRIC
-        if page.photometric in (photometric.SEPARATED, photometric.CIELAB):
-            return _read_with_pillow(name, stream, b"")
-        values = series.asarray(maxworkers=1).reshape(shape)
-        # tifffile and ImageJ use white-is-zero only for display: the stored values are the data.
-        inverted = page.photometric == photometric.MINISWHITE
-        if inverted and values.dtype.kind in "bu" and not (tiff.is_shaped or tiff.is_imagej):
-            values = ~values if values.dtype == bool else (2**page.bitspersample - 1) - values
-        samples = len(shape) == 3 and "S" in series.axes
-        if samples and series.axes.endswith("SYX"):
-            values = np.moveaxis(values, 0, -1)
-        if samples or values.ndim == 2:
-            values = _upright(values, page.tags.valueof("Orientation", 1))
-        palette = None
-        if page.photometric == photometric.PALETTE and page.colormap is not None:
-            deep = page.colormap.max() > 255
-            palette = _full_palette(page.colormap.T >> (8 if deep else 0))
-        return Raster(
-            values,
-            channels=samples and values.dtype.kind == "u" and values.shape[-1] <= 4,
-            palette=palette,
-            lossy=page.compression in _TIFF_JPEG,
-        )
+def _opacity(transparency: int | bytes) -> NDArray[np.uint8]:
+    """Pillow gives the one transparent index, or the alphas of the first entries."""
+    alphas = transparency if isinstance(transparency, bytes) else b"\xff" * transparency + b"\0"
+    return np.frombuffer(alphas.ljust(256, b"\xff")[:256], np.uint8)

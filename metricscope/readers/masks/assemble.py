@@ -13,6 +13,7 @@ from metricscope.readers.images.decode import image_size, photo_at
 from metricscope.readers.images.pairing import image_ids
 from metricscope.readers.masks.classes import Classes, background_last
 from metricscope.readers.masks.plan import Plan
+from metricscope.readers.masks.sources import tell_of
 from metricscope.readers.masks.survey import spread
 from metricscope.readers.reading import Reading
 from metricscope.study.base import ClassConfusion
@@ -28,8 +29,14 @@ _PHOTOS_CHECKED = 100
 
 
 def assemble(
-    runner: Runner, plan: Plan, found: Pass, photos: Sequence[InputFile | None], reading: Reading
+    runner: Runner,
+    plan: Plan,
+    found: Pass,
+    photos: Sequence[InputFile | None],
+    images: int,
+    reading: Reading,
 ) -> MaskStudy:
+    """The truth has this many `images`, predicted or not."""
     models = {model: found.models[model] for model in plan.rubrics}
     for model, result in models.items():
         _note_changes(model, result, runner, reading)
@@ -59,6 +66,7 @@ def assemble(
         meta=pd.DataFrame(index=range(len(ids))),
         rules=reading.object_rules(),
         results=results,
+        unpredicted=images - len(kept),
         pixels=Loader(runner, plan.rubrics, kept, measured, shown, reading.scheduler),
     )
     _note_empty_truth(study, reading)
@@ -90,13 +98,13 @@ def _note_changes(model: str, result: ModelPass, runner: Runner, reading: Readin
     if not result.tallies.known.any():
         raise errors[0]
     if errors:
-        files = listed((error.file for error in errors), 50)
-        reading.note(f"Left out {plural(len(errors), 'unusable image')} for {model}: {files}.")
+        what = f"Left out {plural(len(errors), 'unusable image')} for {model}"
+        tell_of([error.file for error in errors], what, True, reading)
     for error in errors[:_ERRORS_EXPLAINED]:
         reading.note(str(error))
     if result.resized:
         names = listed(runner.cases[case].predictions[model].name for case in result.resized)
-        reading.note(
+        reading.warn(
             f"Resized {plural(len(result.resized), 'prediction')} of {model} to the truth's size, "
             f"ids and classes by the nearest pixel and scores bilinearly: {names}."
         )

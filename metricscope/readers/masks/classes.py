@@ -17,12 +17,22 @@ _ADD_LEGEND = "Add a legend that gives each class's name, id and colour (--names
 
 @dataclass(frozen=True)
 class Classes:
-    """`ids` are those of the truth and the legend; None if the truth's colours have none."""
+    """`ids` are those of the truth and the legend; None if the truth's colours have none.
+
+    `drawn` are the classes of the truth's shapes or colours, whether or not they have an id.
+    """
 
     by_id: dict[int, str]
     by_colour: dict[int, str]
     ids: frozenset[int] | None
     colours_known: bool
+    drawn: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        """Every class of the truth or the legend."""
+        named = {*map(self.name, self.ids or ()), *self.by_colour.values()}
+        return self.ordered(named.union(self.drawn))
 
     def name(self, class_id: int) -> str:
         return self.by_id.get(class_id, str(class_id))
@@ -41,8 +51,8 @@ class Classes:
             raise InputError(survey.name, "has class ids where the truth has colours", _ADD_LEGEND)
         return self.by_colour if survey.colours else self.by_id
 
-    def planes(self, survey: Survey, count: int) -> tuple[dict[int, str], bool]:
-        """The class of each plane of a stack, and whether the background has no plane."""
+    def planes(self, survey: Survey, count: int) -> dict[int, str]:
+        """The class of each plane of a stack."""
         if self.ids is None:
             raise InputError(survey.name, "has planes where the truth has colours", _ADD_LEGEND)
         ids = sorted(self.ids)
@@ -59,7 +69,7 @@ class Classes:
                 f"has {count} planes, which do not fit the truth's classes ({listed(ids)})",
                 "Save one plane for each class, in the order of their ids.",
             )
-        return dict(enumerate(map(self.name, order))), 0 in self.ids and 0 not in order
+        return dict(enumerate(map(self.name, order)))
 
     def ordered(self, names: set[str]) -> list[str]:
         """By id or as in the legend."""
@@ -75,7 +85,8 @@ def of_masks(truth: Survey, ignore: int | None, legend: Legend | None, reading: 
     if truth.colours:
         _note_names(legend, {truth.text(v): by_colour.get(v) for v in sorted(values)}, reading)
         by_id = legend.by_id(0) if legend and by_colour else {}
-        return Classes(by_id, by_colour, frozenset(by_id) or None, colours_known=True)
+        drawn = tuple(by_colour.get(value) or truth.text(value) for value in values)
+        return Classes(by_id, by_colour, frozenset(by_id) or None, colours_known=True, drawn=drawn)
     ids = {value // truth.step for value in values}
     by_id = legend.by_id(max(ids, default=0)) if legend else {}
     colours = truth.palette or {value: value * GREY_TO_COLOUR for value in values}
@@ -95,7 +106,7 @@ def of_shapes(names: tuple[str, ...], legend: Legend | None) -> Classes:
     by_id = legend.by_id(len(names)) if legend else dict(enumerate(names, start=1))
     by_id = {0: BACKGROUND} | by_id
     by_colour = legend.by_colour if legend else {}
-    return Classes(by_id, {0: by_id[0]} | by_colour, frozenset(by_id), bool(by_colour))
+    return Classes(by_id, {0: by_id[0]} | by_colour, frozenset(by_id), bool(by_colour), names)
 
 
 def background_last(labels: list[str]) -> list[str]:

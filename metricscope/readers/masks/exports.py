@@ -1,12 +1,15 @@
 """Exported data sets, which keep other pictures among their masks."""
 
 from metricscope.formatting import listed, plural
-from metricscope.readers.files import Files, InputFile
+from metricscope.readers.files import Files
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.reading import Reading
 
 _JPEG = (".jpg", ".jpeg")
-_VOC_CLASSES, _VOC_OBJECTS = "SegmentationClass", "SegmentationObject"
+_LAYERS = ("SegmentationClass", "SegmentationObject")
+# The first that exists is read.
+_MASK_FOLDERS = tuple(layer + copy for layer in _LAYERS for copy in ("", "PNG", "Npy"))
+_PICTURE_FOLDERS = tuple(f"{layer}Visualization" for layer in _LAYERS)
 
 
 def masks_and_photos(source: str, pictures: Files, reading: Reading) -> tuple[Files, Files]:
@@ -25,17 +28,13 @@ def masks_and_photos(source: str, pictures: Files, reading: Reading) -> tuple[Fi
 
 
 def _one_voc_folder(source: str, pictures: Files, reading: Reading) -> Files:
-    """Pascal VOC and CVAT save every mask twice: by class and by object."""
-    if not all(
-        any(_is_in(file, each) for file in pictures) for each in (_VOC_CLASSES, _VOC_OBJECTS)
-    ):
+    """Pascal VOC, CVAT and LabelMe save every mask several times, and pictures of it."""
+    folders = {folder for file in pictures for folder in file.name.split("/")[:-1]}
+    found = [folder for folder in (*_MASK_FOLDERS, *_PICTURE_FOLDERS) if folder in folders]
+    if len(found) < 2 or found[0] not in _MASK_FOLDERS:
         return pictures
     reading.note(
-        f"The masks of {source} were read from {_VOC_CLASSES}. "
-        f"To use {_VOC_OBJECTS}, give that folder alone."
+        f"The masks of {source} were read from {found[0]}, not {listed(found[1:])}. "
+        "To use another folder, give it alone."
     )
-    return tuple(file for file in pictures if not _is_in(file, _VOC_OBJECTS))
-
-
-def _is_in(file: InputFile, folder: str) -> bool:
-    return folder in file.name.split("/")
+    return tuple(file for file in pictures if not set(found[1:]) & set(file.name.split("/")))

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from metrics_core.grid import full_scale
 from metricscope.formatting import listed
 from metricscope.readers.masks.survey import FEW_VALUES, Survey
+from metricscope.readers.masks.transparency import VOID
 
 TRUTH_KINDS = ("binary", "instances", "classes", "soft")
-VOID = 255
+CUT_AT_HALF = "cut it at half"
 VOC_VOID_COLOUR = 0xE0E0C0
 _WHITES = frozenset({1, 255, 65535})
 
@@ -28,7 +30,7 @@ def alone(survey: Survey, *, is_truth: bool) -> Verdict:
         return Verdict(
             None,
             "holds fractions, but truth is never scores. Check that truth and prediction are not "
-            "swapped; soft cuts it at one half",
+            f"swapped, or choose soft to {CUT_AT_HALF}",
         )
     if survey.fractions:
         return Verdict("scores", "they are floats with fractions")
@@ -36,6 +38,8 @@ def alone(survey: Survey, *, is_truth: bool) -> Verdict:
         return Verdict("binary", f"they hold only {_shown(survey)}")
     if mixes_whites(survey):
         return Verdict("binary", f"each mask has two values, though the set has {_shown(survey)}")
+    if is_truth and survey.anti_aliased:
+        return Verdict(None, f"has smoothed (anti-aliased) edges. Choose soft to {CUT_AT_HALF}")
     if survey.few and void_of(survey) in survey.values:
         return Verdict("classes", f"they hold a few values ({_shown(survey)})")
     if survey.few and survey.shared:
@@ -113,14 +117,15 @@ def against_classes(survey: Survey, own: Verdict, truth: Survey | None) -> Verdi
     return Verdict(None, f"looks like {own.kind} ({own.why}), but the truth has classes")
 
 
-def against_one_label(survey: Survey, own: Verdict) -> Verdict:
+def against_one_label(survey: Survey, own: Verdict, truth_has_ids: bool) -> Verdict:
     """A prediction's kind when the truth has no classes."""
     if own.chosen or own.kind != "classes":
         return own
     if len(survey.values - {ignored_by_default(survey, "classes")}) <= 2:
         return Verdict("binary", f"they hold {_shown(survey)}")
-    greys = not survey.coloured and max(survey.values) > FEW_VALUES
-    if survey.one_region_each and not (greys and survey.few):
+    darkest_score = (full_scale(survey.profiles[0].dtype) or 255) // 255 * FEW_VALUES
+    greys = not survey.coloured and max(survey.values) > max(darkest_score, FEW_VALUES)
+    if survey.one_region_each and (truth_has_ids or not (greys and survey.few)):
         return Verdict("instances", "each value forms about one region")
     if greys:
         return Verdict(
@@ -149,7 +154,7 @@ def _lossy(survey: Survey, is_truth: bool) -> Verdict:
         return Verdict(
             None,
             "has greys and was saved as JPEG or the like, which changes values. "
-            "Save it as PNG; soft cuts it at mid-grey",
+            f"Save it as PNG, or choose soft to {CUT_AT_HALF}",
         )
     return Verdict("scores", "they are JPEG or the like, with many greys")
 

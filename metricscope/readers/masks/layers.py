@@ -1,12 +1,13 @@
 """A mask's file, read by its decided meaning: one plane for each label."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core.arrays import BoolArray
+from metrics_core.arrays import BoolArray, as_scores
 from metrics_core.grid import full_scale
 from metricscope.errors import InputError
 from metricscope.readers.files import InputFile
@@ -24,24 +25,28 @@ from metricscope.study.names import FOREGROUND, NO_CLASS
 
 @dataclass(frozen=True)
 class MaskFile:
-    """`array` names one of an NPZ file's arrays. With `planes`, channels are classes' scores."""
+    """`array` names one of an NPZ file's arrays. With `planes`, channels are classes' scores.
+
+    With `tagged`, the pixels that the file tags as no data are left out.
+    """
 
     file: InputFile
     array: str | None = None
     planes: bool = False
+    tagged: bool = True
 
     @property
     def name(self) -> str:
         return self.file.name
 
     def digest(self) -> str:
-        return f"{self.file.digest()}:{self.array}:{self.planes}"
+        return f"{self.file.digest()}:{self.array}:{self.planes}:{self.tagged}"
 
     def portable(self) -> "MaskFile":
         return replace(self, file=InputFile(self.name, self.file.read()))
 
     def open(self) -> "_Decoded":
-        return _Decoded(self.name, read_stored(self.file, self.array, self.planes))
+        return _Decoded(self.name, read_stored(self.file, self.array, self.planes, self.tagged))
 
 
 @dataclass(frozen=True)
@@ -66,7 +71,7 @@ class _Flat(Layers):
     def __init__(self, name: str, stored: Stored, meaning: Meaning) -> None:
         self.meaning, self.lossy = meaning, stored.lossy
         self.values = stored.colours() if meaning.colours else stored.values
-        self.shape = self.values.shape
+        self.shape, self.no_data = self.values.shape, stored.no_data
         marked = None if meaning.ignore is None else self.values == meaning.ignore
         self._ignored: BoolArray | None = marked if marked is not None and marked.any() else None
 
@@ -78,10 +83,20 @@ class _Single(_Flat):
     def __init__(self, name: str, stored: Stored, meaning: Meaning) -> None:
         super().__init__(name, stored, meaning)
         self.labels = [meaning.label or FOREGROUND]
-        if meaning.kind == "soft":
+        if meaning.kind == "soft" or (meaning.kind == "scores" and stored.shades is not None):
             self.values = stored.brightness()
 
     def plane(self, label: str) -> NDArray[Any]:
+        plane = self._as_stored()
+        if not self.meaning.inverted:
+            return plane
+        if self.meaning.hard:
+            return ~plane if self._ignored is None else ~(plane | self._ignored)
+        if scale := full_scale(plane.dtype):
+            return np.asarray(~plane if scale == 1 else scale - plane)
+        return np.asarray(self.meaning.mirror - as_scores(plane))
+
+    def _as_stored(self) -> NDArray[Any]:
         values, kind, background = self.values, self.meaning.kind, self.meaning.background
         if kind == "scores":
             return values
@@ -137,18 +152,20 @@ class _Stack(Layers):
             )
         self.meaning, self.planes = meaning, np.moveaxis(values, meaning.axis or 0, 0)
         self.shape = self.planes.shape[1:]
-        self.labels = list(meaning.names.values())
+        self.labels = [name for name in dict.fromkeys(meaning.names.values()) if name != NO_CLASS]
+        if stored.no_data is not None:
+            self.no_data = np.asarray(stored.no_data.all(axis=meaning.axis or 0))
 
     def plane(self, label: str) -> NDArray[Any] | None:
-        for index, name in self.meaning.names.items():
-            if name == label:
-                scores = np.ascontiguousarray(self.planes[index])
-                return scores != 0 if self.meaning.hard else scores
-        return None
+        own = [self.planes[index] for index, name in self.meaning.names.items() if name == label]
+        if not own:
+            return None
+        scores = np.ascontiguousarray(reduce(np.maximum, own))
+        return scores != 0 if self.meaning.hard else scores
 
     def class_map(self) -> ClassMap:
         top = self.planes.argmax(axis=0)
         if self.meaning.rest is not None:
             scale = 1 if self.meaning.hard else full_scale(self.planes.dtype) or 1
-            top[self.planes.max(axis=0) < self.meaning.rest_below * scale] = len(self.labels)
-        return [*self.labels, self.meaning.rest or NO_CLASS], top
+            top[self.planes.max(axis=0) < self.meaning.rest_below * scale] = len(self.planes)
+        return [*self.meaning.names.values(), self.meaning.rest or NO_CLASS], top

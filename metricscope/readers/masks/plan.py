@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from metrics_core.grid import Grid
-from metricscope.errors import InputError
+from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed
 from metricscope.readers.masks import classes, kinds, stacks
 from metricscope.readers.masks.classes import Classes
 from metricscope.readers.masks.grids import grid_of
-from metricscope.readers.masks.ignore import choose_ignored, parse_ignored
+from metricscope.readers.masks.ignore import choose_ignored, note_no_data, parse_ignored
 from metricscope.readers.masks.legend import Legend
+from metricscope.readers.masks.overrules import choose_classes, choose_inversion
 from metricscope.readers.masks.sources import Source
 from metricscope.readers.masks.stored import GREY_TO_COLOUR
 from metricscope.readers.masks.survey import Survey
@@ -22,11 +23,13 @@ from metricscope.study.names import FOREGROUND
 
 @dataclass(frozen=True)
 class Plan:
-    """`classes` is None if there is one label."""
+    """`classes` is None if there is one label. `surveys` are of the sources that are not shapes."""
 
     rubrics: dict[str, Rubric]
     grids: dict[str, Grid]
     classes: Classes | None
+    true_survey: Survey | None
+    surveys: dict[str, Survey]
 
 
 class Planner:
@@ -48,6 +51,8 @@ class Planner:
     def plan(self) -> Plan:
         truth = self._shape_truth() if self.truth is None else self._mask_truth(self.truth)
         meanings = {name: self._prediction(name, truth) for name in self.models}
+        for survey in filter(None, (self.truth, *self.surveys.values())):
+            note_no_data(survey, survey is self.truth, self.reading)
         skip = {meaning.rest for meaning in (truth, *meanings.values()) if meaning.rest}
         if self.classes and truth.ignore is not None and not truth.colours:
             skip.add(self.classes.name(truth.ignore))
@@ -69,7 +74,7 @@ class Planner:
             )
             for name, meaning in meanings.items()
         }
-        return Plan(rubrics, grids, self.classes)
+        return Plan(rubrics, grids, self.classes, self.truth, self.surveys)
 
     def _resize(self) -> bool:
         if self.reading.chosen(RESIZE.key) is None:
@@ -83,13 +88,13 @@ class Planner:
         return kinds.stack_kind(survey) if survey.stacked else kinds.alone(survey, is_truth=False)
 
     def _choose_truth_kind(self, verdict: kinds.Verdict, among: Sequence[str], file: str) -> str:
+        title = "What the true masks' values mean"
+        if verdict.why.endswith(kinds.CUT_AT_HALF):
+            answers = (("soft", kinds.CUT_AT_HALF),)
+            offer = Guess("truth-kind", title, None, (*among,), verdict.why, answers=answers)
+            raise InputError(file, verdict.why, "Set --truth-kind soft.", question=offer)
         return self.reading.choose(
-            "truth-kind",
-            title="What the true masks' values mean",
-            guess=verdict.kind,
-            among=among,
-            why=verdict.why,
-            file=file,
+            "truth-kind", title=title, guess=verdict.kind, among=among, why=verdict.why, file=file
         )
 
     def _mask_truth(self, survey: Survey) -> Meaning:
@@ -99,7 +104,8 @@ class Planner:
             named = self.legend is not None and len(self.legend.entries) > 2
             verdict = kinds.truth_among(survey, told, named)
         kind = self._choose_truth_kind(verdict, kinds.TRUTH_KINDS, survey.files[0].name)
-        ignore = choose_ignored(survey, kind, self.legend, self.reading)
+        tagged = any(p.no_data for each in (survey, *self.surveys.values()) for p in each.profiles)
+        ignore = choose_ignored(survey, kind, self.legend, tagged, self.reading)
         if verdict.kind == "instances" and self._could_be_classes(survey):
             self.reading.note(
                 "Each value in the truth was read as one object. "
@@ -107,7 +113,8 @@ class Planner:
             )
         if kind != "classes":
             survey = replace(survey, left_out=ignore)
-            return self._one_label(survey, kind, self._label(survey, kind), ignore)
+            meaning = self._one_label(survey, kind, self._label(survey, kind), ignore)
+            return choose_inversion(meaning, survey, self.reading)
         _check_whole(survey, kind)
         self.classes = classes.of_masks(survey, ignore, self.legend, self.reading)
         names = self.classes.by_colour if survey.colours else self.classes.by_id
@@ -162,13 +169,17 @@ class Planner:
             kind = self._choose_kind(survey, own, ("scores", "binary"))
             return stacks.meaning_of(survey, kind, truth, self.truth, self.classes, self.reading)
         if self.classes is None:
-            verdict = kinds.against_one_label(survey, own)
+            verdict = kinds.against_one_label(survey, own, truth.kind == "instances")
             kind = self._choose_kind(survey, verdict, ("scores", "binary", "instances", "soft"))
             void = None if kind == "scores" else self._void(survey, truth, kind)
-            return self._one_label(replace(survey, left_out=void), kind, truth.label, void)
+            meaning = self._one_label(replace(survey, left_out=void), kind, truth.label, void)
+            return choose_inversion(meaning, survey, self.reading)
         self._choose_kind(survey, kinds.against_classes(survey, own, self.truth), ("classes",))
         names, void = self.classes.names_for(survey), self._void(survey, truth, "classes")
-        return Meaning("classes", None, survey.colours, ignore=void, step=survey.step, names=names)
+        meaning = Meaning(
+            "classes", None, survey.colours, ignore=void, step=survey.step, names=names
+        )
+        return choose_classes(meaning, survey, self.classes, self.reading)
 
     def _choose_kind(self, survey: Survey, verdict: kinds.Verdict, among: Sequence[str]) -> str:
         if survey.fractions and "classes" in among:
@@ -237,7 +248,7 @@ class Planner:
 
 def _check_whole(survey: Survey, kind: str) -> None:
     if survey.fractions and kind in ("instances", "classes"):
-        fix = "Save whole numbers, or read it as soft to cut it at one half."
+        fix = "Save whole numbers, or read it as soft to cut it at half."
         raise InputError(survey.name, f"holds fractions, which cannot be {kind}", fix)
 
 

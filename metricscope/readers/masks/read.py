@@ -14,8 +14,17 @@ from metricscope.readers.inputs import Inputs
 from metricscope.readers.masks.assemble import assemble
 from metricscope.readers.masks.layers import MaskFile
 from metricscope.readers.masks.legend import Legend
+from metricscope.readers.masks.origins import origin_of
 from metricscope.readers.masks.plan import Plan, Planner
-from metricscope.readers.masks.sources import TRUTH, Source, find_legend, gather_cases, read_source
+from metricscope.readers.masks.rivals import check_model
+from metricscope.readers.masks.sources import (
+    TRUTH,
+    Source,
+    find_legend,
+    gather_cases,
+    read_source,
+    settle_runs,
+)
 from metricscope.readers.masks.survey import Survey, spread
 from metricscope.readers.reading import Reading
 from metricscope.study.masks.measure import Rubrics
@@ -36,9 +45,18 @@ def read_mask_study(inputs: Inputs, reading: Reading) -> MaskStudy:
     ]
     legend = find_legend(inputs, [truth, *models], reading)
     cases, photos = gather_cases(truth, models, inputs, reading)
+    for source in (truth, *models):
+        settle_runs(source, cases, reading)
     runner = Runner(cases)
     plan, found = _measure(runner, truth, models, legend, reading)
-    return assemble(runner, plan, found, photos, reading)
+    study = assemble(runner, plan, found, photos, len(truth.masks), reading)
+    reading.origins["truth"] = origin_of(truth, next(iter(plan.rubrics.values())).truth)
+    for model in models:
+        check_model(study, model.name, plan, reading)
+        reading.origins[f"pred:{model.name}"] = origin_of(
+            model, plan.rubrics[model.name].prediction
+        )
+    return study
 
 
 def _measure(

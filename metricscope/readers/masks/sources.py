@@ -13,15 +13,19 @@ from metricscope.readers.images.decode import array_names, image_size
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.masks.exports import masks_and_photos
+from metricscope.readers.masks.ignore import follows_tags
 from metricscope.readers.masks.layers import MaskFile
 from metricscope.readers.masks.legend import Legend, could_be_legend, read_legend
-from metricscope.readers.masks.survey import Survey
+from metricscope.readers.masks.survey import Survey, spread
 from metricscope.readers.reading import Reading
 from metricscope.study.masks.pair import Case
 from metricscope.study.masks.source import Extent, Mask
 
 TRUTH = "truth"
 _USUAL_ARRAYS = ("prob", "score", "logit", "pred", "mask", "label", "seg")
+# Predictions with no truth may be of empty images, whose false alarms then go uncounted.
+_SPARE_SHARE = 0.1
+_SIZES_SOUGHT = 4
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ def read_source(
     pictures, photos = masks_and_photos(name, pictures, reading)
     array = _choose_array(name, pictures, reading)
     planes = truth is not None and reading.chosen("pred-kind", name) == "scores"
-    masks = {file.name: MaskFile(file, array, planes) for file in pictures}
+    masks = {file.name: MaskFile(file, array, planes, follows_tags(reading)) for file in pictures}
     if len(masks) < len(pictures):
         raise InputError(name, "has several files of one name", "Give each a name of its own.")
     return Source(name, masks, legends=legends, photos=photos)
@@ -81,7 +85,7 @@ def find_legend(inputs: Inputs, sources: Sequence[Source], reading: Reading) -> 
             continue
         legend = legend or found
         if found.entries != legend.entries:
-            reading.note(f"The legend {file.name} was not used: it differs from {legend.file}.")
+            reading.warn(f"The legend {file.name} was not used: it differs from {legend.file}.")
     return legend
 
 
@@ -103,6 +107,40 @@ def gather_cases(
         for name in names
     ]
     return cases, [photos.get(name) for name in names]
+
+
+def settle_runs(source: Source, cases: Sequence[Case], reading: Reading) -> None:
+    """Runs that came with no size show their direction once photos or other masks give one."""
+    if source.shapes is None or not source.shapes.awaits_sizes:
+        return
+    sizes: dict[str, Extent] = {}
+    for case in spread(cases, _SIZES_SOUGHT):
+        own = case.truth if source.name == TRUTH else case.predictions.get(source.name)
+        known = (case.shape or _extent(mask) for mask in (case.truth, *case.predictions.values()))
+        if own is not None and (shape := next(filter(None, known), None)):
+            sizes[own.name] = shape
+    source.shapes.turn_runs(sizes, reading)
+
+
+def _extent(mask: Mask) -> Extent | None:
+    if isinstance(mask, ShapeImage):
+        return mask.size and mask.size[::-1]
+    try:
+        profile = mask.open().profile()
+    except InputError:  # Reported when it is counted.
+        return None
+    assert profile is not None
+    shape = list(profile.shape)
+    if len(shape) == 3:
+        del shape[0 if shape[0] <= shape[2] else 2]
+    return shape[0], shape[1]
+
+
+def tell_of(names: Sequence[str], what: str, matters: bool, reading: Reading) -> None:
+    """A warning names a few images, and the notes many."""
+    if matters:
+        reading.warn(f"{what}: {listed(names, 3)}.")
+    reading.note(f"{what}: {listed(names, 50)}.")
 
 
 def _choose_array(source: str, files: Sequence[InputFile], reading: Reading) -> str | None:
@@ -138,12 +176,13 @@ def _predictions(truth: Source, model: Source, reading: Reading) -> dict[str, Ma
     if pairing.loose:
         first, second = next(iter(pairing.pairs.items()))
         reading.note(f"The names in {model.name} differ from the truth's: {second} is for {first}.")
-    for names, what in (
-        (pairing.left_only, f"with no prediction from {model.name}"),
-        (pairing.right_only, f"of {model.name} with no truth"),
+    many_spare = len(pairing.right_only) > _SPARE_SHARE * len(model.masks)
+    for names, what, matters in (
+        (pairing.left_only, f"with no prediction from {model.name}", True),
+        (pairing.right_only, f"of {model.name} with no truth", many_spare),
     ):
         if names:
-            reading.note(f"Left out {plural(len(names), 'image')} {what}: {listed(names, 20)}.")
+            tell_of(names, f"Left out {plural(len(names), 'image')} {what}", matters, reading)
     if pairing.ambiguous:
         names = pairing.ambiguous
         reading.note(f"These names have several possible partners: {listed(names, 20)}.")

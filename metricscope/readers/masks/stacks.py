@@ -7,6 +7,7 @@ from metricscope.formatting import listed
 from metricscope.readers.images.arrays import volume_error
 from metricscope.readers.masks.classes import Classes
 from metricscope.readers.masks.grids import score_range
+from metricscope.readers.masks.overrules import choose_names, is_inverted
 from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
 from metricscope.study.masks.source import Meaning
@@ -27,10 +28,13 @@ def meaning_of(
     if classes is None:
         if count != 2:
             raise _not_classes(survey)
-        reading.note(f"{survey.name} has two planes; the second was read as the foreground.")
-        names = {1: truth.label or ""}
+        plane = 0 if is_inverted(survey.name, reading) else 1
+        which = ("first", "second")[plane]
+        reading.note(f"{survey.name} has two planes; the {which} was read as the foreground.")
+        names = {plane: truth.label or ""}
         return Meaning(kind, truth.label, names=names, axis=axis, planes=count)
-    names, lacks_background = classes.planes(survey, count)
+    names = choose_names(classes.planes(survey, count), survey, classes, reading)
+    lacks_background = 0 in (classes.ids or ()) and classes.background not in names.values()
     reading.note(f"The planes of {survey.name} are, in order: {listed(names.values())}.")
     if kind == "scores":
         reading.note(

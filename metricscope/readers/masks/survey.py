@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from metrics_core.grid import full_scale
 from metrics_core.regions import areas, runs
 from metricscope.readers.masks.layers import MaskFile
 from metricscope.readers.masks.stored import GREY_TO_COLOUR
@@ -24,6 +25,7 @@ _SHARE_IN_ONE_REGION = 0.7
 # In a score map a rare value is one region too, but only a pixel or two of it.
 _SMALLEST_TYPICAL_OBJECT = 4
 _SHARE_OF_GRADUAL_STEPS = 0.9
+_SHARE_ON_SLOPES = 0.7
 
 
 def spread(items: Sequence[T], most: int) -> list[T]:
@@ -129,6 +131,18 @@ class Survey:
                 break
         return single >= _SHARE_IN_ONE_REGION * total
 
+    @property
+    def anti_aliased(self) -> bool:
+        """Whether these are black and white masks whose only greys smooth the edges."""
+        white = full_scale(self.profiles[0].dtype) or 255
+        greys = self.values - {0, white}
+        if self.coloured or len(greys) < 3 or not {0, white} <= self.values:
+            return False
+        if not any(white / 4 < grey < white * 3 / 4 for grey in greys):
+            return False
+        richest = max(range(len(self.files)), key=lambda index: len(self.value_sets[index]))
+        return _only_on_slopes(self.files[richest].open().stored.values, white)
+
     def held(self, profile: Profile) -> tuple[int, ...]:
         if self.colours and profile.form == "grey":
             return tuple(value * GREY_TO_COLOUR for value in profile.values)
@@ -165,6 +179,18 @@ def _in_one_region(
     owners = np.zeros(count + 1, dtype=np.int64)
     owners[regions.take(starts)] = ids.take(starts)
     return np.asarray((np.bincount(owners, minlength=len(values) + 1)[1:] == 1)[counted])
+
+
+def _only_on_slopes(values: NDArray[Any], white: int) -> bool:
+    """Whether the mid-greys lie between a darker and a brighter pixel, and are outnumbered."""
+    inner = values[1:-1, 1:-1]
+    rows, columns = np.nonzero((inner > white / 4) & (inner < white * 3 / 4))
+    if not 0 < len(rows) < values.size / 4:
+        return False
+    around = np.array([values[rows + i, columns + j] for i, j in ((0, 1), (2, 1), (1, 0), (1, 2))])
+    greys = inner[rows, columns]
+    sloping = (around.min(axis=0) < greys) & (greys < around.max(axis=0))
+    return bool(sloping.mean() >= _SHARE_ON_SLOPES)
 
 
 def _is_gradual(ranks: NDArray[np.int32]) -> bool:

@@ -35,10 +35,14 @@ class Loader:
             truth = self.scene(other, label, image, np.array([np.inf]))
             unmarked = np.empty((0, 4), dtype=np.int64)
             return replace(truth, missed=unmarked, spurious=unmarked)
+        return self.pair(model, image).scene(label, thresholds)
+
+    def pair(self, model: str, image: int) -> Pair:
+        index = int(self.kept[image])
         case = self.runner.cases[index]
         self.runner.content(index, model)
         masks = case.truth.open(), case.predictions[model].open()
-        return Pair(case, *masks, self.rubrics[model]).scene(label, thresholds)
+        return Pair(case, *masks, self.rubrics[model])
 
     def tally(self, model: str, label: str, thresholds: FloatArray) -> Tally:
         rubric = replace(self.rubrics[model], thresholds=thresholds, only=label, sum_scores=False)

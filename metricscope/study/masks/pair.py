@@ -93,7 +93,9 @@ class Pair:
         self.prediction = (
             Resized(guess, self.shape, rubric.prediction.hard) if self.resized else guess
         )
-        self.valid = _without(_read_valid(case, self.shape), actual.ignored())
+        self.valid = _read_valid(case, self.shape)
+        for left_out in (actual.ignored(), actual.no_data, self.prediction.no_data):
+            self.valid = _without(self.valid, left_out)
         self._all: tuple[BoolArray, Ids, int] | None = None
 
     def row(self, label: str) -> CountRow:
@@ -205,4 +207,4 @@ def _read_valid(case: Case, shape: Extent) -> BoolArray | None:
     if layers.shape != shape:
         cause = _size_cause(layers.shape, case.truth.name, shape)
         raise InputError(case.valid.name, cause, "Save the valid region at the truth's size.")
-    return layers.plane(FOREGROUND)
+    return _without(layers.plane(FOREGROUND), layers.no_data)

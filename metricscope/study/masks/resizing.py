@@ -13,6 +13,7 @@ class Resized(Layers):
 
     def __init__(self, layers: Layers, shape: Extent, hard: bool) -> None:
         self.layers, self.shape, self.hard, self.labels = layers, shape, hard, layers.labels
+        self.no_data = None if layers.no_data is None else nearest(layers.no_data, shape)
 
     def plane(self, label: str) -> NDArray[Any] | None:
         plane = self.layers.plane(label)

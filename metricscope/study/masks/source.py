@@ -19,6 +19,7 @@ class Profile:
     """The few facts about one mask's values from which the meaning of a whole set is decided.
 
     `values` stops one past the most classes in an image; for a palette, `colours` are theirs.
+    `landmarks` are values from all over a range that may hold outliers.
     """
 
     shape: tuple[int, ...]
@@ -26,6 +27,7 @@ class Profile:
     form: Storage
     low: float
     high: float
+    landmarks: tuple[float, ...]
     fractions: bool
     values: tuple[int, ...]
     colours: tuple[int, ...]
@@ -33,6 +35,7 @@ class Profile:
     lossy: bool
     mid_greys: bool
     bits: int | None
+    no_data: bool
 
 
 def value_text(value: int, colours: bool) -> str:
@@ -46,6 +49,8 @@ class Meaning:
     `kind` is binary, soft, instances, classes, scores or (of valid pixels) region. `label` names
     the one label of a study with no classes. `names` holds the class of each value, plane along
     `axis` or kind of shape. `rest` is the class of the pixels that nothing covers.
+    If `inverted`, the one label is where the mask is not, or where its scores are low: those
+    that are not fractions of white are then taken from `mirror`.
     """
 
     kind: str
@@ -59,6 +64,8 @@ class Meaning:
     planes: int = 1
     rest: str | None = None
     rest_below: float = 0.5
+    inverted: bool = False
+    mirror: int = 1
 
     @property
     def hard(self) -> bool:
@@ -74,6 +81,8 @@ class Layers(ABC):
 
     shape: Extent
     labels: list[str]
+    # The pixels for which the file says that it has no value.
+    no_data: BoolArray | None = None
 
     @abstractmethod
     def plane(self, label: str) -> NDArray[Any] | None:

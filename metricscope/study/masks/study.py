@@ -46,11 +46,17 @@ class MaskStudy(ImageStudy):
 
     results: Mapping[str, MaskModel] = field(repr=False)
     pixels: Loader = field(repr=False)
+    # True masks that are not among the items, because no model was measured on them.
+    unpredicted: int = 0
     _off_grid: Memo = field(default_factory=lambda: Memo(256), init=False, repr=False)
     _pictures: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
 
     def known(self, model: str, label: str) -> BoolArray:
         return self.results[model].known
+
+    def hidden_positives(self, model: str, label: str) -> int:
+        """An image that no model predicted was never counted, so it may hold any label."""
+        return super().hidden_positives(model, label) + self.unpredicted
 
     def is_hard(self, model: str) -> bool:
         return self.results[model].hard

@@ -13,20 +13,20 @@ import pytest
 from metricscope.study.masks.cache import SWEEP_VERSION
 from tests.support.mask_files import VOC_PALETTE, file, files, study_of
 
-PINNED_VERSION = 2
+PINNED_VERSION = 3
 PINNED = {
-    "8-bit scores": "a16c859fd5ef",
-    "16-bit scores": "659e554bc4a5",
-    "object rules": "7d455bdd8027",
-    "instances": "3568bf95f13e",
-    "valid region": "bb76d52aa037",
-    "palette": "403c1e0afad3",
-    "colours": "5535135aed96",
-    "stack": "c0191a580319",
-    "JPEG": "b608ab8602a6",
-    "resized scores": "283c2c603175",
-    "resized classes": "04d79d424037",
-    "outlines": "005ea15306bc",
+    "8-bit scores": "4942752e57c3",
+    "16-bit scores": "75c9d04c5aec",
+    "object rules": "efd5b94487e4",
+    "instances": "e7694c2501c1",
+    "valid region": "cd2952c97a69",
+    "palette": "4b3bc238760a",
+    "colours": "a8e895df2146",
+    "stack": "1e11c3b52cca",
+    "JPEG": "e400a1e94fe3",
+    "resized scores": "6f30dd1d0118",
+    "resized classes": "d395cbc19aec",
+    "outlines": "7215a8a6e62e",
 }
 
 # Arithmetic, not a random generator, whose stream may differ between releases of NumPy.

@@ -1,0 +1,73 @@
+"""Readings that no file states and only the user can choose: other classes, or the inverse."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from metricscope.errors import InputError
+from metricscope.formatting import listed
+from metricscope.readers.mapping import LABEL_MAP, choose_map
+from metricscope.readers.masks.classes import Classes
+from metricscope.readers.masks.grids import score_range
+from metricscope.readers.masks.survey import Survey
+from metricscope.readers.reading import Reading
+from metricscope.study.masks.source import Meaning
+from metricscope.study.names import NO_CLASS
+
+INVERT = "invert"
+_NUMBERED_PART = re.compile(r"(?:^|,)\s*(-?[0-9]{1,18})\s*=")
+
+
+def is_inverted(source: str, reading: Reading) -> bool:
+    answer = reading.choose(
+        INVERT,
+        title=f"Swap the objects and the background in {source}",
+        guess="no",
+        among=("no", "yes"),
+        why="objects are usually the bright pixels, or the high scores",
+        source=source,
+    )
+    return answer == "yes"
+
+
+def choose_inversion(meaning: Meaning, survey: Survey, reading: Reading) -> Meaning:
+    """A probability becomes one minus itself, and any other score changes its sign."""
+    if meaning.kind == "instances":
+        if reading.choices.get(f"{INVERT}:{survey.name}") == "yes":
+            fix = "Read it as binary, or leave out --invert."
+            raise InputError(survey.name, "holds numbered objects, which have no inverse", fix)
+        return meaning
+    if not is_inverted(survey.name, reading):
+        return meaning
+    low, high = score_range(survey)
+    return replace(meaning, inverted=True, mirror=int(low >= 0 and high <= 1))
+
+
+def choose_names(
+    guess: Mapping[int, str], survey: Survey, classes: Classes, reading: Reading
+) -> dict[int, str]:
+    """The class of each number, colour or plane of a prediction."""
+    part = "plane" if survey.stacked else "colour" if survey.colours else "number"
+    chosen = choose_map(
+        reading,
+        survey.name,
+        title=f"The class of each {part} in {survey.name}",
+        guess={survey.text(value): name for value, name in guess.items()},
+        among=list(dict.fromkeys([*classes.names, *guess.values()])),
+        why=f"each {part} is taken to mean what it does in the truth",
+        file=survey.name,
+    )
+    if unused := [name for name, label in chosen.items() if label is None]:
+        reading.warn(f"In {survey.name}, no class is given to {listed(unused)} (--label-map).")
+    return {value: chosen[survey.text(value)] or NO_CLASS for value in guess}
+
+
+def choose_classes(meaning: Meaning, survey: Survey, classes: Classes, reading: Reading) -> Meaning:
+    """Only what the user changed is added, so a few images give the same meaning as all."""
+    # A stored mapping may name numbers that these masks happen not to hold.
+    told = "" if survey.colours else reading.chosen(LABEL_MAP, survey.name) or ""
+    named = {int(number) * meaning.step for number in _NUMBERED_PART.findall(told)}
+    values = sorted((survey.values | named) - {meaning.ignore})
+    guess = {value // meaning.step: meaning.name(value) for value in values}
+    chosen = choose_names(guess, survey, classes, reading)
+    return replace(meaning, names=meaning.names | dict(sorted(chosen.items() - guess.items())))
