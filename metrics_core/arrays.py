@@ -76,7 +76,9 @@ def as_scores(scores: ArrayLike) -> FloatArray:
 
 def sorted_scores(scores: FloatArray) -> FloatArray:
     """Flat and ascending. float16 is widened: NumPy's AVX-512 sort can misplace its -0.0."""
-    return np.sort(scores.astype(np.promote_types(scores.dtype, np.float32), copy=False), axis=None)
+    if scores.dtype == np.float16:
+        scores = scores.astype(np.float32) + 0  # Without -0.0, it is safe to narrow again.
+    return np.sort(scores, axis=None)
 
 
 def distinct_scores(scores: FloatArray) -> FloatArray:

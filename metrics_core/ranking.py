@@ -15,7 +15,7 @@ from metrics_core.arrays import (
     ratio,
 )
 from metrics_core.scores import RowScores
-from metrics_core.sweep import between_positives, rank
+from metrics_core.sweep import Ordered, between_positives
 
 TILE_ROWS, TILE_COLUMNS = 2048, 16
 
@@ -53,7 +53,7 @@ def pr_curve(truth: ArrayLike, scores: ArrayLike) -> PRCurve:
     AP are NaN. Draw the curve as steps: a straight line between two points overstates it.
     """
     actual, values = binary_pair(truth, scores)
-    thresholds, below, places = rank(actual, values)
+    thresholds, below, places = Ordered.of(actual, values).ranks()
     positives = len(places)
     # In place: on a million rows, fresh arrays cost more than the sort does.
     tp = between_positives(np.arange(positives, -1.0, -1), places, len(thresholds))

@@ -3,19 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, sorted_scores, sum_by
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, sum_by
 from metrics_core.confusion import Counts
+from metrics_core.lazy import lazy
 from metrics_core.regions import totals
 from metrics_core.stats.calibration import BINS, EDGES, Calibration, bins_of, squared_error
 from metrics_core.stats.intervals import Share
 from metrics_core.stats.slopes import Slopes
-from metrics_core.sweep import Sweep, distinct, locate, positions, score_sweep
+from metrics_core.sweep import Ordered, Sweep, distinct, locate, positions
 
 SlopesOf = Callable[["Scores", Sweep], Slopes]
 
@@ -73,15 +73,13 @@ class RowScores(Scores):
     def _of_known(self, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
         return [*arrays] if self.known.all() else [each[self.known] for each in arrays]
 
-    @cached_property
-    def _sorted(self) -> tuple[FloatArray, FloatArray]:
-        """All the scores, and those of the positives."""
-        truth, scores = self._of_known(self.truth, self.scores)
-        return sorted_scores(scores), sorted_scores(scores.compress(truth))
+    @lazy
+    def ordered(self) -> Ordered:
+        return Ordered.of(*self._of_known(self.truth, self.scores))
 
-    @cached_property
+    @lazy
     def sweep(self) -> Sweep:
-        every, positive = self._sorted
+        every, positive = self.ordered.every, self.ordered.positive
         thresholds, fn = distinct(positive)
         tn = positions(every, thresholds) - fn
         tp, fp = len(positive) - fn, len(every) - len(positive) - tn
@@ -89,7 +87,7 @@ class RowScores(Scores):
 
     @property
     def tied(self) -> IntArray:
-        every, sweep = self._sorted[0], self.sweep
+        every, sweep = self.ordered.every, self.sweep
         tied, gained = np.zeros_like(sweep.tp), -np.diff(sweep.tp, append=0)
         # Most scores are tied with no negative, which the next score along shows without a search.
         after = len(every) - sweep.predicted + gained
@@ -102,9 +100,9 @@ class RowScores(Scores):
         fn, tn = ((side & self.known).astype(np.int64) for side in (self.truth, ~self.truth))
         return Counts(0 * fn, 0 * fn, fn, tn)
 
-    @cached_property
+    @lazy
     def calibration(self) -> Calibration | None:
-        every, positive = self._sorted
+        every, positive = self.ordered.every, self.ordered.positive
         if not len(every) or every[0] < 0 or every[-1] > 1:
             return None
         edges = EDGES[1:].astype(self.scores.dtype)
@@ -118,7 +116,7 @@ class RowScores(Scores):
 
     def pulls(self, slopes: SlopesOf) -> FloatArray:
         truth, scores = self._of_known(self.truth, self.scores)
-        sweep, pulls = score_sweep(truth, scores), np.zeros(len(self.known))
+        sweep, pulls = self.ordered.sweep(), np.zeros(len(self.known))
         level, moves = sweep.thresholds.searchsorted(scores), slopes(self, sweep)
         pulls[self.known] = np.where(truth, moves.positive[level], moves.negative[level])
         return pulls
@@ -145,7 +143,7 @@ class ImageScores(Scores):
     whole: Sweep | None = None
     sums: FloatArray | None = None
 
-    @cached_property
+    @lazy
     def _grid(self) -> tuple[Counts, Sweep]:
         counts, thresholds = self.on_grid()
         return counts, Sweep(**vars(counts.sum()), thresholds=thresholds)
@@ -160,7 +158,7 @@ class ImageScores(Scores):
         negatives = None if first.tn is None else first.fp + first.tn
         return Counts(0 * first.tp, 0 * first.tp, first.positives, negatives)
 
-    @cached_property
+    @lazy
     def calibration(self) -> Calibration | None:
         sweep = self.sweep
         scored, right = -np.diff(sweep.predicted, append=0), -np.diff(sweep.tp, append=0)

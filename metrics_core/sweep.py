@@ -16,6 +16,7 @@ from metrics_core.arrays import (
     sorted_scores,
 )
 from metrics_core.confusion import Confusion, Counts, mapped
+from metrics_core.lazy import lazy
 
 WINDOW = 1024
 
@@ -100,11 +101,42 @@ def positions(ordered: FloatArray, wanted: FloatArray) -> IntArray:
     return found
 
 
-def rank(actual: BoolArray, values: FloatArray) -> tuple[FloatArray, IntArray, IntArray]:
-    """The distinct scores, how many scores are below each, and the positives' places among them."""
-    thresholds, below = distinct(sorted_scores(values))
-    places = positions(thresholds, sorted_scores(values.compress(actual)))
-    return thresholds.astype(values.dtype, copy=False), below, places
+@dataclass(frozen=True, eq=False)
+class Ordered:
+    """`every` score and those of the positives, ascending: one sort for all that needs an order.
+
+    They may be wider than `dtype`, the precision in which thresholds are compared.
+    """
+
+    every: FloatArray
+    positive: FloatArray
+    dtype: np.dtype[Any]
+
+    @classmethod
+    def of(cls, actual: BoolArray, values: FloatArray) -> "Ordered":
+        return cls(sorted_scores(values), sorted_scores(values.compress(actual)), values.dtype)
+
+    @lazy
+    def negative(self) -> FloatArray:
+        scores, earlier = distinct(self.positive)
+        # Each positive takes out one score from the start of the run that it is tied with.
+        shifts = positions(self.every, scores) - earlier
+        places = np.repeat(shifts, np.diff(earlier, append=len(self.positive)))
+        return np.delete(self.every, places + np.arange(len(places)))
+
+    def ranks(self) -> tuple[FloatArray, IntArray, IntArray]:
+        """The distinct scores, how many are below each, and the positives' places among them."""
+        thresholds, below = distinct(self.every)
+        places = positions(thresholds, self.positive)
+        return thresholds.astype(self.dtype, copy=False), below, places
+
+    def sweep(self) -> Sweep:
+        """At every distinct score."""
+        thresholds, below, places = self.ranks()
+        fn = between_positives(np.arange(len(places) + 1, dtype=np.int64), places, len(thresholds))
+        tn = np.subtract(below, fn, out=below)
+        tp, fp = len(places) - fn, len(self.every) - len(places) - tn
+        return Sweep(tp, fp, fn, tn, thresholds=thresholds)
 
 
 def between_positives(values: NDArray[Any], places: IntArray, length: int) -> NDArray[Any]:
@@ -117,9 +149,4 @@ def score_sweep(truth: ArrayLike, scores: ArrayLike) -> Sweep:
 
     `truth` is 0/1 and `scores` has its shape. Scores may be any finite numbers.
     """
-    actual, values = binary_pair(truth, scores)
-    thresholds, below, places = rank(actual, values)
-    fn = between_positives(np.arange(len(places) + 1, dtype=np.int64), places, len(thresholds))
-    tn = np.subtract(below, fn, out=below)
-    tp, fp = len(places) - fn, len(values) - len(places) - tn
-    return Sweep(tp, fp, fn, tn, thresholds=thresholds)
+    return Ordered.of(*binary_pair(truth, scores)).sweep()

@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.confusion import Confusion, Counts, ItemCounts
+from metrics_core.lazy import lazy
 from metrics_core.measures import IOU, CountMeasure
 from metrics_core.policy import EVERYTHING, NOTHING
 from metrics_core.stats.intervals import Rates, Share
@@ -17,14 +17,21 @@ from metrics_core.sweep import Sweep
 FOLDS = 10
 
 
+def dealt(having: int, lacking: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """Seeded folds for the units that hold a positive and for the rest, each spread evenly."""
+    random, units = np.random.default_rng(0), having + lacking
+    cards = np.tile(np.arange(FOLDS, dtype=np.uint8), units // FOLDS + 1)
+    hands = cards[:having], cards[having:units]
+    for hand in hands:
+        random.shuffle(hand)
+    return hands
+
+
 def deal(has_positive: BoolArray) -> NDArray[np.uint8]:
-    """A seeded fold for each unit, with the units that hold a positive spread evenly."""
-    random = np.random.default_rng(0)
-    cards = np.tile(np.arange(FOLDS), len(has_positive) // FOLDS + 1)[: len(has_positive)]
-    positives = np.count_nonzero(has_positive)
+    """A fold for each unit."""
+    having = int(np.count_nonzero(has_positive))
     folds = np.empty(len(has_positive), dtype=np.uint8)
-    folds[has_positive] = random.permutation(cards[:positives])
-    folds[~has_positive] = random.permutation(cards[positives:])
+    folds[has_positive], folds[~has_positive] = dealt(having, len(folds) - having)
     return folds
 
 
@@ -76,7 +83,7 @@ class Evidence(ABC):
         """The finest sweep there is; `training()` may be thinner."""
         return self.training()
 
-    @cached_property
+    @lazy
     def _pooled(self) -> Counts:
         return self.by_fold.sum()
 

@@ -1,6 +1,6 @@
 """Evidence from scored rows, which may come in groups."""
 
-from functools import cached_property
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,13 @@ from metrics_core.arrays import (
     distinct_scores,
     flag,
     in_precision,
-    sorted_scores,
 )
 from metrics_core.confusion import Counts, ItemCounts
-from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
+from metrics_core.decide.evidence import FOLDS, Evidence, deal, dealt, roundings
+from metrics_core.lazy import lazy
 from metrics_core.measures import SPECIFICITY
 from metrics_core.stats.intervals import Rates, Share, independent_rates
-from metrics_core.sweep import Sweep, score_sweep
+from metrics_core.sweep import Ordered, Sweep
 
 WHOLE_GRID_ROWS = 2500
 RANKS_FROM_EACH_END = 400
@@ -32,11 +32,6 @@ def renumber(groups: ArrayLike) -> IntArray:
     return np.asarray((np.cumsum(np.bincount(codes) > 0) - 1)[codes], dtype=np.int64)
 
 
-def _ascending(scores: FloatArray) -> FloatArray:
-    """In their own precision, in which thresholds are compared."""
-    return sorted_scores(scores).astype(scores.dtype, copy=False)
-
-
 def _landmarks(ordered: FloatArray) -> FloatArray:
     """Sorted scores, thinned in the middle and complete at both ends."""
     if len(ordered) <= WHOLE_GRID_ROWS:
@@ -45,10 +40,62 @@ def _landmarks(ordered: FloatArray) -> FloatArray:
     return np.concatenate([ordered[ranks - 1], ordered[-ranks]])
 
 
+def _from_each_level(cells: IntArray, levels: int) -> IntArray:
+    """Folds by thresholds. A row's cell is FOLDS times the thresholds it passes, plus its fold."""
+    at_level = np.bincount(cells, minlength=FOLDS * (levels + 1)).reshape(-1, FOLDS).T
+    return np.cumsum(np.ascontiguousarray(at_level[:, :0:-1]), axis=1)[:, ::-1]
+
+
+@dataclass(frozen=True, eq=False)
+class _SortedClass:
+    """One class of independent rows, in order of score, so that counting is mostly a search."""
+
+    scores: FloatArray
+    folds: NDArray[np.uint8]
+
+    def along(self, grid: FloatArray) -> IntArray:
+        """The rows flagged: folds by thresholds."""
+        rows = np.diff(self.scores.searchsorted(grid), prepend=0, append=len(self.scores))
+        cells = np.repeat(FOLDS * np.arange(len(rows)), rows)
+        return _from_each_level(np.add(cells, self.folds, out=cells), len(grid))
+
+    def by_fold(self, cuts: FloatArray) -> IntArray:
+        starts = enumerate(self.scores.searchsorted(cuts))
+        return np.array([np.count_nonzero(self.folds[start:] == fold) for fold, start in starts])
+
+    def by_unit(self, cuts: FloatArray) -> IntArray:
+        if (cuts == cuts[0]).all():
+            return len(self.scores) - self.scores.searchsorted(cuts[:1])
+        return np.array([self.by_fold(cuts).sum()])
+
+
+@dataclass(frozen=True, eq=False)
+class _GroupedClass:
+    """One class of rows, each with its group and that group's fold."""
+
+    scores: FloatArray
+    folds: NDArray[np.uint8]
+    groups: IntArray
+    units: int
+
+    def along(self, grid: FloatArray) -> IntArray:
+        cells = FOLDS * grid.searchsorted(self.scores, side="right") + self.folds
+        return _from_each_level(cells, len(grid))
+
+    def _flagged(self, cuts: FloatArray) -> BoolArray:
+        return self.scores >= (cuts[0] if (cuts == cuts[0]).all() else cuts.take(self.folds))
+
+    def by_fold(self, cuts: FloatArray) -> IntArray:
+        return np.bincount(self.folds[self._flagged(cuts)], minlength=FOLDS)
+
+    def by_unit(self, cuts: FloatArray) -> IntArray:
+        return np.bincount(self.groups[self._flagged(cuts)], minlength=self.units)
+
+
 class RowEvidence(Evidence):
     """Without groups the rows are put in order of score, so their order in a file cannot matter.
 
-    Where only some rows are given, `among` says which.
+    Where only some rows are given, `among` says which. `ordered` saves sorting them again.
     """
 
     def __init__(
@@ -57,72 +104,61 @@ class RowEvidence(Evidence):
         scores: ArrayLike,
         groups: ArrayLike | None = None,
         among: BoolArray | None = None,
+        ordered: Ordered | None = None,
     ) -> None:
-        actual, values = self._given = binary_pair(truth, scores)
+        self._actual, self._scores = actual, values = binary_pair(truth, scores)
         self._among = np.ones(len(values), dtype=bool) if among is None else among
-        self._classes = _ascending(values[actual]), _ascending(values[~actual])
+        self._ordered = ordered = ordered or Ordered.of(actual, values)
+        sides = [
+            side.astype(values.dtype, copy=False) for side in (ordered.positive, ordered.negative)
+        ]
         self.items = len(values)
-        self.grid = distinct_scores(np.concatenate([_landmarks(side) for side in self._classes]))
-        self._groups: IntArray | None = None
-        self.sizes = None
-        if groups is None:
-            self._actual = np.arange(self.items) < len(self._classes[0])
-            self._scores = np.concatenate(self._classes)
-            self._folds = deal(self._actual)
-            self.examples = min(map(len, self._classes))
+        self.grid = distinct_scores(np.concatenate([_landmarks(side) for side in sides]))
+        self._groups = None if groups is None else renumber(groups)
+        self._classes: list[_SortedClass] | list[_GroupedClass]
+        if self._groups is None:
+            self.sizes, self.examples = None, min(map(len, sides))
+            self._classes = [*map(_SortedClass, sides, dealt(*map(len, sides)))]
+            self._in_units = [np.array([len(side)]) for side in sides]
         else:
-            self._actual, self._scores, self._groups = actual, values, renumber(groups)
             self.sizes = np.bincount(self._groups)
-            positives = self._by_group(actual)
-            self._folds = deal(positives > 0)[self._groups]
-            self.examples = int(min(np.sum(positives > 0), np.sum(positives < self.sizes)))
-        self.by_fold = self._count_folds()
-        self.fold_items = self.by_fold.predicted[:, :1].sum(axis=1)
+            members = [self._groups[rows] for rows in (actual, ~actual)]
+            self._in_units = [np.bincount(each, minlength=len(self.sizes)) for each in members]
+            self.examples = int(min(map(np.count_nonzero, self._in_units)))
+            folds = deal(self._in_units[0] > 0)
+            self._classes = [
+                _GroupedClass(values[rows], folds[each], each, len(folds))
+                for rows, each in zip((actual, ~actual), members, strict=True)
+            ]
+        tp, fp = (each.along(self.grid) for each in self._classes)
+        self.by_fold = Counts(tp, fp, tp[:, :1] - tp)
+        self._in_folds = [each[:, :1].sum(axis=1) for each in (tp, fp)]
+        self.fold_items = np.add(*self._in_folds)
 
-    def _by_group(self, chosen: BoolArray) -> IntArray:
-        if self._groups is None or self.sizes is None:
-            return np.array([np.count_nonzero(chosen)], dtype=np.int64)
-        return np.bincount(self._groups[chosen], minlength=len(self.sizes))
-
-    def _count_folds(self) -> Counts:
-        levels = len(self.grid) + 1
-        cells = np.searchsorted(self.grid, self._scores, side="right")
-        cells += levels * (self._folds + np.uint8(FOLDS) * self._actual).astype(np.int64)
-        at_level = np.bincount(cells, minlength=2 * FOLDS * levels).reshape(2, FOLDS, levels)
-        fp, tp = np.cumsum(at_level[..., :0:-1], axis=-1)[..., ::-1]
-        return Counts(tp, fp, tp[:, :1] - tp)
-
-    @cached_property
+    @lazy
     def sweep(self) -> Sweep:
-        if self._groups is not None:
-            return self.training()
-        return score_sweep(self._actual, self._scores)
+        return self._ordered.sweep() if self._groups is None else self.training()
 
     def unit_counts(self, thresholds: FloatArray) -> Counts:
         cuts = in_precision(thresholds, self._scores.dtype)
-        same = (cuts == cuts[0]).all()
-        flagged = flag(self._scores, cuts[0]) if same else self._scores >= cuts.take(self._folds)
-        tp, fp = self._by_group(flagged & self._actual), self._by_group(flagged & ~self._actual)
-        fn = self._by_group(self._actual) - tp
-        return Counts(tp, fp, fn, (self.items if self.sizes is None else self.sizes) - tp - fp - fn)
+        tp, fp = (each.by_unit(cuts) for each in self._classes)
+        return Counts(tp, fp, self._in_units[0] - tp, self._in_units[1] - fp)
 
     def fold_counts(self, thresholds: FloatArray) -> Counts:
-        flagged = flag(self._scores, np.asarray(thresholds)[self._folds])
-        cells = self._folds * 4 + 2 * self._actual + flagged
-        tn, fp, fn, tp = np.bincount(cells, minlength=4 * FOLDS).reshape(FOLDS, 4).T
-        return Counts(tp, fp, fn, tn)
+        cuts = in_precision(thresholds, self._scores.dtype)
+        tp, fp = (each.by_fold(cuts) for each in self._classes)
+        return Counts(tp, fp, self._in_folds[0] - tp, self._in_folds[1] - fp)
 
-    @cached_property
+    @lazy
     def _given_folds(self) -> NDArray[np.uint8]:
-        if self._groups is not None:
-            return self._folds
-        actual, values = self._given
-        folds = np.empty_like(self._folds)
-        folds[np.lexsort((values, ~actual))] = self._folds
+        by_score = [self._scores] if self._groups is None else []
+        folds = np.empty(self.items, dtype=np.uint8)
+        order = np.lexsort((*by_score, ~self._actual))
+        folds[order] = np.concatenate([each.folds for each in self._classes])
         return folds
 
     def item_counts(self, thresholds: FloatArray) -> ItemCounts:
-        (actual, values), among = self._given, self._among
+        actual, values, among = self._actual, self._scores, self._among
         truth, flagged = np.zeros((2, len(among)), dtype=bool)
         truth[among], flagged[among] = actual, flag(values, thresholds[self._given_folds])
         return ItemCounts.of_rows(truth, flagged, among)
@@ -140,10 +176,11 @@ class RowEvidence(Evidence):
 
     def tidy(self, threshold: float, low: float, high: float) -> float:
         def below(cut: float) -> int:
-            value = in_precision(cut, self._scores.dtype)
-            return sum(int(np.searchsorted(side, value)) for side in self._classes)
+            every = self._ordered.every
+            return int(every.searchsorted(every.dtype.type(in_precision(cut, self._scores.dtype))))
 
-        negligible, exact = min(map(len, self._classes)) // 500, below(threshold)
+        negligible = min(len(each.scores) for each in self._classes) // 500
+        exact = below(threshold)
         options = roundings(threshold, low, high)
         return next((cut for cut in options if abs(below(cut) - exact) <= negligible), threshold)
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, sorted_scores
+from metrics_core.arrays import FloatArray
 from metrics_core.confusion import Counts
+from metrics_core.scores import RowScores
 
 _LEAST_EXAMPLES = 10
 _CREDIBLE = 0.8  # the precision of the model's surer half
@@ -22,26 +23,40 @@ class Suspect:
     score: float | None = None
 
 
-def suspect_rows(rows: IntArray, truth: BoolArray, scores: FloatArray) -> list[Suspect]:
+def suspect_rows(rows: RowScores) -> list[Suspect]:
     """Rows past the other class's median or, if the classes barely mix, anywhere in its bulk."""
-    having, lacking = sorted_scores(scores[truth]), sorted_scores(scores[~truth])
-    if min(len(having), len(lacking)) < _LEAST_EXAMPLES:
+    every, having = rows.ordered.every, rows.ordered.positive
+    if min(len(having), len(every) - len(having)) < _LEAST_EXAMPLES:
         return []
-    if np.isin(scores, (scores.min(), scores.max())).all():
+    if every[every.searchsorted(every[0], "right") % len(every)] == every[-1]:
         return []  # Two scores are yes and no, which cannot say how sure the model is.
-    high, low = having[len(having) // 2], lacking[len(lacking) // 2]
-    if high <= low or truth[scores >= high].mean() < _CREDIBLE:
+
+    def precision(least: float, most: float) -> float:
+        hits, flagged = (
+            each.searchsorted(most, "right") - each.searchsorted(least) for each in (having, every)
+        )
+        return float(hits / flagged)
+
+    high = having[len(having) // 2]
+    if precision(high, every[-1]) < _CREDIBLE:
+        return []
+    lacking = rows.ordered.negative
+    if high <= (low := lacking[len(lacking) // 2]):
         return []
     bulk_high, bulk_low = having[len(having) // 10], lacking[-1 - len(lacking) // 10]
-    if bulk_high > bulk_low and truth[(scores >= bulk_high) & (scores <= high)].mean() >= _CLEAN:
+    if bulk_high > bulk_low and precision(bulk_high, high) >= _CLEAN:
         high, low = bulk_high, bulk_low
-    found = []
-    for row in np.flatnonzero(np.where(truth, scores <= low, scores >= high)):
-        other = lacking if truth[row] else having
-        below = sum(np.searchsorted(other, scores[row], side) for side in ("left", "right"))
-        doubt = abs(below / (2 * len(other)) - bool(truth[row]))
-        found.append(Suspect(int(rows[row]), bool(truth[row]), doubt, float(scores[row])))
-    return found
+    wrong = (rows.truth & (rows.scores <= low)) | (~rows.truth & (rows.scores >= high))
+    items = np.flatnonzero(wrong & rows.known)
+    truth, scores = rows.truth[items], rows.scores[items].astype(every.dtype)
+    doubt = np.where(truth, 1 - _share_below(lacking, scores), _share_below(having, scores))
+    return [*map(Suspect, items.tolist(), truth.tolist(), doubt.tolist(), scores.tolist())]
+
+
+def _share_below(ordered: FloatArray, scores: FloatArray) -> FloatArray:
+    """A tie counts as half."""
+    below = ordered.searchsorted(scores, "left") + ordered.searchsorted(scores, "right")
+    return below / (2 * len(ordered))
 
 
 def unlabelled_objects(objects: Counts, thresholds: FloatArray) -> list[Suspect]:

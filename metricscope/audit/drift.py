@@ -147,12 +147,13 @@ def score_drift(results: Results, live: LiveSample) -> tuple[list[Finding], int]
     if not (scores := study.item_scores(results.model)):
         return [], 0
     rows, live_rows = _independent_rows(study, live)
-    gaps = {
-        label: gap
-        for label in study.labels
-        if label in live.scores
-        and (gap := score_gap(scores[label][rows], live.scores[label][live_rows]))
-    }
+    shared = [label for label in study.labels if label in live.scores]
+    found = study.map_labels(
+        "Comparing with live data",
+        lambda label: score_gap(scores[label][rows], live.scores[label][live_rows]),
+        shared,
+    )
+    gaps = {label: gap for label, gap in zip(shared, found, strict=True) if gap}
     findings = []
     if missing := [label for label in study.labels if label not in gaps]:
         message = (

@@ -147,15 +147,6 @@ def worst_condition(findings: Sequence[Finding], searched: Sequence[str]) -> Fac
     return Factor(key, title, None, "There is nothing to slice the data by.", step)
 
 
-def _examples(results: Results, label: str) -> tuple[int, ...]:
-    """The independent units that the model is judged on: with the label and, for rows, without."""
-    units, truth, known = results.study.item_units(), results.presence(label), results.known(label)
-    classes = results.study.example_truths
-    return tuple(
-        int(np.count_nonzero(np.bincount(units[known & (truth == value)]))) for value in classes
-    )
-
-
 def _more_examples(results: Results, few: dict[str, tuple[int, ...]], needed: str) -> str | None:
     """The step for the labels that have too few examples."""
     unscored = [
@@ -179,7 +170,7 @@ def _more_examples(results: Results, few: dict[str, tuple[int, ...]], needed: st
 
 def enough_examples(results: Results) -> Factor:
     """Independent examples of each label, or of its absence in rows if that is rarer."""
-    by_class = {label: _examples(results, label) for label in results.study.labels}
+    by_class = {label: results.examples(label) for label in results.study.labels}
     examples = {label: min(counts) for label, counts in by_class.items()}
     ranked = sorted(examples, key=examples.__getitem__)
     few = {label: by_class[label] for label in ranked if examples[label] < ENOUGH_EXAMPLES}

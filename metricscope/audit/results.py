@@ -3,12 +3,12 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial
 
 import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean
-from metrics_core.confusion import ItemCounts
+from metrics_core.confusion import Counts, ItemCounts
 from metrics_core.measures import F1, CountMeasure
 from metrics_core.policy import Policy
 from metricscope.project.settings import Settings
@@ -48,6 +48,10 @@ class Results:
         labels = self.study.labels
         return (*labels, None) if len(labels) > 1 else labels
 
+    @property
+    def _keeps_counts(self) -> bool:
+        return len(self.study.ids) * len(self.study.labels) <= _MOST_KEPT
+
     def weight(self, label: str | None) -> float:
         """How much a fall counts. The more labels there are, the worse the worst is bound to be."""
         return 1.0 if label is None else 1 / math.sqrt(math.ceil(len(self.study.labels) / 10))
@@ -58,16 +62,41 @@ class Results:
         if (label, unit) in self._counts:
             return self._counts[label, unit]
         if label is None:
-            counts = study.pooled_counts(self.model, self.policies, unit)
-        else:
-            counts = study.item_counts(self.model, label, self.policies[label], unit)
-        if label is None or len(study.ids) * len(study.labels) <= _MOST_KEPT:
+            pool = partial(study.pooled_counts, self.model, self.policies, unit)
+            return study.remember_large(("pooled", self.key, unit), pool)
+        counts = study.item_counts(self.model, label, self.policies[label], unit)
+        if self._keeps_counts:
             self._counts[label, unit] = counts
         return counts
 
+    def counts_of(self, label: str, items: IntArray) -> Counts:
+        """Of some items, on the first measure."""
+        if self._keeps_counts:
+            return self.counts(label, self.measures[0]).take(items)
+        unit = self.study.unit_for(self.measures[0], "objects")
+        return self.study.counts_of(self.model, label, self.policies[label], unit, items)
+
     def known(self, label: str | None) -> BoolArray:
-        labels = self.study.labels if label is None else (label,)
-        return reduce(np.logical_or, (self.study.known(self.model, name) for name in labels))
+        """With None, the items that are known on any label."""
+        study = self.study
+        if label is not None:
+            return study.known(self.model, label)
+        known = np.zeros(len(study.ids), dtype=bool)
+        for name in study.labels:
+            known |= study.known(self.model, name)
+            if known.all():
+                break
+        return known
+
+    def examples(self, label: str) -> tuple[int, ...]:
+        """The independent units that it is judged on: with the label and, for rows, without."""
+        study = self.study
+        if not study.clustered:
+            counts = study.counts(self.model, label, self.policies[label])
+            return counts.positives, counts.fp + (counts.tn or 0)
+        units, truth, known = study.item_units(), self.presence(label), self.known(label)
+        having = (np.bincount(units[known & (truth == value)]) for value in study.example_truths)
+        return tuple(int(np.count_nonzero(each)) for each in having)
 
     def presence(self, label: str) -> FloatArray:
         return self.study.presence(self.model, label, self.unit)

@@ -1,7 +1,8 @@
 """Labels that are tied to metadata, and scores that lean on it."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from metricscope.audit.findings import Finding, also, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import search
 from metricscope.formatting import joined
-from metricscope.progress import steps
 from metricscope.study.live import LiveSample
 
 # A column all but separates a label if its levels hold nearly all the examples and few other items.
@@ -57,21 +57,22 @@ class Links:
 def find_links(results: Results, conditions: Sequence[Condition]) -> Links:
     study, labels = results.study, results.study.labels
 
-    def ranks_within_class() -> Iterator[FloatArray]:
-        for label in steps("Looking for shortcuts", labels):
-            scores, present = study.item_scores(results.model)[label], results.presence(label)
-            ranks = np.full(len(scores), np.nan)
-            for truth in (0, 1):
-                rows = present == truth
-                ranks[rows] = mid_ranks(scores[rows])
-            yield ranks
+    def ranks_within_class(label: str) -> FloatArray:
+        scores, present = study.item_scores(results.model)[label], results.presence(label)
+        ranks = np.full(len(scores), np.nan)
+        for truth in (0, 1):
+            rows = present == truth
+            ranks[rows] = mid_ranks(scores[rows])
+        return ranks
 
-    def strongest(series: Callable[[], Iterator[FloatArray]]) -> dict[tuple[Condition, str], float]:
+    def strongest(task: str, of: Callable[[str], FloatArray]) -> dict[tuple[Condition, str], float]:
+        series = partial(study.map_labels, task, of)
         hits = search(study, conditions, series, len(labels), alpha=ALPHA, two_sided=True)
         return {(h.slice.condition, labels[h.excess.series]): h.excess.p for h in reversed(hits)}
 
-    tied = strongest(lambda: map(results.presence, labels))
-    leaning = strongest(ranks_within_class) if study.item_scores(results.model) else {}
+    tied = strongest("Looking for ties", results.presence)
+    scored = study.item_scores(results.model)
+    leaning = strongest("Looking for shortcuts", ranks_within_class) if scored else {}
     ties = [_tie(results, condition, label, p) for (condition, label), p in tied.items()]
     return Links(tuple(sorted(ties, key=lambda tie: -tie.strength)), leaning)
 

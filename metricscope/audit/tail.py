@@ -50,6 +50,9 @@ def _long_tail(results: Results, label: str | None) -> LongTail:
     study, values = results.study, results.by_item(label)
     labels = study.labels if label is None else (label,)
     imperfect = np.flatnonzero(values < 1)
+    if len(imperfect) > _MOST_LISTED:  # Only ties with the listed items need breaking.
+        last = np.partition(values[imperfect], _MOST_LISTED - 1)[_MOST_LISTED - 1]
+        imperfect = imperfect[values[imperfect] <= last]
     order = np.lexsort((-_wrongness(results, labels, imperfect), values[imperfect]))
     worst = imperfect[order[:_MOST_LISTED]]
     return LongTail(
@@ -66,22 +69,25 @@ def _long_tail(results: Results, label: str | None) -> LongTail:
 
 def _wrongness(results: Results, labels: tuple[str, ...], items: IntArray) -> FloatArray:
     """To break ties: how far a row's scores are on the wrong side, or an image's mistakes."""
-    scores, total = results.study.item_scores(results.model), np.zeros(len(items))
-    for label in labels:
-        counts = results.counts(label, results.measures[0]).take(items)
+    scores = results.study.item_scores(results.model)
+
+    def of(label: str) -> FloatArray | IntArray:
+        counts = results.counts_of(label, items)
         mistakes, threshold = counts.fp + counts.fn, results.policies[label].threshold
         if scores and np.isfinite(threshold):
-            distance = np.abs(scores[label][items] - threshold)
-            total += np.where(mistakes > 0, distance, 0)
-        else:
-            total += mistakes
+            return np.where(mistakes > 0, np.abs(scores[label][items] - threshold), 0)
+        return mistakes
+
+    total = np.zeros(len(items))
+    for part in results.study.map_labels("Ranking the worst", of, labels):
+        total += part
     return total
 
 
 def _explained(
     results: Results, labels: tuple[str, ...], items: IntArray, values: FloatArray
 ) -> tuple[WorstItem, ...]:
-    counts = [results.counts(label, results.measures[0]).take(items) for label in labels]
+    counts = [results.counts_of(label, items) for label in labels]
     weakest = np.argmin([np.nan_to_num(each.iou, nan=1) for each in counts], axis=0)
     names, is_row = np.array(labels, dtype=object), bool(results.study.item_scores(results.model))
     missed = np.array([each.fn > 0 for each in counts]) & is_row

@@ -12,7 +12,6 @@ from metricscope.audit.findings import Finding, also, performs, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, search
 from metricscope.formatting import capitalised, plural
-from metricscope.progress import steps
 from metricscope.study.images import ImageStudy
 
 ALPHA = 0.05
@@ -73,8 +72,9 @@ def weak_slices(results: Results, conditions: Sequence[Condition]) -> list[Findi
     def series() -> Iterator[FloatArray]:
         labels = results.study.labels
         totals, defined = np.zeros((2, len(kinds), len(results.study.ids)))
-        for label in steps("Searching the slices", labels):
-            values = np.array(_losses(results, label))
+        for values in results.study.map_labels(
+            "Searching the slices", lambda label: np.array(_losses(results, label))
+        ):
             known = ~np.isnan(values)
             np.add(totals, values, out=totals, where=known)
             defined += known

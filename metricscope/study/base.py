@@ -1,11 +1,11 @@
 """What every kind of study can answer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,9 +21,11 @@ from metrics_core.scores import Scores
 from metrics_core.stats.intervals import Rates
 from metrics_core.stats.suspects import Suspect
 from metricscope.errors import Guess
+from metricscope.progress import steps
 from metricscope.study.account import Preview
 from metricscope.study.memo import Memo
 
+T = TypeVar("T")
 Kind = Literal["labels", "masks", "detections"]
 # Only masks have both units; the other kinds ignore it.
 Unit = Literal["objects", "pixels"]
@@ -176,12 +178,24 @@ class Study(ABC):
             return "objects"
         return chosen if isinstance(measure, CountMeasure) and not measure.needs else "pixels"
 
+    def map_labels(
+        self, task: str, work: Callable[[str], T], labels: Collection[str] | None = None
+    ) -> Iterator[T]:
+        """Each label's result in order, with progress, and on several cores where that pays."""
+        return map(work, steps(task, self.labels if labels is None else labels))
+
     def counts(self, model: str, label: str, policy: Policy, unit: Unit = "objects") -> Confusion:
         key = ("counts", model, label, policy, unit)
         return self.remember(key, lambda: self._count(model, label, policy, unit))
 
     def _count(self, model: str, label: str, policy: Policy, unit: Unit) -> Confusion:
         return self.item_counts(model, label, policy, unit).total()
+
+    def counts_of(
+        self, model: str, label: str, policy: Policy, unit: Unit, items: IntArray
+    ) -> Counts:
+        """`item_counts` for some of the items."""
+        return self.item_counts(model, label, policy, unit).take(items)
 
     def pooled_counts(self, model: str, policies: Mapping[str, Policy], unit: Unit) -> ItemCounts:
         """Each item's counts over these labels together."""
@@ -212,7 +226,11 @@ class Study(ABC):
         )
 
     def mean_average_precision(self, model: str) -> float:
-        return float(defined_mean([self.value(AP, model, label) for label in self.labels]))
+        def mean() -> float:
+            each = self.map_labels("Ranking the labels", lambda name: self.value(AP, model, name))
+            return float(defined_mean([*each]))
+
+        return self.remember(("mAP", model), mean)
 
     def unused_labels(self, model: str) -> frozenset[str]:
         """Labels that neither the truth nor the model uses, and whose figures are all alike."""

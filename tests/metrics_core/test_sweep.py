@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 
 from metrics_core import Confusion, Sweep, confusion, score_sweep
+from metrics_core.sweep import Ordered
 from tests.support.scored_items import scored_items
 
 
@@ -34,3 +35,11 @@ def test_detections_end_at_the_recall_they_reach():
 def test_a_nan_threshold_is_refused():
     with pytest.raises(ValueError, match="NaN"):
         score_sweep([1], [0.5]).at(np.nan)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("rate", [0, 0.3, 1])
+def test_the_negatives_are_what_the_positives_leave(dtype, rate):
+    random = np.random.default_rng(0)
+    truth, scores = random.random(5000) < rate, random.normal(size=5000).round(2).astype(dtype)
+    assert Ordered.of(truth, scores).negative.tolist() == sorted(scores[~truth].tolist())

@@ -1,13 +1,13 @@
 """A study of rows that have labels and confidence scores."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core import Confusion, Sweep, confusion, score_sweep
+from metrics_core import Confusion, Counts, Sweep, confusion
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.confusion import ItemCounts
 from metrics_core.decide.rows import RowEvidence, grouped_rates
@@ -16,11 +16,25 @@ from metrics_core.policy import EVERYTHING, Policy
 from metrics_core.scores import RowScores
 from metrics_core.stats.intervals import Rates, independent_rates
 from metrics_core.stats.suspects import Suspect, suspect_rows
+from metrics_core.sweep import Ordered
+from metricscope.progress import THREADS, in_threads
 from metricscope.study.base import ClassConfusion, Kind, Nouns, Study, Unit
 from metricscope.study.memo import Memo
 from metricscope.study.names import NO_CLASS
 
+T = TypeVar("T")
 UNKNOWN = -1
+# With fewer rows most of the time is Python's own, which threads cannot share.
+THREADED_ROWS = 200_000
+
+
+def _known(truth: NDArray[np.int8], scores: FloatArray) -> BoolArray:
+    return np.asarray((truth != UNKNOWN) & ~np.isnan(scores))
+
+
+def _recent() -> Memo:
+    """For what is as large as a label's scores, and is asked for again at once."""
+    return Memo(THREADS + 1)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -39,12 +53,18 @@ class LabelStudy(Study):
     truth: Mapping[str, NDArray[np.int8]]
     scores: Mapping[str, Mapping[str, FloatArray]]
     id_numbers: IntArray | None = None
-    _last_scored: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False)
-    _last_evidence: Memo = field(default_factory=lambda: Memo(2), init=False, repr=False)
+    _last_scored: Memo = field(default_factory=_recent, init=False, repr=False)
+    _last_evidence: Memo = field(default_factory=_recent, init=False, repr=False)
+
+    def map_labels(
+        self, task: str, work: Callable[[str], T], labels: Collection[str] | None = None
+    ) -> Iterator[T]:
+        if len(self.ids) < THREADED_ROWS:
+            return super().map_labels(task, work, labels)
+        return in_threads(task, work, self.labels if labels is None else labels)
 
     def known(self, model: str, label: str) -> BoolArray:
-        known: BoolArray = (self.truth[label] != UNKNOWN) & ~np.isnan(self.scores[model][label])
-        return known
+        return _known(self.truth[label], self.scores[model][label])
 
     def pair(
         self, model: str, label: str, items: BoolArray | None = None
@@ -56,7 +76,7 @@ class LabelStudy(Study):
 
     def sweep(self, model: str, label: str, unit: Unit = "objects") -> Sweep:
         return self.remember_large(
-            ("sweep", model, label), lambda: score_sweep(*self.pair(model, label))
+            ("sweep", model, label), lambda: self.scored(model, label).ordered.sweep()
         )
 
     def _count(self, model: str, label: str, policy: Policy, unit: Unit) -> Confusion:
@@ -67,6 +87,12 @@ class LabelStudy(Study):
     ) -> ItemCounts:
         flagged = policy.flags(self.scores[model][label])
         return ItemCounts.of_rows(self.truth[label] == 1, flagged, self.known(model, label))
+
+    def counts_of(
+        self, model: str, label: str, policy: Policy, unit: Unit, items: IntArray
+    ) -> Counts:
+        truth, scores = self.truth[label][items], self.scores[model][label][items]
+        return ItemCounts.of_rows(truth == 1, policy.flags(scores), _known(truth, scores))
 
     def pooled_counts(self, model: str, policies: Mapping[str, Policy], unit: Unit) -> ItemCounts:
         """Adds narrow integers in place, which is several times quicker on many rows."""
@@ -95,13 +121,17 @@ class LabelStudy(Study):
     def evidence(
         self, model: str, label: str, unit: Unit = "objects", items: BoolArray | None = None
     ) -> RowEvidence:
-        if items is None:
-            return self._last_evidence(
-                (model, label), lambda: self.evidence(model, label, unit, self.known(model, label))
-            )
-        rows, groups = items, self.groups()
-        grouping = None if groups is None else groups[rows]
-        return RowEvidence(*self.pair(model, label, rows), grouping, rows)
+        def gather(rows: BoolArray, ordered: Ordered | None = None) -> RowEvidence:
+            grouping = None if (groups := self.groups()) is None else groups[rows]
+            return RowEvidence(*self.pair(model, label, rows), grouping, rows, ordered)
+
+        def whole() -> RowEvidence:
+            scored = self.scored(model, label)
+            return gather(scored.known, scored.ordered)
+
+        if items is None or np.array_equal(items, self.known(model, label)):
+            return self._last_evidence((model, label), whole)
+        return gather(items)
 
     def rates(self, model: str, label: str, thresholds: FloatArray, unit: Unit) -> Rates:
         if (groups := self.groups()) is None:
@@ -112,10 +142,8 @@ class LabelStudy(Study):
         return np.where(self.truth[label] == UNKNOWN, np.nan, self.truth[label])
 
     def suspects(self, model: str, label: str, policy: Policy) -> list[Suspect]:
-        def find() -> list[Suspect]:
-            return suspect_rows(np.flatnonzero(self.known(model, label)), *self.pair(model, label))
-
-        return self.remember(("suspects", model, label), find)
+        key = ("suspects", model, label)
+        return self.remember(key, lambda: suspect_rows(self.scored(model, label)))
 
     def properties(self) -> dict[str, tuple[FloatArray, str]]:
         if self.text_column is None:
