@@ -67,6 +67,26 @@ def data_set(annotations, images=1, classes=("lemon",)):
     }
 
 
+def orchard(rng, images=12, classes=("plum", "apple", "fig"), most=4):
+    """A data set with up to `most` boxes on each image, apart from one another."""
+    rows = []
+    for image in range(1, images + 1):
+        for cell in rng.choice(12, rng.integers(1, most + 1), replace=False).tolist():
+            x, y, width, height = rng.integers([0, 0, 8, 8], [4, 4, 13, 13]).tolist()
+            bbox = (16 * (cell % 4) + x, 16 * (cell // 4) + y, width, height)
+            rows.append(box(bbox, image, int(rng.integers(1, len(classes) + 1))))
+    return data_set(rows, images, classes)
+
+
+def scored(document, score=0.9):
+    """The data set as a perfect model would give it."""
+    return {**document, "annotations": [{**row, "score": score} for row in document["annotations"]]}
+
+
+def photos_of(document):
+    return {image["file_name"]: png() for image in document["images"]}
+
+
 def _per_image(document):
     for image in document["images"]:
         rows = [row for row in document["annotations"] if row["image_id"] == image["id"]]
@@ -127,6 +147,64 @@ def as_labelme(document):
         f"{stem}.json": {"shapes": [shape(row) for row in rows], **size}
         for stem, rows in _per_image(document)
     }
+
+
+def as_cvat(document):
+    def element(row):
+        x, y, width, height = row["bbox"]
+        score = f'<attribute name="score">{row["score"]}</attribute>' if "score" in row else ""
+        corners = f'xtl="{x}" ytl="{y}" xbr="{x + width}" ybr="{y + height}"'
+        return f'<box label="{_name(document, row)}" {corners}>{score}</box>'
+
+    images = "".join(
+        f'<image name="{stem}.jpg" width="{WIDTH}" height="{HEIGHT}">'
+        f"{''.join(map(element, rows))}</image>"
+        for stem, rows in _per_image(document)
+    )
+    return {"annotations.xml": f"<annotations><version>1.1</version>{images}</annotations>"}
+
+
+def as_label_studio(document):
+    def result(row):
+        shares = (100 * np.divide(row["bbox"], [WIDTH, HEIGHT] * 2)).tolist()
+        value = dict(zip(("x", "y", "width", "height"), shares, strict=True))
+        return {
+            "to_name": "image",
+            "original_width": WIDTH,
+            "original_height": HEIGHT,
+            "value": value | {"rectanglelabels": [_name(document, row)]},
+            "score": row.get("score"),
+        }
+
+    is_scored = any("score" in row for row in document["annotations"])
+    role = "predictions" if is_scored else "annotations"
+    return {
+        "tasks.json": [
+            {"data": {"image": f"{stem}.jpg"}, role: [{"result": [result(row) for row in rows]}]}
+            for stem, rows in _per_image(document)
+        ]
+    }
+
+
+def as_open_images(document):
+    lines = ["ImageID,Source,LabelName,Confidence,XMin,XMax,YMin,YMax,IsGroupOf"]
+    for stem, rows in _per_image(document):
+        for row in rows:
+            x, y, width, height = np.divide(row["bbox"], [WIDTH, HEIGHT] * 2)
+            cells = _name(document, row), row.get("score", 1), x, x + width, y, y + height
+            lines.append(",".join(map(str, (stem, "xclick", *cells, row["iscrowd"]))))
+    return {"boxes.csv": "\n".join(lines)}
+
+
+def as_named_lines(document, layout="xyxy", confidence="second"):
+    def line(row):
+        x, y, width, height = row["bbox"]
+        values = [x, y, x + width, y + height] if layout == "xyxy" else [x, y, width, height]
+        if "score" in row:
+            values.insert(4 if confidence == "last" else 0, row["score"])
+        return " ".join(map(str, (_name(document, row), *values))) + "\n"
+
+    return {f"{stem}.txt": "".join(map(line, rows)) for stem, rows in _per_image(document)}
 
 
 def kaggle_runs(mask, order="F"):

@@ -24,6 +24,7 @@ from metricscope.readers.files import InputFile
 from metricscope.study.detections.outlines import Outline, Size, bounding_box
 
 COCO = "COCO"
+ORIENTED = "holds Ultralytics oriented boxes (OBB), which are not read"
 _FIX = "Correct that entry, or export the file again."
 T = TypeVar("T")
 CocoRow = dict[str, Any]
@@ -52,9 +53,15 @@ def read_coco(file: InputFile) -> Annotations:
     objects, images, categories = (
         _Rows(file.name, key, document.get(key)) for key in ("annotations", "images", "categories")
     )
+    if "rbox" in objects.fields and "bbox" not in objects.fields:
+        raise InputError(file.name, ORIENTED, "Give upright boxes, or outlines as `segmentation`.")
     image_ids, sizes = _images(images)
     class_ids = categories.by_id(lambda row: as_name(row.get("name"), "name"))
-    image_names, image = objects.references("image_id", image_ids, "images")
+    file_names = [] if image_ids else objects.column("file_name")
+    names_files = set(map(type, file_names)) == {str} and all(file_names)
+    image_names, image = objects.references(
+        "file_name" if names_files else "image_id", image_ids, "images"
+    )
     classes, label = objects.references("category_id", class_ids, "categories")
     outlines = _outlines(objects)
     return Annotations(
@@ -73,7 +80,15 @@ def read_coco(file: InputFile) -> Annotations:
         numbered=not class_ids,
         image_ids=image_ids,
         class_ids=class_ids,
+        result_ids=_ids_of(objects, image) if names_files else (),
+        # Ultralytics has counted from 1 since before it wrote `file_name`.
+        from_one=not image_ids and (names_files or file.stem == "predictions"),
     )
+
+
+def _ids_of(objects: "_Rows", image: IntArray) -> list[str]:
+    firsts = np.unique(image, return_index=True)[1].tolist()
+    return [str(objects.rows[row].get("image_id")) for row in firsts]
 
 
 class _Rows:

@@ -24,6 +24,8 @@ from metricscope.study.detections.outlines import (
 )
 
 MAX_COORDINATE = 1_000_000
+# Detectors let a box overhang the image, but not by more than this.
+LARGEST_FRACTION = 1.5
 # Filling a polygon takes memory in proportion to the length of its edge.
 MAX_PERIMETER = 5_000_000
 _BLANKS = ("", "none", "null", "nan", "na", "n/a")

@@ -10,7 +10,7 @@ from metrics_core.arrays import IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
 from metricscope.readers.detections.annotations import Annotations
-from metricscope.readers.detections.naming import class_key
+from metricscope.readers.detections.namings import class_key
 from metricscope.readers.detections.yolo import YOLO
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.images.pairing import Pairing, pair_names
@@ -18,6 +18,8 @@ from metricscope.readers.reading import Reading
 from metricscope.study.names import FOREGROUND
 
 LEFT_OUT = -1
+# Leaving out more than this share of the images changes what the figures mean.
+_MANY = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,12 +98,15 @@ def _image_positions(
     pairing = pair_names(images, theirs)
     _check_pairing(pairing, truth, found, model, reading)
     if pairing.right_only:
-        reading.note(
+        tell = reading.warn if len(pairing.right_only) > _MANY * len(theirs) else reading.note
+        tell(
             f"Left out the detections of {model} on {plural(len(pairing.right_only), 'image')} "
             f"with no truth: {listed(pairing.right_only)}."
         )
     if pairing.left_only:
-        reading.note(
+        filled = {truth.images[image] for image in np.unique(truth.image).tolist()}
+        is_most = len(filled.intersection(pairing.left_only)) > len(filled) / 2
+        (reading.warn if is_most else reading.note)(
             f"{model} names no detections on {plural(len(pairing.left_only), 'image')}, where any "
             f"true objects count as missed: {listed(pairing.left_only, 3)}."
         )
@@ -165,7 +170,7 @@ def _lone_partner(truth: Annotations, found: Annotations) -> dict[str, str]:
         f"none of its classes ({listed(found.classes, 5)}) is among the truth's "
         f"({listed(truth.classes, 5)})"
     )
-    raise InputError(found.origin, cause, "Name them alike, or give numbers names with --names.")
+    raise InputError(found.origin, cause, "Name them alike, or use --names or --label-map.")
 
 
 def _photos(images: list[str], photos: Files, reading: Reading) -> list[InputFile | None]:

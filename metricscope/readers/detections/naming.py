@@ -1,59 +1,49 @@
-"""Names for the numbers that YOLO files and COCO results give to classes and images."""
+"""Annotations with names for their classes and images, checked against the truth."""
 
-import math
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 import numpy as np
 
 from metricscope.errors import Guess, InputError
-from metricscope.formatting import listed
+from metricscope.formatting import listed, plural
 from metricscope.readers.detections.annotations import Annotations, numbered_in_order
 from metricscope.readers.detections.choosing import choose_for_source
+from metricscope.readers.detections.class_trials import ClassTrials
 from metricscope.readers.detections.coco import COCO
 from metricscope.readers.detections.formats import read_annotations
-from metricscope.readers.detections.name_files import is_names_file, names_files_near, read_names
-from metricscope.readers.detections.overlaps import class_overlaps, misnamed
-from metricscope.readers.detections.yolo import YOLO
-from metricscope.readers.files import Files, InputFile
-from metricscope.readers.images.pairing import pair_names
+from metricscope.readers.detections.namings import TRUTH_IDS, Naming, likeliest, tiers_of_namings
+from metricscope.readers.detections.overlaps import Sample
+from metricscope.readers.detections.place_trials import check_places
+from metricscope.readers.detections.result_images import with_image_names
+from metricscope.readers.doubts import check_reading
+from metricscope.readers.files import Files
+from metricscope.readers.mapping import AS_READ, LABEL_MAP, LabelMap, choose_map
 from metricscope.readers.reading import Reading
 
 OPTION, TITLE = "class-names", "Names of the class numbers"
-_TRUTH_IDS = "truth-ids"
-_STATED = 10
 _FIX = "Give the list of names that the model was trained with (--names)"
-
-
-@dataclass(frozen=True)
-class Naming:
-    """One way to name class numbers. A `borrowed` one, which nobody gave for them, is noted.
-
-    `trust` is how many misnamed objects it takes to stop and ask, rather than warn.
-    """
-
-    option: str
-    why: str
-    names: Mapping[str, str]
-    borrowed: bool = True
-    trust: float = 0
-    neighbour: InputFile | None = None
+_MAPPED_NUMBER = re.compile(r"(?:^|,)\s*(\d+)\s*=")
 
 
 @dataclass(frozen=True)
 class Named:
-    """Annotations with names, and where their classes were numbers, how they could be named."""
+    """`stated` says that the classes' names are no guess. `photos` may give the images' sizes."""
 
     annotations: Annotations
     source: str
-    numbers: Annotations | None = None
+    stated: bool
+    photos: Files = ()
+
+
+@dataclass(frozen=True)
+class _Choice:
+    naming: Naming
     offered: tuple[Naming, ...] = ()
-    trust: float = math.inf
+    by_user: bool = False
 
 
 def read_named(
@@ -63,176 +53,137 @@ def read_named(
     source: str,
     truth: Named | None = None,
     spare: Files = (),
+    photos: Files = (),
 ) -> Named:
     """`given` are the user's names files. The truth may fall back on the models', `spare`."""
-    if truth is None:
-        found = read_annotations(files, reading, source)
-        return _named(found, _tiers(found, files, given, None, spare), reading, source)
-    known = truth.annotations
-    found = read_annotations(files, reading, source, lambda t: class_overlaps(known, t).total())
-    if found.format == COCO and found.images and not found.image_ids:
-        found = _with_image_names(found, known, reading, source)
-    named = _named(found, _tiers(found, files, given, known, ()), reading, source)
-    _check_names(truth, named, reading)
-    return named
+    found, known = read_annotations(files, reading, source), truth.annotations if truth else None
+    if known and found.format == COCO and found.images and not found.image_ids:
+        found = with_image_names(found, known, reading, source)
+    choice = _choose(
+        found, known, tiers_of_namings(found, files, given, known, spare), reading, source
+    )
+    names: LabelMap = choice.naming.names
+    is_mapped = known is not None and reading.chosen(LABEL_MAP, source) not in (None, AS_READ)
+    if not is_mapped and (unnamed := [n for n in found.classes if n not in names]):
+        cause = f"{choice.naming.option} has no name for class {listed(unnamed)}"
+        raise _question(found, choice, source, cause)
+    if truth is not None and len(found.label):
+        sample = Sample(truth.annotations, truth.photos, found)
+        check_places(sample, reading)
+        mapping = _mapped(sample, choice.naming, reading, source)
+        _check_classes(sample, mapping, choice, truth.stated, reading, source)
+        names = {**names, **mapping}
+    stated = choice.by_user or choice.naming.stated
+    return Named(_renamed(found, names, reading, source), source, stated, photos)
 
 
-def _named(
-    found: Annotations, ways: Iterable[list[Naming]], reading: Reading, source: str
-) -> Named:
+def _choose(
+    found: Annotations,
+    truth: Annotations | None,
+    ways: Iterable[list[Naming]],
+    reading: Reading,
+    source: str,
+) -> _Choice:
     if not found.numbered or not found.classes:
-        return Named(found, source)
+        own = {name: name for name in found.classes}
+        return _Choice(Naming("", "the file names them", own, borrowed=False, stated=True))
     tiers = [tier for tier in ways if tier]
     offered: dict[str, Naming] = {}
-    for each in chain.from_iterable(tiers):
-        offered.setdefault(each.option, each)
-    best, *rivals = tiers[0]
+    for tier in tiers:
+        renumbered = (way for each in tier for way in each.renumbered if way.covers(found))
+        for way in chain(tier, renumbered):
+            offered.setdefault(way.option, way)
+    first, *rivals = tiers[0]
+    best = likeliest(first, found, truth)
     guess = Guess(OPTION, TITLE, best.option, tuple(offered), best.why)
-    if any(rival.names != best.names for rival in rivals):
+    if any(rival.names != first.names for rival in rivals):
         guess = replace(guess, value=None, why="several files name the classes differently")
     option, is_chosen = choose_for_source(reading, guess, source, found.origin)
     naming = offered[option]
-    trust = math.inf if is_chosen else naming.trust
-    named = Named(found, source, found, tuple(offered.values()), trust)
-    if unnamed := [number for number in found.classes if number not in naming.names]:
-        raise _question(named, f"{naming.option} has no name for class {listed(unnamed)}")
+    if option == TRUTH_IDS and found.format == COCO and truth and truth.image_ids:
+        unlisted = {n: f"category {n}" for n in found.classes if n not in naming.names}
+        naming = replace(naming, names={**naming.names, **unlisted})
     if naming.neighbour:
         reading.neighbours.setdefault(naming.neighbour.location, naming.neighbour)
     if naming.borrowed and not is_chosen:
         reading.note(f"The class numbers of {source} were named by {naming.option}: {naming.why}.")
-    return replace(named, annotations=_renamed(found, naming))
+    return _Choice(naming, tuple(offered.values()), is_chosen)
 
 
-def _check_names(truth: Named, predicted: Named, reading: Reading) -> None:
-    """Ask, or else warn, where the objects' places show that the classes have the wrong names."""
-    overlaps = class_overlaps(truth.annotations, predicted.annotations)
-    swaps = [pair for pair in misnamed(overlaps) if len({class_key(name) for name in pair}) == 2]
-    if not swaps or len(truth.annotations.classes) == len(predicted.annotations.classes) == 1:
-        return
-    examples = listed((f"{ours} lies on {theirs}" for ours, theirs in swaps), 3)
-    cause = f"the classes of {predicted.source} do not agree with the truth's ({examples})"
-    evidence = sum(overlaps[pair] for pair in swaps)
-    if evidence >= predicted.trust:
-        raise _question(predicted, cause + _better_naming(truth.annotations, predicted))
-    if evidence >= truth.trust:
-        raise _question(truth, cause)
-    reading.note(f"Check the class names: {cause}.")
-
-
-def class_key(name: str) -> str:
-    """Equal for names that differ only in case, Unicode form, spaces, hyphens or underscores."""
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def _tiers(
-    found: Annotations, files: Files, given: Files, truth: Annotations | None, spare: Files
-) -> Iterator[list[Naming]]:
-    """The ways to name the classes, the most trusted first."""
-    is_results = found.format == COCO
-    if truth is not None and truth.image_ids and is_results:
-        unlisted = {n: f"category {n}" for n in found.classes if n not in truth.class_ids}
-        why, trust = "COCO results use the truth's category ids", 0 if unlisted else _STATED
-        yield [Naming(_TRUTH_IDS, why, truth.class_ids | unlisted, borrowed=False, trust=trust)]
-    own = _from_files(filter(is_names_file, files), "it came with the annotations")
-    yield [replace(naming, borrowed=False, trust=math.inf) for naming in own]
-    given_names = _from_files(given, "it is the names file that you gave")
-    if given and not given_names:
-        raise InputError(given[0].name, "holds no class names", "Give one name to a line.")
-    yield [replace(naming, borrowed=False, trust=_STATED) for naming in given_names]
-    if not is_results:
-        yield _from_neighbours(files[0], truth)
-    yield _from_files(filter(is_names_file, spare), "it came with the predictions")
-    in_order = sorted(found.classes, key=lambda number: (len(number), number))
-    unchanged = {number: number for number in in_order}
-    numbers = Naming("numbers", "nothing names them", unchanged, borrowed=False)
-    if truth is not None and _is_unnamed(truth):
-        yield [numbers]
-    if truth is not None:
-        yield from ([naming] for naming in _from_truth(truth))
-    yield [numbers]
-
-
-def _is_unnamed(truth: Annotations) -> bool:
-    if truth.format == YOLO:
-        return all(number == name for number, name in truth.class_ids.items())
-    return all(name.isdecimal() for name in truth.classes)
-
-
-def _from_files(files: Iterable[InputFile], why: str) -> list[Naming]:
-    read = ((file.name, sorted(read_names(file).items())) for file in files)
-    return [Naming(name, why, {str(k): v for k, v in rows}) for name, rows in read if rows]
-
-
-def _from_neighbours(file: InputFile, truth: Annotations | None) -> list[Naming]:
-    """The nearest names files that can be read and have something to do with the truth."""
-    wanted = set() if truth is None else set(map(class_key, truth.classes))
-    for neighbours in names_files_near(file):
-        namings: list[Naming] = []
-        for neighbour in neighbours:
-            with suppress(InputError):
-                found = _from_files([neighbour], "it lies beside the annotations")
-                namings += [replace(naming, neighbour=neighbour) for naming in found]
-        if related := [
-            naming
-            for naming in namings
-            if not wanted or wanted.intersection(map(class_key, naming.names.values()))
-        ]:
-            return related
-    return []
-
-
-def _from_truth(truth: Annotations) -> Iterator[Naming]:
-    if truth.format == YOLO:
-        yield Naming(_TRUTH_IDS, "with no names file, the truth's were taken", truth.class_ids)
-    orders = {"alphabetical": ("by the alphabet", sorted(truth.classes, key=str.casefold))}
-    if truth.class_ids:
-        orders = {"truth-order": ("in its own order", list(truth.class_ids.values())), **orders}
-    for option, (order, names) in orders.items():
-        for start, suffix in enumerate(("", "-from-1")):
-            why = f"with no names file, the truth's classes were numbered {order} from {start}"
-            yield Naming(option + suffix, why, {str(k): n for k, n in enumerate(names, start)})
-    if truth.image_ids:
-        yield Naming(_TRUTH_IDS, "they are the truth's category ids", truth.class_ids)
-
-
-def _renamed(found: Annotations, naming: Naming) -> Annotations:
-    classes, positions = numbered_in_order(naming.names.values())
-    position = dict(zip(naming.names, positions, strict=True))
-    label = np.array([position[number] for number in found.classes], dtype=np.int64)[found.label]
-    return replace(
-        found, classes=classes, label=label, class_ids=dict(naming.names), numbered=False
+def _mapped(sample: Sample, naming: Naming, reading: Reading, source: str) -> LabelMap:
+    """For the classes that the model uses, and any other number that the user maps."""
+    found = sample.found
+    parts = [found.classes[at] for at in np.flatnonzero(np.bincount(found.label)).tolist()]
+    if found.numbered:
+        parts += _MAPPED_NUMBER.findall(reading.chosen(LABEL_MAP, source) or "")
+        parts.sort(key=lambda number: (len(number), number))
+    return choose_map(
+        reading,
+        source,
+        title=f"The true class for each class of {source}",
+        guess={part: naming.names.get(part) for part in parts},
+        among=list(dict.fromkeys([*sample.truth.classes, *naming.names.values()])),
+        why=naming.why,
+        file=found.origin,
     )
 
 
-def _with_image_names(
-    found: Annotations, truth: Annotations, reading: Reading, source: str
-) -> Annotations:
-    """Ids that the truth does not use may be the files' names, as Ultralytics writes them."""
-    shared = sum(key in truth.image_ids for key in found.images)
-    if shared < len(found.images):
-        by_name = pair_names(truth.images, found.images)
-        if not truth.image_ids or (len(by_name.pairs) > shared and not by_name.loose):
-            reading.note(f"The image ids of {source} were read as the names of the images.")
-            return found
-    names = [truth.image_ids.get(key, f"id {key} (not in the truth)") for key in found.images]
-    return replace(found, images=names)
+def _check_classes(
+    sample: Sample,
+    mapping: LabelMap,
+    choice: _Choice,
+    truth_stated: bool,
+    reading: Reading,
+    source: str,
+) -> None:
+    found, truth, naming = sample.found, sample.truth, choice.naming
+    lone = [*dict.fromkeys(naming.names.values()), *truth.classes]
+    if len(lone) == 2 and not all(name.isdecimal() for name in lone):
+        return  # One class a side is the same class.
+    by_user = choice.by_user or reading.chosen(LABEL_MAP, source) is not None
+    named = by_user or (naming.stated and truth_stated)
+    trials, warnings = ClassTrials(sample, mapping), len(reading.warnings)
+    check = partial(
+        check_reading, reading, file=found.origin, measure="class accuracy", named=named
+    )
+    if rivals := [each for each in choice.offered if each.covers(found)]:
+        check(reading.guesses[f"{OPTION}:{source}"], partial(trials.by_naming, rivals))
+    if len(reading.warnings) == warnings:
+        check(reading.guesses[f"{LABEL_MAP}:{source}"], trials.by_any_map)
+    if by_user:
+        return
+    if naming.option == TRUTH_IDS and truth.image_ids and found.format == COCO:
+        unlisted = [number for number in mapping if number not in truth.class_ids]
+        if "0" in unlisted and set(mapping) <= set(map(str, range(len(truth.class_ids)))):
+            raise _question(found, choice, source, "counts its classes from 0, unlike the truth")
+        if unlisted:
+            reading.warn(f"{source} uses category ids that the truth lacks: {listed(unlisted)}.")
+    if naming.borrowed and len(reading.warnings) == warnings and trials.agreeing < trials.count / 2:
+        reading.warn(
+            f"The class numbers of {source} were named by a guess ({naming.option}), under which "
+            f"{trials.agreeing:,} of {plural(trials.count, 'object')} found have the true class."
+        )
 
 
-def _better_naming(truth: Annotations, predicted: Named) -> str:
-    assert predicted.numbers is not None
-    overlaps = class_overlaps(truth, predicted.numbers)
-    agreed: Counter[str] = Counter()
-    for naming in predicted.offered:
-        for (number, true), count in overlaps.items():
-            agreed[naming.option] += count * (naming.names.get(number) == true)
-    option, count = agreed.most_common(1)[0]
-    if count <= overlaps.total() / 2:
-        return ""
-    return f"; named by {option}, {count:,} of {overlaps.total():,} overlapping objects would agree"
+def _renamed(found: Annotations, names: LabelMap, reading: Reading, source: str) -> Annotations:
+    kept = {part: name for part, name in names.items() if name is not None}
+    classes, positions = numbered_in_order(kept.values())
+    position = dict(zip(kept, positions.tolist(), strict=True))
+    label = np.array([position.get(n, -1) for n in found.classes], dtype=np.int64)[found.label]
+    class_ids = kept if found.numbered else found.class_ids
+    found = replace(found, classes=classes, label=label, class_ids=class_ids, numbered=False)
+    if dropped := int(np.count_nonzero(label < 0)):
+        parts = listed(part for part, name in names.items() if name is None)
+        reading.warn(
+            f"Left out {plural(dropped, 'detection')} of {source} in classes that stand for "
+            f"nothing: {parts}."
+        )
+        return found.take(np.flatnonzero(label >= 0))
+    return found
 
 
-def _question(named: Named, cause: str) -> InputError:
-    options = tuple(naming.option for naming in named.offered)
-    fix = f"{_FIX}, or set --{OPTION} {named.source}=CHOICE to one of: {listed(options, 20)}."
-    question = Guess(f"{OPTION}:{named.source}", TITLE, None, options, cause)
-    return InputError(named.annotations.origin, cause, fix, question=question)
+def _question(found: Annotations, choice: _Choice, source: str, cause: str) -> InputError:
+    options = tuple(naming.option for naming in choice.offered)
+    fix = f"{_FIX}, or set --{OPTION} {source}=CHOICE to one of: {listed(options, 20)}."
+    question = Guess(f"{OPTION}:{source}", TITLE, None, options, cause)
+    return InputError(found.origin, cause, fix, question=question)

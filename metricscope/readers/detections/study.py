@@ -12,6 +12,7 @@ from metricscope.progress import steps
 from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.joining import Join, Joined, join
 from metricscope.readers.detections.naming import read_named
+from metricscope.readers.detections.namings import RENUMBERINGS
 from metricscope.readers.detections.placing import Canvases, measure, place
 from metricscope.readers.formats import IMAGE_SUFFIXES
 from metricscope.readers.images.decode import photo_at
@@ -31,6 +32,7 @@ def read_detection_study(inputs: Inputs, reading: Reading) -> DetectionStudy:
     joined = _read_and_join(inputs, reading)
     canvases = measure(joined, reading)
     truth = _true_objects(joined.truth, canvases, reading)
+    _warn_if_misplaced("the truth", truth, canvases, reading)
     detectors = {}
     for side in steps("Matching detections", joined.models):
         found = _detections(side, canvases, reading)
@@ -38,7 +40,7 @@ def read_detection_study(inputs: Inputs, reading: Reading) -> DetectionStudy:
         by_outline = _matches_outlines(joined, side, truth, found, reading)
         matches = match_to_truth(truth, found, by_outline, rules.iou)
         detectors[side.source] = Detector(found, canvases.known[side.source], by_outline, matches)
-        _note_if_misplaced(side.source, found, canvases, reading)
+        _warn_if_misplaced(side.source, found, canvases, reading)
     ids = pd.Index(image_ids(joined.images), dtype=str)
     return DetectionStudy(
         ids=ids,
@@ -58,25 +60,28 @@ def read_detection_study(inputs: Inputs, reading: Reading) -> DetectionStudy:
 
 def _read_and_join(inputs: Inputs, reading: Reading) -> Join:
     spare = sum(inputs.predictions.values(), ())
-    truth = read_named(inputs.truth, inputs.names, reading, "truth", spare=spare)
+    # Data sets often keep their photos among their labels.
+    photos = tuple(file for file in inputs.images or inputs.truth if file.suffix in IMAGE_SUFFIXES)
+    truth = read_named(inputs.truth, inputs.names, reading, "truth", spare=spare, photos=photos)
     predictions = {
         model: read_named(files, inputs.names, reading, model, truth).annotations
         for model, files in inputs.predictions.items()
     }
     answers = {guess.value for guess in reading.guesses.values()}
-    if unused := [file.name for file in inputs.names if file.name not in answers]:
+    used = {str(answer).removesuffix(suffix) for answer in answers for suffix in RENUMBERINGS}
+    if unused := [file.name for file in inputs.names if file.name not in used]:
         reading.note(f"The names in {listed(unused)} were not used: the classes have others.")
-    # Data sets often keep their photos among their labels.
-    photos = tuple(file for file in inputs.images or inputs.truth if file.suffix in IMAGE_SUFFIXES)
+    reading.origins["truth"] = truth.annotations.described()
+    reading.origins |= {f"pred:{name}": found.described() for name, found in predictions.items()}
     return join(truth.annotations, predictions, photos, reading)
 
 
 def _true_objects(side: Joined, canvases: Canvases, reading: Reading) -> Objects:
     found = side.found
     if found.scores is not None:
-        reading.note(
-            f"The truth ({found.origin}) has confidences, which were not used. "
-            "Check that the truth and the predictions are not swapped."
+        reading.warn(
+            f"The truth ({found.origin}) has confidences, which were not used: check that the "
+            "truth and the predictions are not swapped."
         )
     if crowds := int(found.crowd.sum()):
         reading.note(
@@ -109,12 +114,12 @@ def _ignored_as_difficult(found: Annotations, reading: Reading) -> BoolArray:
 def _detections(side: Joined, canvases: Canvases, reading: Reading) -> Objects:
     scores, count = side.found.scores, len(side.found.image)
     if not count:
-        reading.note(f"{side.source} has no detections at all.")
+        reading.warn(f"{side.source} has no detections at all.")
     elif scores is None:
         reading.note(f"{side.source} gives no confidences, so each of its detections scores 1.")
     elif missing := int(np.isnan(scores).sum()):
         first = side.found.images[side.found.image[np.argmax(np.isnan(scores))]]
-        reading.note(
+        reading.warn(
             f"Left out {plural(missing, 'detection')} of {side.source} with no confidence, "
             f"the first on {first}."
         )
@@ -122,15 +127,15 @@ def _detections(side: Joined, canvases: Canvases, reading: Reading) -> Objects:
     return place(side, canvases, np.ones(count) if scores is None else scores, never, never)
 
 
-def _note_if_misplaced(model: str, found: Objects, canvases: Canvases, reading: Reading) -> None:
+def _warn_if_misplaced(model: str, found: Objects, canvases: Canvases, reading: Reading) -> None:
     """Corners or fractions where COCO expects a width and height in pixels would score near 0."""
     size = np.array(canvases.drawn)[found.image]
     overhanging = (found.boxes[:, :2] + found.boxes[:, 2:] > 1.1 * size).any(axis=1)
     if len(found) and (overhanging.mean() > 0.2 or 0 < found.boxes.max() <= 1 < size.min() / 10):
         fault = "reach well past their images" if overhanging.any() else "are under a pixel wide"
-        reading.note(
-            f"Many boxes of {model} {fault}. Check that they follow their format: in COCO, a box "
-            "is left, top, width and height, in pixels."
+        reading.warn(
+            f"Many boxes of {model} {fault}: check their layout (box-layout), which in COCO is "
+            "left, top, width and height, in pixels."
         )
 
 

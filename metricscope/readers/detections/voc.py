@@ -21,7 +21,7 @@ def read_voc(files: Files, reading: Reading) -> Annotations:
 
 def _page(file: InputFile) -> Page:
     """Named after the file, since the `filename` inside is often left over from a copy."""
-    root = _root(file)
+    root = xml_root(file, "annotation")
     place, entries = "size", []
     try:
         size = stated_size(file.name, _text(root, "size/width"), _text(root, "size/height"))
@@ -33,7 +33,7 @@ def _page(file: InputFile) -> Page:
     return Page(file.name, size, entries)
 
 
-def _root(file: InputFile) -> Element:
+def xml_root(file: InputFile, tag: str) -> Element:
     content = content_of(file)
     try:
         try:
@@ -47,9 +47,9 @@ def _root(file: InputFile) -> Element:
     except (ParseError, ValueError) as error:
         fix = "Export it again; it may have been cut short."
         raise InputError(file.name, f"is not valid XML ({error})", fix) from error
-    if root.tag != "annotation":
-        cause = f"starts with <{root.tag:.40}>, not <annotation>"
-        raise InputError(file.name, cause, "Export it as Pascal VOC or COCO.")
+    if root.tag != tag:
+        cause = f"starts with <{root.tag:.40}>, not <{tag}>"
+        raise InputError(file.name, cause, "Export it as Pascal VOC, CVAT or COCO.")
     return root
 
 

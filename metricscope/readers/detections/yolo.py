@@ -1,47 +1,89 @@
-"""YOLO text: one file for each image, one line for each box or segment, in fractions."""
+"""YOLO text: one file for each image, one line for each box, segment or pose, in fractions."""
 
 import math
 import re
-from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
-from metricscope.errors import InputError
+from metricscope.errors import Guess, InputError
 from metricscope.readers.detections.annotations import (
     Annotations,
     Entry,
     Page,
+    Rival,
     from_pages,
     origin_of,
     read_pages,
 )
-from metricscope.readers.detections.geometry import number
-from metricscope.readers.detections.text import head, text_of
+from metricscope.readers.detections.box_layouts import BOX_LAYOUT, LAYOUT_TITLE
+from metricscope.readers.detections.choosing import choose_for_source
+from metricscope.readers.detections.coco import ORIENTED
+from metricscope.readers.detections.geometry import LARGEST_FRACTION, number
+from metricscope.readers.detections.lines import (
+    CONFIDENCE_COLUMN,
+    CONFIDENCE_TITLE,
+    LAST,
+    NO_CONFIDENCE,
+    SECOND,
+    lines_of,
+    read_lines,
+    sample_lines,
+)
+from metricscope.readers.detections.text import head
+from metricscope.readers.detections.yolo_layouts import (
+    Row,
+    are_oriented_boxes,
+    ends_in_track_ids,
+    keypoints_in,
+    likely_column,
+)
 from metricscope.readers.files import Files, InputFile
 from metricscope.readers.reading import Reading
 from metricscope.study.detections.outlines import bounding_box
 
 YOLO = "YOLO"
-LAST, SECOND = "last", "second"
-_SAMPLE_FILES = 100
-# Detectors let a box overhang the image, but not by this much.
-_LOWEST, _HIGHEST = -0.5, 1.5
+POLYGON, POSE = "polygon", "pose"
+_WORDS = {
+    POLYGON: "with each line as an outline",
+    POSE: "with each line as a box and keypoints",
+    LAST: "with the confidence last",
+    SECOND: "with the confidence second",
+}
 _FIX = "Write each line as: class, centre x, centre y, width, height, as fractions of the image."
 _LINE = re.compile(r"\d+(\.0*(e\+0\d)?)?([\s,;]+[-+.\de]+){4,}[\s,;]*", re.ASCII | re.IGNORECASE)
 
-# How many of these objects lie on a true one.
-Fit = Callable[[Annotations], int]
+
+@dataclass(frozen=True)
+class _Layout:
+    """`keypoints` counts the values after the box that are passed over."""
+
+    keypoints: int = 0
+    tracked: bool = False
+    column: str = LAST
+
+    def trimmed(self, row: Row) -> Row:
+        """Without the keypoints, or a track id that follows the confidence."""
+        row = row[:4] + row[4 + self.keypoints :]
+        has_id = self.tracked and len(row) > 5 and row[-1] >= 1 and not row[-1] % 1
+        return row[:-1] if has_id else row
+
+    def split(self, row: Row) -> tuple[Row, float]:
+        """The coordinates and the confidence."""
+        row = self.trimmed(row)
+        if not len(row) % 2:
+            return row, math.nan
+        if self.column == NO_CONFIDENCE:
+            is_second = not row[0] % 1 and (row[-1] % 1 or row[0] > 1)
+            return row[1:] if is_second else row[:-1], math.nan
+        return (row[:-1], row[-1]) if self.column == LAST else (row[1:], row[0])
 
 
 def looks_like_yolo(file: InputFile) -> bool:
     """A whole number and then four or more, some with fractions: unlike a table of 0s and 1s."""
-    lines = list(_lines(head(file, 4096)))
-    if not lines:
-        return False
-    words = _words(lines[0][1])
+    _, words = next(lines_of(head(file, 4096)), (0, []))
     return (
         len(words) >= 5
         and bool(_LINE.fullmatch(" ".join(words[:6])))
@@ -49,94 +91,88 @@ def looks_like_yolo(file: InputFile) -> bool:
     )
 
 
-def read_yolo(files: Files, reading: Reading, source: str, fit: Fit | None) -> Annotations:
+def read_yolo(files: Files, reading: Reading, source: str) -> Annotations:
     """The classes are left as numbers."""
-    column = _confidence_column(files, reading, source, fit)
-    found = read_pages(YOLO, files, partial(_page, column=column), reading)
-    if found.scores is not None and (found.scores > 1).any() and not (found.scores % 1).any():
-        reading.note(f"The confidences of {source} are whole numbers: they may be track ids.")
-    return replace(found, normalised=True, numbered=True)
+    pages = sample_lines(files, lambda words: _numbers(words)[1:])
+    rows, origin = [row for page in pages for row in page], origin_of(files)
+    rivals: list[Rival] = []
+
+    def choose(guess: Guess, layouts: dict[str, _Layout]) -> _Layout:
+        guess = replace(guess, among=tuple(layouts))
+        answer, _ = choose_for_source(reading, guess, source, origin)
+        guess = reading.guesses[f"{guess.key}:{source}"]
+        for other, each in layouts.items():
+            if other != answer and other in _WORDS:
+                rivals.append(Rival(guess, other, _WORDS[other], partial(_reread, files, each)))
+        return layouts[answer]
+
+    layout = _layout_of(rows, 0)
+    if keypoints := keypoints_in(rows):
+        usual, why = POLYGON, "the points follow one another as an outline's do"
+        if keypoints.certain:
+            usual, why = POSE, "every line starts with a box that holds the other points"
+        layouts = {POLYGON: layout, POSE: _layout_of(rows, keypoints.values)}
+        layout = choose(Guess(BOX_LAYOUT, LAYOUT_TITLE, usual, why=why), layouts)
+    odd = [[row for row in map(layout.trimmed, page) if len(row) % 2] for page in pages]
+    usual, why = likely_column(odd) if any(odd) else (LAST, "")
+    if any(odd) or reading.chosen(CONFIDENCE_COLUMN, source):
+        layouts = {each: replace(layout, column=each) for each in (LAST, SECOND, NO_CONFIDENCE)}
+        layout = choose(Guess(CONFIDENCE_COLUMN, CONFIDENCE_TITLE, usual, why=why), layouts)
+    if are_oriented_boxes([layout.split(row)[0] for row in rows]):
+        _refuse_oriented(reading, source, origin)
+    found = read_pages(YOLO, files, partial(_page, layout), reading)
+    found = _whole_confidences_checked(found, reading, source)
+    return replace(found, normalised=True, numbered=True, rivals=tuple(rivals))
 
 
-def _confidence_column(files: Files, reading: Reading, source: str, fit: Fit | None) -> str:
-    """Read a sample both ways, and see which lands on the truth or else inside the images."""
-    filled = [file for file in files if head(file, 64).strip()]
-    sample = tuple(filled[:: max(1, len(filled) // _SAMPLE_FILES)])
-    trials = {column: _trial(sample, column, origin_of(files)) for column in (LAST, SECOND)}
-    if all(trial.scores is None for trial in trials.values()):
-        return reading.chosen("confidence-column", source) or LAST
-    guess, why = LAST, "that is its usual place, and nothing in the files says otherwise"
-    for measure, reason in (
-        (fit, "read this way, more of the objects lie on true ones"),
-        (_inside, "read this way, more of the objects lie inside their images"),
-    ):
-        counts = {column: measure(trial) if measure else 0 for column, trial in trials.items()}
-        if counts[LAST] != counts[SECOND] and (measure is _inside or _is_clear(*counts.values())):
-            guess, why = max(counts, key=counts.__getitem__), reason
-            break
-    return reading.choose(
-        "confidence-column",
-        title="Column of the confidence",
-        guess=guess,
-        among=(LAST, SECOND),
-        why=why,
-        source=source,
-        file=origin_of(files),
-    )
+def _layout_of(rows: list[Row], keypoints: int) -> _Layout:
+    bare = [_Layout(keypoints).trimmed(row) for row in rows]
+    return _Layout(keypoints, ends_in_track_ids(bare))
 
 
-def _is_clear(one: int, other: int) -> bool:
-    return max(one, other) >= 2 * min(one, other)
+def _refuse_oriented(reading: Reading, source: str, origin: str) -> None:
+    guess = Guess(BOX_LAYOUT, LAYOUT_TITLE, None, (POLYGON,), ORIENTED)
+    if reading.chosen(BOX_LAYOUT, source) != POLYGON:
+        fix = f"Export upright boxes, or use --{BOX_LAYOUT} {POLYGON} to match them as outlines."
+        raise InputError(
+            origin, ORIENTED, fix, question=replace(guess, key=f"{BOX_LAYOUT}:{source}")
+        )
+    choose_for_source(reading, guess, source, origin)
 
 
-def _trial(files: Files, column: str, origin: str) -> Annotations:
-    pages = []
-    for file in files:
-        with suppress(InputError):  # The full reading reports it.
-            pages.append(_page(file, column))
-    return replace(from_pages(YOLO, origin, pages), normalised=True, numbered=True)
+def _whole_confidences_checked(found: Annotations, reading: Reading, source: str) -> Annotations:
+    if found.scores is None or (found.scores % 1).any() or (found.scores == 1).all():
+        return found
+    if source == "truth":
+        return replace(found, scores=None)
+    if reading.chosen(CONFIDENCE_COLUMN, source) is None:
+        reading.warn(
+            f"The confidences of {source} are whole numbers; if they are track ids, set "
+            f"{CONFIDENCE_COLUMN} to {NO_CONFIDENCE}."
+        )
+    return found
 
 
-def _inside(trial: Annotations) -> int:
-    corners = np.hstack([trial.boxes[:, :2], trial.boxes[:, :2] + trial.boxes[:, 2:]])
-    return int(np.count_nonzero((np.abs(corners - 0.5) <= 0.51).all(axis=1)))
+def _reread(files: Files, layout: _Layout, part: Annotations) -> Annotations:
+    named, pages = {file.name: file for file in files}, [Page(n, None, []) for n in part.images]
+    for image in np.unique(part.image).tolist():
+        with suppress(InputError):
+            pages[image] = _page(layout, named[part.images[image]])
+    return replace(from_pages(YOLO, part.origin, pages), normalised=True)
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    for index, line in enumerate(text.splitlines(), 1):
-        if content := line.partition("#")[0].strip(" \t\x1a\xa0"):
-            yield index, content
+def _page(layout: _Layout, file: InputFile) -> Page:
+    return Page(file.name, None, read_lines(file, partial(_entry, layout), _FIX))
 
 
-def _words(line: str) -> list[str]:
-    """A comma is a decimal point where spaces or semicolons already part the values."""
-    words = line.split()
-    if "," not in line and ";" not in line:
-        return words
-    words = [word.strip(",") for word in line.replace(";", " ").split()]
-    if len(words) < 5:
-        return line.replace(",", " ").split()
-    return [word.replace(",", ".") for word in words if word]
-
-
-def _page(file: InputFile, column: str) -> Page:
-    entries = []
-    for index, line in _lines(text_of(file)):
-        try:
-            entries.append(_entry(_words(line), column))
-        except ValueError as error:
-            raise InputError(file.name, str(error), _FIX, f"line {index}") from error
-    return Page(file.name, None, entries)
-
-
-def _entry(words: list[str], column: str) -> Entry:
-    if len(words) < 5:
-        raise ValueError(f"there are only {len(words)} of the 5 values that a box needs")
-    label, *values = _numbers(words)
+def _entry(layout: _Layout, words: list[str]) -> Entry:
+    label, *row = _numbers(words)
     if label < 0 or label % 1:
         raise ValueError(f"the class is {words[0]:.40}, not a whole number")
-    score = values.pop(-1 if column == LAST else 0) if len(values) % 2 else math.nan
-    if min(values) < _LOWEST or max(values) > _HIGHEST:
+    if layout.keypoints and not 0 <= len(row) - 4 - layout.keypoints <= 2:
+        raise ValueError(f"there are {len(words)} values, unlike on the other lines of keypoints")
+    values, score = layout.split(row)
+    if min(values) < 1 - LARGEST_FRACTION or max(values) > LARGEST_FRACTION:
         raise ValueError(f"the coordinate {max(values, key=abs):g} is not a fraction of the image")
     if len(values) > 4:
         outline = (np.array(values),)
@@ -148,6 +184,8 @@ def _entry(words: list[str], column: str) -> Entry:
 
 
 def _numbers(words: list[str]) -> list[float]:
+    if len(words) < 5:
+        raise ValueError(f"there are only {len(words)} of the 5 values that a box needs")
     try:
         values = list(map(float, words))
         if math.isfinite(sum(values)):

@@ -63,9 +63,7 @@ def test_counts_and_ap_equal_pycocotools_with_ties_and_crowds(seed, kind, iou_st
     truth = data_set(objects, 3, CLASSES)
     oracle = pycocotools_evaluation(truth, results, kind)
     truth["images"].reverse()
-    # Classes drawn at random can look swapped, so the naming is given.
-    options = {"iou": str(0.5 + 0.05 * iou_step), "class_names": "truth-ids"}
-    study, _ = load(as_coco(truth), {"r.json": results}, **options)
+    study, _ = load(as_coco(truth), {"r.json": results}, iou=str(0.5 + 0.05 * iou_step))
     assert list(study.coco("m").values()) == pytest.approx(oracle.stats[:3], abs=1e-12)
     stops = np.array([-math.inf, 0.2, 0.3, 0.4, 0.6, 0.8, 0.9, math.inf])
     expected = np.zeros((3, 2, 3, len(stops)), dtype=int)

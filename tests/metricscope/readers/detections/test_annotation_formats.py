@@ -83,7 +83,6 @@ def test_encodings_and_windows_line_ends(write, encoding):
     "line",
     [
         "0 0.25 0.5 0.125 0.25 0.75",
-        "0 0.75 0.25 0.5 0.125 0.25",
         "0 75 0.25 0.5 0.125 0.25",
         "\n  0.0\t2.5e-1\t.5\t0.125\t0.25\t0.75  # checked\n\n",
         "0 0,25 0,5 0,125 0,25 0,75",
@@ -113,11 +112,20 @@ def test_yolo_segments_match_by_outline_unless_boxes_are_chosen(column):
 
 
 @pytest.mark.parametrize("column", ["last", "second"])
-def test_the_confidence_column_of_segments_is_found_from_the_truth(column):
+def test_the_confidence_column_of_segments_is_found_from_their_edges(column):
     row = box((40, 4, 20, 10), segmentation=[[40, 4, 60, 4, 60, 14, 40, 12]])
-    found = as_yolo(data_set([{**row, "score": 0.6}]), column)
+    found = as_yolo(data_set([{**row, "score": 0.75}]), column)
     study, reading = load(as_coco(data_set([row])), found)
-    assert (reading.guesses["confidence-column:m"].value, totals(study)) == (column, (1, 0, 0))
+    assert (reading.guesses["confidence-column:m"].value, totals(study, 0)) == (column, (1, 0, 0))
+
+
+def test_a_confidence_column_that_only_the_truth_shows_is_asked_about():
+    row = box((12, 18, 8, 12))
+    sides = as_coco(data_set([row])), as_yolo(data_set([{**row, "score": 0.75}]), "second")
+    with pytest.raises(InputError, match="--confidence-column m=second"):
+        load(*sides)
+    assert totals(load(*sides, confidence_column="second")[0]) == (1, 0, 0)
+    assert totals(load(*sides, confidence_column="last")[0], 0) == (0, 1, 1)
 
 
 def test_a_sixth_column_of_whole_numbers_is_pointed_out():

@@ -16,8 +16,12 @@ from tests.support.detections import (
     HEIGHT,
     WIDTH,
     as_coco,
+    as_cvat,
     as_kaggle,
+    as_label_studio,
     as_labelme,
+    as_named_lines,
+    as_open_images,
     as_voc,
     as_yolo,
     box,
@@ -33,11 +37,14 @@ MASKS = [
     box(A, segmentation={"size": [HEIGHT, WIDTH], "counts": counts}, score=0.5)
     for counts in ([100, 20, 2952], "T3d0Xl2")
 ]
-TEXTS = [write(SAMPLE) for write in (as_coco, as_yolo, as_voc, as_labelme, as_kaggle)] + [
+WRITERS = [as_coco, as_yolo, as_voc, as_labelme, as_kaggle]
+WRITERS += [as_cvat, as_label_studio, as_open_images, as_named_lines]
+TEXTS = [write(SAMPLE) for write in WRITERS] + [
     {"r.json": MASKS},
     as_yolo(SAMPLE, names=False) | {"data.yaml": "names:\n  0: lemon\n"},
 ]
 DOCUMENTS = [data_set([OUTLINED, *MASKS]), MASKS, as_labelme(SAMPLE)["tree1.json"]]
+DOCUMENTS += [as_label_studio(SAMPLE)["tasks.json"]]
 ODD_VALUES = [None, True, -1, 0, 0.5, 1e300, 2**70, float("nan"), "", "x", "\ud800", [], [[]], {}]
 ODD_VALUES += [[1, 2, 3], [[1, 2], [3]], {"a": 1}, ["x"] * 4, [None] * 6, [0, 0], 10**400]
 

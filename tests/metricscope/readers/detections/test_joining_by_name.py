@@ -85,14 +85,52 @@ def test_a_borrowed_order_that_fits_is_used_and_noted():
     assert noted(reading, "truth-order")
 
 
-@pytest.mark.parametrize("truth", [as_coco(TRUTH), as_yolo(TRUTH), as_yolo(TRUTH, names=False)])
-def test_a_borrowed_order_that_is_plainly_wrong_asks_and_may_be_confirmed(truth):
-    error = refusal(truth, NUMBERS)
-    assert error.question.key == "class-names:m"
-    assert "--names" in error.fix
-    study, reading = load(truth, NUMBERS, class_names=error.question.among[0])
+def repeated(document, times=5):
+    rows = [
+        {**row, "image_id": row["image_id"] + 2 * turn}
+        for turn in range(times)
+        for row in document["annotations"]
+    ]
+    return data_set(rows, 2 * times, [each["name"] for each in document["categories"]])
+
+
+@pytest.mark.parametrize("write", [as_coco, as_yolo, lambda each: as_yolo(each, names=False)])
+def test_a_borrowed_order_that_is_plainly_wrong_asks_and_either_answer_settles_it(write):
+    truth, numbers = write(repeated(TRUTH)), as_yolo(repeated(REORDERED), names=False)
+    question = refusal(truth, numbers).question
+    (rival, _), (kept, _) = question.answers
+    study, reading = load(truth, numbers, **{question.key: rival})
+    assert (totals(study), reading.warnings) == ((15, 0, 0), [])
+    study, reading = load(truth, numbers, **{question.key: kept})
+    assert (totals(study), len(reading.warnings)) == ((0, 15, 15), 1)
+
+
+def test_a_borrowed_order_that_too_few_objects_contradict_is_warned_of():
+    study, reading = load(as_coco(TRUTH), NUMBERS)
     assert totals(study) == (0, 3, 3)
-    assert noted(reading, "Check", "names")
+    assert "0 of 3 objects" in reading.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "choices"),
+    [(True, {"class_names": "truth-order"}), (True, {"label_map": "as-read"}), (False, {})],
+)
+def test_names_that_the_user_or_the_files_gave_are_only_warned_of(numbers, choices):
+    swapped = {**repeated(REORDERED), "categories": TRUTH["categories"]}
+    found = as_yolo(swapped, names=not numbers)
+    study, reading = load(as_coco(repeated(TRUTH)), found, **choices)
+    assert (totals(study), len(reading.warnings)) == ((0, 15, 15), 1)
+
+
+def test_the_user_maps_numbers_or_names_to_classes():
+    truth = as_coco(TRUTH)
+    assert totals(load(truth, NUMBERS, label_map="0=fig,1=plum,2=no,7=no")[0]) == PERFECT
+    french = as_coco(data_set(SAME["annotations"], 2, ("prune", "non", "figue")))
+    assert totals(load(truth, french, label_map="prune=plum,non=no,figue=fig")[0]) == PERFECT
+    study, reading = load(truth, NUMBERS, label_map="0=,1=plum,2=no")
+    assert totals(study) == (2, 0, 1)
+    assert "1 detection" in reading.warnings[0]
+    assert reading.guesses["label-map:m"].parts == ("0", "1", "2")
 
 
 def test_two_swapped_classes_are_caught_among_many_right_ones():
@@ -101,9 +139,10 @@ def test_two_swapped_classes_are_caught_among_many_right_ones():
         return data_set(rows, len(labels), FRUIT)
 
     truth = as_coco(many([1] * 100 + [2] * 10 + [3] * 2))
-    error = refusal(truth, as_yolo(many([1] * 100 + [3] * 10 + [2] * 2, score=0.9), names=False))
-    assert error.question.key == "class-names:m"
-    assert ("fig" in error.cause, "plum" in error.cause) == (True, False)
+    swapped = as_yolo(many([1] * 100 + [3] * 10 + [2] * 2, score=0.9), names=False)
+    question = refusal(truth, swapped).question
+    assert (question.key, question.answers[0][0]) == ("label-map:m", "1=fig,2=no")
+    assert totals(load(truth, swapped, label_map="1=fig,2=no")[0]) == (112, 0, 0)
     confused = many([1] * 80 + [2] * 26 + [1] * 6, score=0.9)
     assert totals(load(truth, as_yolo(confused, names=False))[0]) == (86, 26, 26)
 
@@ -112,7 +151,7 @@ def test_results_numbered_from_0_against_ids_from_1_ask():
     results = [{**row, "category_id": row["category_id"] - 1} for row in SAME["annotations"]]
     error = refusal(as_coco(TRUTH), {"r.json": results})
     assert error.question.key == "class-names:m"
-    assert "truth-order," in error.cause
+    assert "truth-order" in error.question.among
     assert (
         totals(load(as_coco(TRUTH), {"r.json": results}, class_names="truth-order")[0]) == PERFECT
     )

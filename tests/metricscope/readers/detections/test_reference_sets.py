@@ -20,7 +20,10 @@ VOC_TRUTHS = ["truth_coco.json", "truth_voc", "truth_yolo"]
 
 def read(truth, predictions, names=(), choices=None):
     inputs = Inputs({"m": predictions}, truth, names=names)
-    return read_detection_study(inputs, Reading(choices or {}))
+    reading = Reading(choices or {})
+    study = read_detection_study(inputs, reading)
+    assert not reading.warnings
+    return study
 
 
 def uploaded(path):
@@ -63,7 +66,7 @@ def test_voc100_uploaded_with_its_names_file(data, truth):
 @pytest.mark.parametrize("truth", ["truth_coco.json", "truth_yolo"])
 def test_voc100_uploaded_without_names_asks_and_never_looks_on_disk(data, truth):
     sides = [uploaded(data / "voc100" / name) for name in (truth, "detections_yolo")]
-    with pytest.raises(InputError, match=r"alphabetical.*--names") as caught:
+    with pytest.raises(InputError, match=r"--class-names m=alphabetical") as caught:
         read(*sides)
     question = caught.value.question
     assert not any("voc.names" in option for option in question.among)
@@ -72,8 +75,11 @@ def test_voc100_uploaded_without_names_asks_and_never_looks_on_disk(data, truth)
 
 def test_voc100_with_the_wrong_names_file_asks(data):
     names = ("truth_voc", "detections_yolo", "truth_yolo/obj.names")
-    with pytest.raises(InputError, match="lies on person"):
-        read(*(uploaded(data / "voc100" / name) for name in names))
+    sides = [uploaded(data / "voc100" / name) for name in names]
+    with pytest.raises(InputError, match="fits far better") as caught:
+        read(*sides)
+    question = caught.value.question
+    assert_voc_figures(read(*sides, choices={question.key: question.answers[0][0]}))
 
 
 def test_the_nuclei_runs_equal_the_label_images(data):
