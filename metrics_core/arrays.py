@@ -116,3 +116,8 @@ def binary_pair(truth: ArrayLike, scores: ArrayLike) -> tuple[BoolArray, FloatAr
     if values.dtype == np.float16:
         values = values + 0  # Turns -0.0 into 0.0, which NumPy sorts correctly.
     return actual, values
+
+
+def as_written(score: np.floating[Any]) -> float:
+    """The shortest decimal that is this score in its own precision: 0.596, not 0.59600001573."""
+    return float(str(score))

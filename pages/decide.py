@@ -8,7 +8,7 @@ from metricscope.ui import decide_table as table
 from metricscope.ui.decide_label import show_label
 from metricscope.ui.decide_models import show_calibration, show_comparison
 from metricscope.ui.decide_pending import finish_work, start_work
-from metricscope.ui.decide_totals import show_totals
+from metricscope.ui.decide_totals import show_totals, today_picker
 from metricscope.ui.session import current_tab
 
 tab = current_tab()
@@ -19,6 +19,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.unit_switch(tab)
     controls.volume_inputs(tab)
     actions.group_picker(tab)
+    today_picker(tab)
 
 pending = start_work(tab)
 summary = st.container()

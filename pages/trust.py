@@ -17,7 +17,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.unit_switch(tab)
     floor_input(tab)
     live_input(tab)
-    st.caption("Judged at the current thresholds.", help=FORMULA, width="content")
+    st.caption("Judged at the thresholds in use.", help=FORMULA, width="content")
 
 with controls.progress_bar():
     result = audit(tab.study, tab.model, tab.settings, tab.project.live.get(tab.model))

@@ -41,8 +41,8 @@ class Advice:
     `applied` is the threshold to use: +inf to flag nothing, -inf to flag everything and None with
     no advice. The saving is against `baseline`, the cheaper choice that needs no model. A
     `guaranteed_range` for recall starts at -inf, and for specificity ends at inf.
-    `held_out` holds the cross-validated counts, and
-    `needed` is how many more examples would improve the status.
+    `held_out` holds the cross-validated counts, for
+    which each fold had its threshold in `by_fold`. `needed` more examples would improve the status.
     """
 
     status: Status
@@ -59,6 +59,7 @@ class Advice:
     good_range: tuple[float, float] | None = None
     guaranteed_range: tuple[float, float] | None = None
     held_out: Confusion | None = None
+    by_fold: tuple[float, ...] = ()
     alternatives: tuple[Alternative, ...] = ()
     obstacle: Obstacle | None = None
     needed: int = 0
@@ -86,10 +87,20 @@ def _lacking(evidence: Evidence, goal: str, target: float | None) -> Refusal | N
     return None
 
 
-def _choose(
-    pricing: Pricing, goal: str, target: float | None, prevalence: float | None, scale: float
+def pursue(
+    pricing: Pricing,
+    goal: str,
+    target: float | None,
+    prevalence: float | None,
+    scale: float,
+    hidden: int,
 ) -> Choice | Refusal:
+    """`scale` turns the file's counts into a day's. The rest are as for `advise`."""
     evidence = pricing.evidence
+    if goal == "recall" and hidden:
+        return Refusal("hidden_positives")
+    if refusal := _lacking(evidence, goal, target):
+        return refusal
     if goal == "cost":
         return goals.lowest_cost(evidence, pricing.prices)
     if goal == "f1" or (goal == "iou" and evidence.sizes is None):
@@ -171,9 +182,7 @@ def advise(
         raise ValueError("the prevalence must be above 0 and below 1")
     pricing, scale = Pricing.of(evidence, costs, prevalence), costs.scale(evidence.items)
     baseline = pricing.baseline()
-    if goal == "recall" and hidden:
-        return _refused(Refusal("hidden_positives"), goal, baseline)
-    choice = _lacking(evidence, goal, target) or _choose(pricing, goal, target, prevalence, scale)
+    choice = pursue(pricing, goal, target, prevalence, scale, hidden)
     if isinstance(choice, Refusal):
         return _refused(choice, goal, baseline)
 
@@ -202,6 +211,7 @@ def advise(
         ),
         guaranteed_range=choice.guaranteed,
         held_out=counts.total(),
+        by_fold=tuple(by_fold.tolist()),
         alternatives=tuple(
             _alternative(pricing, applied, factor) for factor in (0.5, 2.0) if by_cost
         ),

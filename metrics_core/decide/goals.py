@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, as_written, ratio
 from metrics_core.decide import targets
 from metrics_core.decide.evidence import Evidence
 from metrics_core.decide.picker import (
@@ -110,7 +110,7 @@ def _best_allowed(sweep: Sweep, allowed: BoolArray, merit: IntArray, otherwise: 
     """The lowest of the allowed thresholds that have the most merit."""
     if not allowed.any():
         return otherwise
-    return float(sweep.thresholds[allowed][np.argmax(merit[allowed])])
+    return as_written(sweep.thresholds[allowed][np.argmax(merit[allowed])])
 
 
 def within_capacity(evidence: Evidence, most: float, prevalence: float | None) -> Choice | Refusal:
@@ -150,14 +150,14 @@ def with_recall(evidence: Evidence, target: float) -> Choice | Refusal:
     if isinstance(span, Refusal):
         return span
     whole, (first, last) = evidence.sweep, span
-    threshold, reached = float(whole.thresholds[last]), whole.take(last).recall
+    threshold, reached = as_written(whole.thresholds[last]), whole.take(last).recall
 
     def refit(fold: int) -> float:
         sweep = evidence.training(fold)
         allowed = sweep.recall >= reached
         return _best_allowed(sweep, allowed, np.arange(len(allowed)), threshold)
 
-    low = float(whole.thresholds[first]) if first else EVERYTHING
+    low = as_written(whole.thresholds[first]) if first else EVERYTHING
     return Choice(threshold, refit, (low, threshold))
 
 
@@ -169,7 +169,10 @@ def with_specificity(evidence: Evidence, target: float) -> Choice | Refusal:
     if isinstance(span, Refusal):
         return span
     whole, (first, last) = evidence.sweep, span
-    threshold, reached = float(whole.thresholds[first]), share.hits[first] / share.trials[first]
+    threshold, reached = (
+        as_written(whole.thresholds[first]),
+        share.hits[first] / share.trials[first],
+    )
     if not whole.tp[first]:
         return Refusal("unmet")
 
@@ -179,7 +182,7 @@ def with_specificity(evidence: Evidence, target: float) -> Choice | Refusal:
             evidence.training(fold), allowed, np.zeros(len(allowed), int), threshold
         )
 
-    high = NOTHING if last == len(whole.thresholds) - 1 else float(whole.thresholds[last])
+    high = NOTHING if last == len(whole.thresholds) - 1 else as_written(whole.thresholds[last])
     return Choice(threshold, refit, (threshold, high))
 
 
@@ -198,13 +201,15 @@ def with_precision(evidence: Evidence, target: float, prevalence: float | None) 
         return span
     whole, (first, last) = evidence.sweep, span
     best = first + int(np.argmax(whole.tp[first : last + 1]))
-    threshold, reached = float(whole.thresholds[best]), whole.take(best).precision
+    threshold, reached = as_written(whole.thresholds[best]), whole.take(best).precision
 
     def refit(fold: int) -> float:
         sweep = evidence.training(fold)
         return _best_allowed(sweep, sweep.precision >= reached, sweep.tp, threshold)
 
-    return Choice(threshold, refit, (float(whole.thresholds[first]), float(whole.thresholds[last])))
+    return Choice(
+        threshold, refit, (as_written(whole.thresholds[first]), as_written(whole.thresholds[last]))
+    )
 
 
 def as_action(evidence: Evidence, threshold: float) -> float:

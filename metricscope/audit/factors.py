@@ -1,4 +1,4 @@
-"""The rating's factors, each with its evidence in plain words."""
+"""The rating's factors but the labels' quality, each with its evidence in plain words."""
 
 import math
 from collections.abc import Sequence
@@ -7,68 +7,13 @@ import numpy as np
 
 from metrics_core.arrays import ratio
 from metrics_core.decide.advice import ENOUGH_EXAMPLES
-from metrics_core.measures import IOU, CountMeasure
-from metricscope.audit.findings import Finding, also, sentences, share, subject
+from metricscope.audit.findings import Finding, sentences, share, subject
 from metricscope.audit.rating import Factor, points
 from metricscope.audit.results import Results
 from metricscope.formatting import joined, plural
 from metricscope.study.live import LiveSample
 
 WEAK_SPOTS = ("slice", "floor", "incident")
-
-
-def label_factors(results: Results) -> list[Factor]:
-    """All labels and, where there are several, the weakest tenth."""
-    every = {label: _quality(results, label) for label in results.study.labels}
-    quality = {label: value for label, value in every.items() if not math.isnan(value)}
-    title = "All labels" if len(every) > 1 else "Overall quality"
-    if not quality:
-        return [Factor("all_labels", title, None, "No label has examples to be judged on.")]
-    mean = float(np.mean(list(quality.values())))
-    over = f", averaged over {plural(len(quality), 'label')}" if len(quality) > 1 else ""
-    evidence = sentences(
-        f"{_quality_text(results, next(iter(quality)), mean)}{over}.",
-        also("It could not be judged on", [subject(one) for one in every if one not in quality]),
-    )
-    # One bad label can drag the mean down, and has a step of its own.
-    widespread = np.median(list(quality.values())) < 0.9
-    step = "Improve the model as a whole, with more or cleaner training examples."
-    factors = [Factor("all_labels", title, points(mean), evidence, step if widespread else None)]
-    if len(quality) > 1:
-        weakest = sorted(quality, key=quality.__getitem__)[: math.ceil(len(quality) / 10)]
-        names = joined([f"{subject(label)} ({share(quality[label])})" for label in weakest])
-        factors.append(
-            Factor(
-                "weakest_labels",
-                "Weakest labels",
-                points(float(np.mean([quality[label] for label in weakest]))),
-                f"On the same scale, it does worst on {names}.",
-                f"The model does worst on {joined([*map(subject, weakest)])}: "
-                "add training examples there.",
-            )
-        )
-    return factors
-
-
-def _quality(results: Results, label: str) -> float:
-    """From 0 for guessing to 1."""
-    study, model = results.study, results.model
-    if not results.counts(label, results.measures[0]).positives.any():
-        return math.nan
-    measure, guessing = study.quality_measure(model, results.unit), study.guessing(model, label)
-    if isinstance(measure, CountMeasure):
-        value = results.overall(measure, label)
-    else:
-        value = study.value(measure, model, label)
-    return float(np.maximum(0, ratio(value - guessing, 1 - guessing)))
-
-
-def _quality_text(results: Results, label: str, value: float) -> str:
-    if results.study.guessing(results.model, label):
-        return f"It gets {share(value)} of the way from guessing to perfect"
-    if results.measures[0] is IOU:
-        return f"Its outlines match the truth by {share(value)}"
-    return f"It scores {share(value)} at finding the objects (misses and false alarms both count)"
 
 
 def coverage(results: Results, live: LiveSample | None) -> list[Factor]:
@@ -111,13 +56,13 @@ def balance(results: Results, findings: Sequence[Finding], compared: bool) -> Fa
     worst = [max(part, key=lambda each: each.severity) for part in (faults, drifts) if part]
     if worst:
         left = math.prod(1 - each.severity for each in worst)
-        return Factor("balance", "Balance", points(left), worst[0].headline)
+        return Factor("balance", "Fair sample", points(left), worst[0].headline)
     if compared:
-        return Factor("balance", "Balance", 100, "No difference from live data was found.")
+        return Factor("balance", "Fair sample", 100, "No difference from live data was found.")
     noun = results.study.nouns.item
     return Factor(
         "balance",
-        "Balance",
+        "Fair sample",
         None,
         "It takes a file of live data to tell whether the sample is typical.",
         f"Add a file of unlabelled live {noun}s, to check that the labelled ones are typical.",
@@ -141,7 +86,7 @@ def worst_condition(findings: Sequence[Finding], searched: Sequence[str]) -> Fac
     if blind := next(filter(is_blind_spot, findings), None):
         return Factor(key, title, None, blind.headline)
     if searched:
-        evidence = f"No serious weak spot was found. Searched: {joined(searched)}."
+        evidence = f"No condition makes it much worse. Searched: {joined(searched)}."
         return Factor(key, title, 100, evidence)
     step = "Add columns that describe each item, such as its source or time, to find weak spots."
     return Factor(key, title, None, "There is nothing to slice the data by.", step)

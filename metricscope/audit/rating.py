@@ -1,7 +1,7 @@
 """The rating's formula."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 WEIGHTS = {
     "all_labels": 3,
@@ -14,6 +14,7 @@ WEIGHTS = {
 BANDS = (("Poor", 0), ("Average", 50), ("Good", 70), ("Excellent", 90))
 LEAD_OVER_LOWEST = 20
 BEST_IF_UNTESTED = 89
+_WORTH_SAYING = 5
 
 
 def band(score: float) -> str:
@@ -22,13 +23,17 @@ def band(score: float) -> str:
 
 @dataclass(frozen=True)
 class Factor:
-    """`score` is 0 to 100, or None if untested. `step` would raise it or get it tested."""
+    """`score` is 0 to 100, or None if untested. `step` would raise it or get it tested.
+
+    `mended` is the score with poor thresholds put right, for a factor that can tell.
+    """
 
     key: str
     title: str
     score: int | None
     evidence: str
     step: str | None = None
+    mended: int | None = None
 
     @property
     def band(self) -> str:
@@ -37,7 +42,7 @@ class Factor:
 
 @dataclass(frozen=True)
 class Rating:
-    """`limit` says why the score is under the factors' mean, if it is."""
+    """`limit` says what holds the score down, if something does."""
 
     score: int
     band: str
@@ -55,11 +60,34 @@ def _held_down(lowest: Factor, factors: Sequence[Factor]) -> str:
     limit = f"Held down by too little data. {lowest.evidence}"
     others = [factor for factor in factors if factor is not lowest]
     if any(factor.key == "all_labels" and factor.score is not None for factor in others):
-        limit += f" On the other factors alone it would be {rate(others).band}."
+        limit += f" On the other factors alone it would be {_rate(others).band}."
     return limit
 
 
 def rate(factors: Sequence[Factor]) -> Rating:
+    """It says so where poor thresholds cost it points."""
+    rating = _rate(factors)
+    mendable = [each for each in factors if each.mended not in (None, each.score)]
+    if not mendable:
+        return rating
+    # Coverage follows the thresholds too.
+    mended = [replace(each, score=each.mended or each.score) for each in factors]
+    mended = [replace(each, score=100) if each.key == "coverage" else each for each in mended]
+    most = max(mendable, key=lambda each: (each.mended or 0) - (each.score or 0))
+    if (
+        min(_rate(mended).score - rating.score, (most.mended or 0) - (most.score or 0))
+        < _WORTH_SAYING
+    ):
+        return rating
+    weak = any(band(each.mended) == "Poor" for each in factors if each.mended is not None)
+    return replace(
+        rating,
+        limit=f"Poor thresholds, {'as well as' if weak else 'not'} the model, hold it down: at the "
+        f"best ones for this data, “{most.title}” would score {most.mended}, not {most.score}.",
+    )
+
+
+def _rate(factors: Sequence[Factor]) -> Rating:
     """The weighted mean of the tested factors, held near the lowest of them."""
     tested = {factor: factor.score for factor in factors if factor.score is not None}
     weight = sum(WEIGHTS[factor.key] for factor in tested)

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 
 from metricscope.audit import factors
 from metricscope.audit.drift import metadata_drift, score_drift
-from metricscope.audit.findings import Finding
+from metricscope.audit.findings import Finding, subject
 from metricscope.audit.floor import under_floor
 from metricscope.audit.incidents import incidents
 from metricscope.audit.properties import conditions, group_condition, sampling_conditions
+from metricscope.audit.quality import label_factors
 from metricscope.audit.rating import Factor, Rating, rate
 from metricscope.audit.results import Results
 from metricscope.audit.shortcuts import find_links, shortcuts
 from metricscope.audit.suspects import suspects_finding
 from metricscope.audit.weak_slices import weak_slices
+from metricscope.formatting import joined
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
@@ -40,6 +42,14 @@ class Audit:
     def untested(self) -> tuple[str, ...]:
         return tuple(each.message for each in self.findings if each.status == "untested")
 
+    def brief(self, factor: Factor) -> str:
+        """Its evidence or, where that is one of the findings, a pointer to it."""
+        found = next((each for each in self.findings if each.headline == factor.evidence), None)
+        if found is None or found.status == "info":
+            return factor.evidence
+        about = joined([*filter(None, [found.label and subject(found.label), found.column])])
+        return f"See the finding{f' on {about}' if about else 's'} below."
+
 
 def audit(
     study: Study,
@@ -50,12 +60,13 @@ def audit(
     """Audit a model at its current thresholds. The same inputs always give the same audit."""
     results = Results.of(study, model, settings)
     # A weak reference lets a live file that was replaced be freed.
-    key = ("audit", results.key, settings.floor, None if live is None else weakref.ref(live))
-    return study.remember(key, lambda: _audit(results, settings.floor, live))
+    sample = None if live is None else weakref.ref(live)
+    key = ("audit", results.key, settings.floor, sample, *map(settings.pricing, study.labels))
+    return study.remember(key, lambda: _audit(results, settings, live))
 
 
-def _audit(results: Results, floor: float | None, live: LiveSample | None) -> Audit:
-    study = results.study
+def _audit(results: Results, settings: Settings, live: LiveSample | None) -> Audit:
+    study, floor = results.study, settings.floor
     every, groups = conditions(study), group_condition(study)
     found = study.remember(
         ("weak spots", results.key),
@@ -74,7 +85,7 @@ def _audit(results: Results, floor: float | None, live: LiveSample | None) -> Au
     findings.sort(key=lambda each: (_STATUSES.index(each.status), -_urgency(each)))
     rating = rate(
         [
-            *factors.label_factors(results),
+            *label_factors(results, settings),
             *factors.coverage(results, live),
             factors.balance(results, findings, compared),
             factors.worst_condition(findings, [condition.name for condition in every]),

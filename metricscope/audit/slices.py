@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.arrays import FloatArray
+from metrics_core.arrays import FloatArray, IntArray
 from metrics_core.confusion import ItemCounts
 from metrics_core.measures import COST, Measure, ScoreMeasure
 from metrics_core.scores import Scores
@@ -19,7 +19,7 @@ from metricscope.progress import steps
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit
 
-# Without a floor, a model has broken once it keeps less than this share of its usual result.
+# Without a floor, a model has broken once it keeps less than this share of its unbroken result.
 _BREAKS_AT = 0.75
 
 
@@ -82,6 +82,17 @@ def by_slice(
     )
 
 
+def _unbroken(curve: Estimate[FloatArray], sizes: IntArray) -> float:
+    """The result at the better end, since the median level may itself be broken.
+
+    The median serves where it is higher, as on a hump, or where that end may just be lucky.
+    """
+    median = float(np.median(np.repeat(curve.value, sizes)))
+    end = 0 if curve.value[0] >= curve.value[-1] else -1
+    clear = curve.low[end] > median or np.isnan(curve.low).all()
+    return max(median, float(curve.value[end])) if clear else median
+
+
 def degradation(
     study: Study,
     model: str,
@@ -96,8 +107,8 @@ def degradation(
     defined = ~np.isnan(curve.value)
     if not defined.any():
         return Degradation(model, curve, np.nan, None, f"{model} has no {name} to follow here.")
-    usual = float(
-        np.median(np.repeat(curve.value[defined], condition.sizes[: condition.ordered][defined]))
+    usual = _unbroken(
+        Estimate(*(part[defined] for part in curve)), condition.sizes[: condition.ordered][defined]
     )
     floor = settings.floor if measure is study.floor_measure else None
     limit = _BREAKS_AT * usual if floor is None else floor
@@ -107,7 +118,8 @@ def degradation(
     found = breaking_level(np.where(ignored, np.nan, curve.value), limit)
     if found is None:
         lowest, highest = (share(pick(curve.value[defined])) for pick in (min, max))
-        verdict = "is mostly under the floor" if usual < limit else "shows no clear break"
+        mostly_under = np.median(curve.value[defined]) < limit and floor is not None
+        verdict = "is mostly under the floor" if mostly_under else "shows no clear break"
         summary = f"{model} {verdict}: its {name} ranges from {lowest} to {highest}."
         if ignored.any():
             summary += " Its lowest levels hold too few rows to be sure of."
@@ -118,6 +130,6 @@ def degradation(
     end = float(np.nanmin(curve.value[level:] if upwards else curve.value[: level + 1]))
     summary = (
         f"{model} breaks when {condition.name} {edge}: "
-        f"its {name} drops from a usual {share(usual)} to as little as {share(end)}."
+        f"its {name} drops from {share(usual)} to as little as {share(end)}."
     )
     return Degradation(model, curve, limit, level, summary)

@@ -10,10 +10,11 @@ from metricscope.cli import output
 from metricscope.cli.destination import save
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.cli.values import by_label, for_label, number
-from metricscope.decide.recommendation import apply_recommendations, recommend, top_negatives
+from metricscope.decide.recommendation import apply_everywhere, recommend, top_negatives
 from metricscope.decide.record import decision_csv, decision_json
+from metricscope.decide.story import departures, live_rate_note, total_text
 from metricscope.decide.totals import totals
-from metricscope.decide.wording import STATUS_NAMES, money_range, period, short_threshold
+from metricscope.decide.wording import STATUS_NAMES, money_range, period, threshold_span
 from metricscope.documents.recommendation import recommendations
 from metricscope.errors import InputError
 from metricscope.formatting import UNDEFINED, listed, money, threshold_text
@@ -68,12 +69,8 @@ def run(args: Namespace) -> int:
         document = recommendations(study, settings)
     if args.out:
         decided = deepcopy(settings)
-        for model in study.models:
-            if kept := apply_recommendations(study, model, decided):
-                document["notes"].append(
-                    f"With no advice for {listed(kept, 20)}, {args.out.name} keeps the threshold "
-                    f"that {model} was given."
-                )
+        apply_everywhere(study, decided)
+        document["notes"] += [f"In {args.out.name}: {note}" for note in departures(study, decided)]
         write = decision_csv if as_table else decision_json
         save(args.out, write(study, decided, project.choices))
     if args.json:
@@ -118,10 +115,10 @@ def _print_model(study: Study, model: str, settings: Settings) -> None:
         advice = recommend(study, model, label, settings)
         cells = [UNDEFINED] * 4
         if (usable := advice.usable).applied is not None:
-            ends = usable.good_range or usable.guaranteed_range or ()
+            ends = usable.good_range or usable.guaranteed_range
             cells = [
                 threshold_text(usable.applied),
-                " to ".join(short_threshold(end, hedge="") for end in ends),
+                threshold_span(ends, usable.applied) if ends else "",
                 money(usable.cost, currency),
                 money_range(usable.cost_low, usable.cost_high, currency),
             ]
@@ -131,12 +128,15 @@ def _print_model(study: Study, model: str, settings: Settings) -> None:
         if blocking := top_negatives(study, model, label, settings):
             names = listed([str(study.ids[row]) for row in blocking], len(blocking))
             remarks.append(f"{label}: check these rows, which score highest without it: {names}.")
-    output.print_line(f"{model}: expected costs {period(settings)}")
+    output.print_line(f"{model}: expected costs {period(settings, study)}")
     output.print_line()
     headings = ["Label", "Status", "Threshold", "Usable range", "Cost", "95% range"]
     output.print_table(headings, rows, text_columns=2)
     total = totals(study, model, settings)
     output.print_line()
     output.print_line("; ".join(f"{name} {money(cost, currency)}" for name, cost in total.named()))
+    output.print_line(total_text(study, model, settings))
+    if note := live_rate_note(study, settings):
+        output.print_line(note)
     output.print_notes(remarks, "Labels that need care")
     output.print_line()

@@ -6,6 +6,8 @@ from typing import get_args
 
 from metrics_core.policy import Policy
 from metricscope.cli.values import by_label, for_label, number
+from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.project.settings import MAX_AMOUNT, Settings
 from metricscope.study.base import Study, Unit
 
@@ -42,6 +44,9 @@ def add_settings_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="rows or images a day; without it, costs are those on the files",
     )
+    group.add_argument(
+        "--today", metavar="MODEL", help="quote savings against this model, as today's process"
+    )
     group.add_argument("--currency", metavar="SIGN", help="shown with costs, such as £ or EUR")
     group.add_argument(
         "--unit", choices=get_args(Unit), help="what is priced in masks (default objects)"
@@ -63,7 +68,11 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
             if flag == "threshold":
                 for model in study.models:
                     settings.policies.pop((model, label), None)
-    for field in ("volume", "currency", "unit"):
+    if args.today is not None and args.today not in study.models:
+        raise InputError(
+            "--today", f"no model is called {args.today}", f"Name one of {listed(study.models)}."
+        )
+    for field in ("volume", "currency", "unit", "today"):
         if getattr(args, field) is not None:
             setattr(settings, field, getattr(args, field))
     if args.unit == "pixels" and args.unit not in study.units:

@@ -13,7 +13,7 @@ from metrics_core.decide.images import number_units
 from metrics_core.measures import ACCURACY, COST, Measure
 from metrics_core.stats.influence import Measured, Partition, Pool, difference
 from metricscope.catalogue import CATALOGUE
-from metricscope.decide.trial import trial
+from metricscope.decide.trial import Trial
 from metricscope.formatting import joined, money, plural, threshold_text
 from metricscope.progress import steps
 from metricscope.project.display import Display
@@ -37,7 +37,10 @@ class Contender:
 
 @dataclass(frozen=True)
 class Standing:
-    """`behind` is how far it trails the leader, with paired 95% limits. No rank if undefined."""
+    """`behind` is how far it trails the leader, with paired 95% limits. No rank if undefined.
+
+    On cost, `unmet` counts the goals that it cannot meet and a model can. Those rank it first.
+    """
 
     contender: Contender
     value: float
@@ -47,6 +50,7 @@ class Standing:
     behind_low: float = math.nan
     behind_high: float = math.nan
     too_close: bool = False
+    unmet: int = 0
 
 
 @dataclass(frozen=True)
@@ -74,13 +78,15 @@ class Ranking:
 class Comparison:
     """`left_out` counts the items that only some of the models have, which no figure uses.
 
-    `units` counts the independent rows, images or groups that the figures rest on.
+    `units` counts the independent rows, images or groups that the figures rest on. It is
+    `under_goals` where a label's goal, and not the lowest cost, sets the threshold that is priced.
     """
 
     contenders: tuple[Contender, ...]
     rankings: tuple[Ranking, ...]
     left_out: int
     units: int
+    under_goals: bool = False
 
     def moved(self, ranking: Ranking, contender: Contender) -> int:
         """The rivals that it overtakes under this measure, less those that overtake it.
@@ -103,7 +109,8 @@ class Comparison:
         if self.units < FEWEST_UNITS:
             return ["There are too few independent examples to tell the models from chance."]
         *others, by_cost = ranked
-        sentences = [_cost_verdict(by_cost), *_upsets(others, by_cost.standings[0].contender)]
+        sentences = [*_cost_verdict(by_cost, self.under_goals)]
+        sentences.extend(_upsets(others, by_cost.standings[0].contender))
         sentences.extend(filter(None, map(_gamed, others)))
         if self.left_out:
             sentences.append(
@@ -121,12 +128,19 @@ class Comparison:
         )
 
 
-def _cost_verdict(ranking: Ranking) -> str:
+def _cost_verdict(ranking: Ranking, under_goals: bool) -> Iterator[str]:
     leader, *others = ranking.standings
+    where = " with the goals met" if under_goals and not leader.unmet else ""
     if close := [each.contender.name for each in others if each.too_close]:
         names = joined([leader.contender.name, *close], most=len(close))
-        return f"On cost it is too close to call between {names}."
-    return f"{leader.contender.name} costs the least, by more than chance would explain."
+        yield f"On cost{where} it is too close to call between {names}."
+    elif any(each.unmet == leader.unmet for each in others):
+        yield f"{leader.contender.name} costs the least{where}, by more than chance would explain."
+    else:
+        yield f"{leader.contender.name} meets {'more' if leader.unmet else 'the'} goals."
+    models = [each for each in ranking.standings if not each.contender.trivial]
+    if short := [each.contender.name for each in models if each.unmet]:
+        yield f"{joined(short, len(short))} cannot meet a goal that another model can."
 
 
 def _upsets(rankings: Sequence[Ranking], cheapest: Contender) -> Iterator[str]:
@@ -156,13 +170,19 @@ def _contenders(study: Study) -> tuple[Contender, ...]:
 
 
 def _ranking(
-    measure: Measure, figures: Mapping[Contender, tuple[float | None, Measured]], units: IntArray
+    measure: Measure,
+    figures: Mapping[Contender, tuple[float | None, Measured]],
+    units: IntArray,
+    unmet: Mapping[Contender, int],
 ) -> Ranking:
     sign = -1 if measure.better == "lower" else 1
-    merit = {who: float(f"{sign * figure.value[0]:.12g}") for who, (_, figure) in figures.items()}
-    defined = [who for who in figures if not math.isnan(merit[who])]
+    merit = {
+        who: (-unmet.get(who, 0), float(f"{sign * figure.value[0]:.12g}"))
+        for who, (_, figure) in figures.items()
+    }
+    defined = [who for who in figures if not math.isnan(merit[who][1])]
     # On a tie the choice that needs no model goes first.
-    order = sorted(defined, key=lambda who: (-merit[who], not who.trivial))
+    order = sorted(defined, key=lambda who: (merit[who], who.trivial), reverse=True)
     standings = []
     for who in order:
         threshold, figure = figures[who]
@@ -170,8 +190,9 @@ def _ranking(
         gap, close = (0.0, 0.0, 0.0), False
         if who != order[0]:
             gap = difference(figures[order[0]][1].times(sign), figure.times(sign), units)
-            close = not gap[1] > 0
-        standings.append(Standing(who, float(figure.value[0]), threshold, rank, *gap, close))
+            close = not gap[1] > 0 and merit[who][0] == merit[order[0]][0]
+        value = float(figure.value[0])
+        standings.append(Standing(who, value, threshold, rank, *gap, close, -merit[who][0]))
     undefined = [Standing(who, math.nan, figures[who][0]) for who in figures if who not in defined]
     return Ranking(measure, (*standings, *undefined))
 
@@ -182,16 +203,20 @@ def _over_labels(
     shared: Mapping[str, BoolArray],
     settings: Settings,
     measures: list[Measure],
-) -> list[tuple[float | None, Measured]]:
-    """For each measure, its figure and, if there is one label, its threshold."""
+) -> tuple[list[tuple[float | None, Measured]], set[str]]:
+    """For each measure, its threshold if there is one label, and its figure; and the goals met."""
     model, whole = study.models[0] if who.trivial else who.name, np.zeros(len(study.ids), np.int64)
     pools = [Pool(measure, Partition(whole)) for measure in measures]
+    met = set()
     for label, items in steps(f"Comparing {who.name}", shared.items()):
-        taken = trial(study, model, label, settings, items, who.fixed, measures)
+        trial = Trial(study, model, label, settings, items, who.fixed)
+        taken = [trial.take(measure) for measure in measures]
+        if trial.meets_goal:
+            met.add(label)
         for measure, pool, (_, data) in zip(measures, pools, taken, strict=True):
             pool.add(data, items, (settings.volume or items.sum()) if measure is COST else 1)
     thresholds = [threshold if len(shared) == 1 else None for threshold, _ in taken]
-    return [*zip(thresholds, (pool.measured() for pool in pools), strict=True)]
+    return [*zip(thresholds, (pool.measured() for pool in pools), strict=True)], met
 
 
 def _compare(
@@ -205,16 +230,26 @@ def _compare(
         if (items := known.all(axis=0)).any():
             shared[label] = np.asarray(items)
             used |= items
-    figures = {
-        who: _over_labels(study, who, shared, settings, measures) for who in contenders if shared
-    }
+    figures, met = {}, {}
+    for who in contenders if shared else ():
+        figures[who], met[who] = _over_labels(study, who, shared, settings, measures)
+    # A goal that no model can meet falls back to the lowest cost, as its recommendation does.
+    possible = set().union(*(labels for who, labels in met.items() if not who.trivial))
+    unmet = {who: len(possible - labels) for who, labels in met.items()}
     units = number_units(used, study.groups())
     rankings = [
-        _ranking(measure, {who: figures[who][place] for who in contenders}, units)
+        _ranking(
+            measure,
+            {who: figures[who][place] for who in contenders},
+            units,
+            unmet if measure is COST else {},
+        )
         for place, measure in enumerate(measures)
         if shared
     ]
-    return Comparison(contenders, tuple(rankings), int(partial.sum()), int(units.max()) + 1)
+    under_goals = any(settings.label(label).goal.kind != "cost" for label in possible)
+    size = int(units.max()) + 1
+    return Comparison(contenders, tuple(rankings), int(partial.sum()), size, under_goals)
 
 
 def comparable(study: Study, label: str | None) -> list[Measure]:
@@ -228,6 +263,6 @@ def compare(
     """Compare on one label, or with None on all together. Tuned figures are cross-validated."""
     labels = study.labels if label is None else (label,)
     measures = [*display.shown("comparison", comparable(study, label)), COST]
-    priced = tuple((settings.costs(name), settings.label(name).prevalence) for name in labels)
+    priced = tuple(map(settings.pricing, labels))
     key = ("comparison", labels, priced, settings.unit, *measures)
     return study.remember(key, lambda: _compare(study, labels, settings, measures))

@@ -8,6 +8,7 @@ import numpy as np
 from metrics_core.decide.advice import PROMISES, Advice, advise
 from metrics_core.policy import EVERYTHING, Policy
 from metricscope.decide.wording import explain, falling_back
+from metricscope.progress import steps
 from metricscope.project.settings import Goal, Settings
 from metricscope.study.base import Study
 
@@ -63,16 +64,18 @@ def _advice(study: Study, model: str, label: str, settings: Settings, goal: Goal
 
 def apply_recommendations(
     study: Study, model: str, settings: Settings, labels: Iterable[str] | None = None
-) -> list[str]:
-    """Set the model's thresholds, and return the labels that were left alone for want of advice."""
-    unchanged = []
-    for label in study.labels if labels is None else labels:
-        applied = recommend(study, model, label, settings).usable.applied
-        if applied is None:
-            unchanged.append(label)
-        else:
+) -> None:
+    """Set the model's thresholds. A label with no advice keeps the one in use."""
+    for label in steps(f"Recommending for {model}", study.labels if labels is None else [*labels]):
+        if (applied := recommend(study, model, label, settings).usable.applied) is not None:
             settings.set_threshold(model, label, applied)
-    return unchanged
+
+
+def apply_everywhere(study: Study, settings: Settings) -> None:
+    """For every model but today's process, which is what the others are measured against."""
+    for model in study.models:
+        if model != settings.today:
+            apply_recommendations(study, model, settings)
 
 
 def top_negatives(

@@ -52,6 +52,7 @@ def _document(study: Study, settings: Settings, choices: Mapping[str, str]) -> A
             "currency": settings.currency,
             "unit": settings.unit,
             "floor": settings.floor,
+            **({} if settings.today is None else {"today": settings.today}),
             "reading": choices,
             "digests": study.digests,
             "labels": {label: _label_entry(settings.label(label)) for label in study.labels},
@@ -124,6 +125,8 @@ class Decision:
         settings = Settings(
             **{key: document[key] for key in ("volume", "currency", "unit", "floor")}
         )
+        if document.get("today") in study.models:
+            settings.today = document["today"]
         for label, stored in labels.items():
             entry = document["labels"][stored]
             settings.labels[label] = LabelSettings(

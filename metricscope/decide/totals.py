@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from metrics_core.decide.pricing import class_weights
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
 from metricscope.decide.recommendation import recommend
+from metricscope.decide.saving import chosen_here, prices
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
@@ -42,10 +42,9 @@ def cost_at(study: Study, model: str, label: str, threshold: float, settings: Se
     """The cost on the file at one threshold, reweighted to the live prevalence if there is one."""
     counts = study.counts(model, label, Policy(threshold), settings.unit)
     items = study.item_total(model, label)
-    positive, negative = class_weights(counts, study.live_rate(settings.label(label).prevalence))
-    costs = settings.costs(label)
-    total = counts.fp * costs.false_alarm * negative + counts.fn * costs.miss * positive
-    return total * costs.scale(items) if items else 0.0
+    false_alarm, miss = prices(study, model, label, settings)
+    total = counts.fp * false_alarm + counts.fn * miss
+    return total * settings.costs(label).scale(items) if items else 0.0
 
 
 def label_costs(study: Study, model: str, label: str, settings: Settings) -> list[float]:
@@ -55,8 +54,7 @@ def label_costs(study: Study, model: str, label: str, settings: Settings) -> lis
     advice = recommend(study, model, label, settings).usable
     if advice.applied is None:
         return [plain[0]] * 3 + plain
-    # The default of 0.5 was not chosen on the file, so the file does not flatter it.
-    if thresholds[0] == advice.applied != 0.5:
+    if chosen_here(study, model, label, settings):
         plain[0] = advice.cost
     return [advice.cost, advice.cost_low, advice.cost_high, *plain]
 
@@ -68,3 +66,13 @@ def totals(study: Study, model: str, settings: Settings) -> Totals:
         math.fsum, zip(*rows, strict=True)
     )
     return Totals(recommended, low, high, current, half, nothing, everything, tuple(unadvised))
+
+
+def by_importance(study: Study, model: str, settings: Settings) -> list[str]:
+    """The labels, from the one with the most at stake: its cost now or, if more, as recommended."""
+
+    def at_stake(label: str) -> float:
+        recommended, _, _, current, *_ = label_costs(study, model, label, settings)
+        return max(recommended, current)
+
+    return sorted(study.labels, key=at_stake, reverse=True)

@@ -1,6 +1,8 @@
 """Recommendations in words for someone who is not an engineer."""
 
 import math
+from collections.abc import Iterable
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from metrics_core.decide.advice import Advice
 from metricscope.formatting import money, plural, threshold_text
@@ -17,26 +19,54 @@ STATUS_NAMES = {
 TRIVIAL_NAMES = {"flag_nothing": "flagging nothing", "flag_everything": "flagging everything"}
 
 
-def period(settings: Settings) -> str:
-    """A range is for new data of the same size, which may hold more cases than the file does."""
-    return "on this much data" if settings.volume is None else "a day"
+def period(settings: Settings, study: Study, items: int | None = None) -> str:
+    """What an expected cost is for: a day or, with no volume, as many new items as were priced."""
+    size = plural(items or len(study.ids), study.nouns.item)
+    return f"per {size}" if settings.volume is None else "a day"
 
 
-def cost_noun(settings: Settings, label: str) -> str:
-    """What an amount is of, where no prices are set."""
-    costs = settings.costs(label)
-    return " mistakes" if not settings.currency and costs.miss == costs.false_alarm == 1 else ""
+def in_mistakes(settings: Settings, labels: Iterable[str]) -> bool:
+    """Whether no prices are set, so that a cost is a number of mistakes."""
+    every = map(settings.costs, labels)
+    return not settings.currency and all(each.miss == each.false_alarm == 1 for each in every)
 
 
-def _rough(amount: float, currency: str, size: float) -> str:
-    """An estimate in the hundreds has no use for pennies, nor a plain one in the tens."""
-    if abs(size) < (100 if currency else 10):
+def rough(amount: float, currency: str, width: float) -> str:
+    """To two figures of the `width` of its range: finer digits would be noise."""
+    if not 0 < width < math.inf:
         return money(amount, currency)
-    return money(round(amount), currency).removesuffix(".00")
+    digits = 1 - math.floor(math.log10(width))
+    if digits <= 0 or (not currency and width >= 3):
+        return money(round(amount, min(digits, 0)) + 0.0, currency).removesuffix(".00")
+    return money(round(amount, max(digits, 2)) + 0.0, currency)
 
 
 def money_range(low: float, high: float, currency: str) -> str:
-    return " to ".join(_rough(end, currency, max(-low, high)) for end in (low, high))
+    return " to ".join(rough(end, currency, high - low) for end in (low, high))
+
+
+def about(amount: float, width: float, settings: Settings, labels: Iterable[str]) -> str:
+    """An estimate, with its noun if it has no currency or prices."""
+    text = rough(amount, settings.currency, width)
+    noun = " mistake" + "s" * (text != "1") if in_mistakes(settings, labels) else ""
+    return f"about {text}{noun}"
+
+
+def threshold_span(ends: tuple[float, float], holding: float) -> str:
+    """Rounded inwards, so that whatever it names is inside, and never past `holding`."""
+
+    def inwards(end: float, way: str, figures: int) -> float:
+        return float(Context(figures, way).create_decimal(repr(float(end))))
+
+    spans = (
+        (inwards(ends[0], ROUND_CEILING, figures), inwards(ends[1], ROUND_FLOOR, figures))
+        for figures in range(2, 18)
+    )
+    low, high = next((span for span in spans if span[0] <= holding <= span[1]), ends)
+    if math.isinf(low) or math.isinf(high):
+        end, way = (low, "higher") if math.isinf(high) else (high, "lower")
+        return "any threshold" if math.isinf(end) else f"{threshold_text(end)} or {way}"
+    return " to ".join(dict.fromkeys(map(threshold_text, (low, high))))
 
 
 def short_threshold(threshold: float, hedge: str = "about ") -> str:
@@ -83,15 +113,9 @@ def _refusal(advice: Advice, goal: Goal, noun: str) -> str:
     }[advice.obstacle or "unmet"]
 
 
-def _benefit(advice: Advice, label: str, settings: Settings) -> str:
-    goal, each = settings.label(label).goal, f"{cost_noun(settings, label)} {period(settings)}"
-    currency, share = settings.currency, f"{100 * (goal.target or 0):.10g}%"
-    if goal.kind == "cost":
-        saved = f"{_rough(advice.saving, currency, advice.saving_high)}{each}"
-        limits = money_range(advice.saving_low, advice.saving_high, currency)
-        return f"to save about {saved} (likely {limits}) against {TRIVIAL_NAMES[advice.baseline]}"
-    daily = " a day" if settings.volume else ""
-    aim = {
+def _purpose(goal: Goal, settings: Settings) -> str:
+    share, daily = f"{100 * (goal.target or 0):.10g}%", " a day" if settings.volume else ""
+    return {
         "recall": f"to be 95% sure of catching at least {share} of the real cases",
         "precision": f"to be 95% sure that at least {share} of what is flagged is right",
         "specificity": f"to be 95% sure of leaving alone at least {share} of what lacks the label",
@@ -99,13 +123,11 @@ def _benefit(advice: Advice, label: str, settings: Settings) -> str:
         "f1": "for the best balance of misses and false alarms",
         "iou": "for the closest overlap with the truth",
     }[goal.kind]
-    cost = _rough(advice.cost, currency, advice.cost)
-    return f"{aim}, at a cost of about {cost}{each}"
 
 
 def _against_automating(advice: Advice, goal: Goal, study: Study, settings: Settings) -> str:
     trivial = TRIVIAL_NAMES[advice.action]
-    reason = f"no threshold is reliably cheaper than {trivial}"
+    reason = f"no threshold has been shown to be cheaper than {trivial}"
     if goal.kind != "cost":
         reason = f"this goal comes down to {trivial}"
     if advice.needed:
@@ -138,4 +160,7 @@ def explain(advice: Advice, study: Study, model: str, label: str, settings: Sett
     if study.is_hard(model):
         rule = "Follow the model's yes/no answers"
     doubt = f"; this is provisional until you have {_more(advice, noun)}" if advice.needed else ""
-    return f"{rule} {_benefit(advice, label, settings)}{doubt}."
+    cost = about(advice.cost, advice.cost_high - advice.cost_low, settings, [label])
+    each = period(settings, study, study.item_total(model, label))
+    purpose = "" if goal.kind == "cost" else f" {_purpose(goal, settings)}"
+    return f"{rule}{purpose}, at a cost of {cost} {each}{doubt}."

@@ -1,11 +1,14 @@
 """An evaluation, with a recommendation for each label and totals for each model."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from metrics_core.policy import Policy
 from metricscope.decide.outline_price import outline_price
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend, top_negatives
+from metricscope.decide.saving import saving
+from metricscope.decide.story import advice_text
 from metricscope.decide.totals import totals
 from metricscope.documents.evaluation import Document, evaluation
 from metricscope.formatting import jsonable
@@ -16,7 +19,7 @@ from metricscope.study.base import Study
 _KEYS = (
     *HEADLINE_KEYS,
     *("saving", "saving_low", "saving_high", "baseline"),
-    *("good_range", "guaranteed_range", "needed", "message"),
+    *("good_range", "guaranteed_range", "needed"),
 )
 
 
@@ -26,15 +29,24 @@ def recommendations(study: Study, settings: Settings) -> Document:
         for label in steps(f"Recommending for {model}", study.labels):
             figures["labels"][label]["recommended"] = _recommended(study, model, label, settings)
         figures["totals"] = jsonable(asdict(totals(study, model, settings)))
+        figures["totals"]["against_today"] = _against_today(study, model, study.labels, settings)
     given = (settings.label(label).prevalence for label in study.labels)
     if any(study.live_rate(rate) != rate for rate in given):
         document["notes"].append("The prevalence was not used: it applies to rows, not images.")
     return document
 
 
+def _against_today(study: Study, model: str, labels: Sequence[str], settings: Settings) -> Any:
+    saved = saving(study, model, labels, settings)
+    figures = {"saving": saved.value, "saving_low": saved.low, "saving_high": saved.high}
+    return jsonable({"model": saved.today or model, **figures})
+
+
 def _recommended(study: Study, model: str, label: str, settings: Settings) -> Any:
     advice, chosen = recommend(study, model, label, settings), settings.label(label)
     entry = {key: getattr(advice, key) for key in _KEYS}
+    entry["message"] = advice_text(study, model, label, settings)
+    entry["against_today"] = _against_today(study, model, [label], settings)
     entry["goal"], entry["prevalence"] = asdict(chosen.goal), chosen.prevalence
     entry["if_miss_cost"] = [
         asdict(other) | Policy(other.threshold).entry() for other in advice.alternatives

@@ -1,6 +1,6 @@
 """What the user has decided so far: policies, costs and goals."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -34,7 +34,7 @@ class LabelSettings:
 
 @dataclass
 class Settings:
-    """`policies` is by model and label."""
+    """`policies` is by model and label. `today` is the model that stands for today's process."""
 
     default: LabelSettings = field(default_factory=LabelSettings)
     labels: dict[str, LabelSettings] = field(default_factory=dict)
@@ -43,6 +43,7 @@ class Settings:
     currency: str = ""
     unit: Unit = "objects"
     floor: float | None = None
+    today: str | None = None
 
     def label(self, label: str) -> LabelSettings:
         return self.labels.get(label, self.default)
@@ -62,3 +63,7 @@ class Settings:
     def costs(self, label: str) -> Costs:
         settings = self.label(label)
         return Costs(settings.cost_fp, settings.cost_fn, self.volume)
+
+    def pricing(self, label: str) -> Hashable:
+        """Everything but the unit that a label's recommendation depends on, for caching."""
+        return self.costs(label), self.label(label).goal, self.label(label).prevalence

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from metricscope.decide.recommendation import recommend
+from metricscope.decide.story import advice_text
 from metricscope.decide.wording import STATUS_NAMES, goal_text
 from metricscope.progress import steps
 from metricscope.project.settings import Settings
@@ -33,7 +34,8 @@ def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame
                 "cost_low": usable.cost_low,
                 "cost_high": usable.cost_high,
                 "status": STATUS_NAMES[advice.status],
-                "advice": advice.message,
+                "advice": advice_text(study, model, label, settings),
+                "live_rate": study.live_rate(settings.label(label).prevalence),
             }
         )
     return pd.DataFrame(rows)

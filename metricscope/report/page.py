@@ -13,6 +13,8 @@ from metricscope.audit.run import audit
 from metricscope.catalogue import title_of
 from metricscope.decide.compare import Comparison, compare
 from metricscope.decide.record import decision_json
+from metricscope.decide.saving import in_place
+from metricscope.decide.story import live_rate_note, total_text
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
 from metricscope.exports import csv_bytes
@@ -52,7 +54,8 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
         size=plural(len(study.ids), study.nouns.item),
         unit=settings.unit if study.units else "",
         volume=settings.volume,
-        period=period(settings),
+        period=period(settings, study),
+        live_rates=live_rate_note(study, settings),
         money_range=lambda low, high: money_range(low, high, settings.currency),
         models=[_model(study, name, project) for name in contents.models],
         comparison=_comparison(study, contents, project),
@@ -96,7 +99,8 @@ def _model(study: Study, model: str, project: Project) -> dict[str, Any]:
         "rows": list(table.assign(advised=advised).itertuples()),
         "lines": model_lines(study, model, project),
         "csv": csv_bytes(table),
-        "differing": int((advised & (table["recommended"] != table["threshold"])).sum()),
+        "differing": sum(not in_place(study, model, label, settings) for label in study.labels),
+        "lead": table["advice"][0] if len(table) == 1 else total_text(study, model, settings),
         "totals": totals(study, model, settings),
         "audit": audit(study, model, settings, live),
     }

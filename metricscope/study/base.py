@@ -272,12 +272,8 @@ class Study(ABC):
         """What is searched for weak spots; the first judges a single item."""
         return (F1,)
 
-    def quality_measure(self, model: str, unit: Unit) -> Measure:
-        """What the model is rated on."""
-        return self.audited(unit)[0] if self.is_hard(model) else AP
-
     def guessing(self, model: str, label: str) -> float:
-        """What the `quality_measure` comes to with no skill."""
+        """What the first `audited` measure comes to with no skill."""
         return 0.0
 
     def eraser(self) -> Callable[[], None]:

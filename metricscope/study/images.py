@@ -42,7 +42,7 @@ class ImageSweeps:
         known = self.known[:, None]
         return ItemCounts(c.tp, c.fp, c.fn, c.tn, known=known, matched_iou=self.matched_iou)
 
-    def take(self, images: slice) -> "ImageSweeps":
+    def take(self, images: slice | BoolArray) -> "ImageSweeps":
         return replace(
             self,
             known=self.known[images],

@@ -17,11 +17,12 @@ from metricscope.decide.editing import (
     prevalence_from,
     threshold_from,
 )
-from metricscope.decide.recommendation import apply_recommendations, recommend
+from metricscope.decide.recommendation import apply_everywhere, apply_recommendations
 from metricscope.decide.record import decision_csv, decision_json, read_decision
+from metricscope.decide.story import departures
 from metricscope.errors import InputError
 from metricscope.exports import download_name
-from metricscope.formatting import listed, money, plural
+from metricscope.formatting import money, plural
 from metricscope.project.project import Dataset
 from metricscope.readers.files import InputFile
 from metricscope.readers.groups import NO_GROUP
@@ -35,10 +36,17 @@ from metricscope.ui.text import plain
 Changes = dict[str, Any]
 
 
-def apply_all(tab: Tab, labels: list[str] | None = None) -> None:
+def apply_all(tab: Tab) -> None:
     tab.share_slider = False
-    if kept := apply_recommendations(tab.study, tab.model, tab.settings, labels):
-        tell("warning", f"There is no advice for {listed(kept)}: the threshold in use stays.")
+    with progress_bar():
+        apply_everywhere(tab.study, tab.settings)
+    for note in departures(tab.study, tab.settings):
+        tell("warning", note)
+
+
+def apply_to_label(tab: Tab) -> None:
+    tab.share_slider = False
+    apply_recommendations(tab.study, tab.model, tab.settings, [tab.label])
 
 
 def _preset(tab: Tab) -> Changes:
@@ -199,19 +207,17 @@ def group_picker(tab: Tab) -> None:
 def export(tab: Tab, ready: bool) -> None:
     study, choices, settings = tab.study, dict(tab.project.choices), tab.project.copy().settings
     content = repr((study.digests, settings, choices)).encode(errors="replace")
-    with st.popover("Export", icon=":material/download:", disabled=not ready):
+    popover = st.popover(
+        "Export", icon=":material/download:", disabled=not ready, key="export", on_change="rerun"
+    )
+    with popover:
         st.write("The thresholds **in use**, with their costs, goals and reading options.")
-        advised = {
-            n: recommend(study, tab.model, n, settings).usable.applied
-            for n in study.labels
-            if ready
-        }
-        if other := [
-            n
-            for n, cut in advised.items()
-            if cut not in (None, settings.policy(tab.model, n).threshold)
-        ]:
-            st.warning(plain(f"Not at the recommended threshold: {listed(other, 5)}."))
+        # Every model's recommendations are needed, so the work waits until this is open.
+        if popover.open:
+            with progress_bar():
+                notes = departures(study, settings)
+            for note in notes:
+                st.warning(plain(note))
         for title, suffix, write in (
             ("Decision file (JSON)", ".json", decision_json),
             ("For a spreadsheet (CSV)", ".csv", decision_csv),

@@ -3,32 +3,30 @@
 import pandas as pd
 import streamlit as st
 
-from metrics_core.policy import EVERYTHING, NOTHING
 from metricscope.decide.outline_price import outline_price
 from metricscope.decide.recommendation import Recommendation, recommend, top_negatives
-from metricscope.decide.wording import period, short_threshold
+from metricscope.decide.saving import in_place
+from metricscope.decide.story import advice_text
+from metricscope.decide.wording import period, short_threshold, threshold_span
 from metricscope.formatting import decimal, money, percent
 from metricscope.study.base import Study
 from metricscope.ui import navigation
 from metricscope.ui.controls import download_table
-from metricscope.ui.decide_actions import apply_all
+from metricscope.ui.decide_actions import apply_to_label
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
 
-def _span(ends: tuple[float, float]) -> str:
-    low, high = (short_threshold(end, hedge="") for end in ends)
-    if ends[1] == NOTHING:
-        return f"{low} or higher"
-    return f"{high} or lower" if ends[0] == EVERYTHING else f"{low} to {high}"
+def _period(tab: Tab) -> str:
+    return period(tab.settings, tab.study, tab.study.item_total(tab.model, tab.label))
 
 
 def _facts(tab: Tab, advice: Recommendation) -> dict[str, str]:
     settings, facts = tab.settings, {}
-    if advice.good_range:
-        facts["About as good"] = f"any threshold from {_span(advice.good_range)}"
-    if advice.guaranteed_range:
-        facts["The promise holds at"] = _span(advice.guaranteed_range)
+    spans = {"About as good": advice.good_range, "The promise holds at": advice.guaranteed_range}
+    for name, ends in spans.items():
+        if ends and advice.threshold is not None:
+            facts[name] = threshold_span(ends, advice.threshold)
     if advice.threshold is not None and (held := advice.held_out):
         facts["On held-out data"] = (
             f"catches {percent(held.recall)} of the real cases, "
@@ -36,7 +34,7 @@ def _facts(tab: Tab, advice: Recommendation) -> dict[str, str]:
         )
     for other in advice.alternatives:
         name = f"If a miss costs {'half' if other.factor < 1 else 'twice'} as much"
-        extra = f"would add {money(other.extra_cost, settings.currency)} {period(settings)}"
+        extra = f"would add {money(other.extra_cost, settings.currency)} {_period(tab)}"
         staying = extra if other.extra_cost else "would cost no more on the loaded data"
         moved = f"the choice becomes {short_threshold(other.threshold)}; not moving {staying}"
         facts[name] = "the choice stays the same" if other.threshold == advice.applied else moved
@@ -60,7 +58,7 @@ def _show_outline_price(tab: Tab, study: Study) -> None:
     if not (price := outline_price(study, tab.model, tab.label, tab.settings)):
         return
     currency, extra = tab.settings.currency, price["by_iou"].cost - price["by_count"].cost
-    added = f"add {money(extra, currency)} {period(tab.settings)}" if extra > 0 else "add nothing"
+    added = f"add {money(extra, currency)} {_period(tab)}" if extra > 0 else "add nothing"
     st.write(plain(f"Choosing by IoU would {added} to the cost of missed and spurious objects."))
     rows = [
         {
@@ -82,14 +80,12 @@ def show_label(tab: Tab) -> None:
     study = tab.study
     advice = recommend(study, tab.model, tab.label, tab.settings)
     show = st.success if advice.status == "ok" else st.warning
-    show(f"**{plain(tab.label)}.** {plain(advice.message)}")
+    show(f"**{plain(tab.label)}.** {plain(advice_text(study, tab.model, tab.label, tab.settings))}")
     if facts := _facts(tab, advice):
         st.markdown("\n".join(f"- **{name}:** {plain(fact)}" for name, fact in facts.items()))
     _show_blockers(tab, study)
     _show_outline_price(tab, study)
     with st.container(horizontal=True, vertical_alignment="center"):
-        unchanged = advice.usable.applied in (None, tab.threshold)
-        st.button(
-            "Apply to this label", on_click=apply_all, args=(tab, [tab.label]), disabled=unchanged
-        )
+        unchanged = in_place(study, tab.model, tab.label, tab.settings)
+        st.button("Apply to this label", on_click=apply_to_label, args=(tab,), disabled=unchanged)
         st.page_link(navigation.page("threshold"), label="See it on the Threshold page")

@@ -8,7 +8,7 @@ from metricscope.catalogue import title_of
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import Comparison, Contender, Ranking, comparable, compare
 from metricscope.decide.wording import short_threshold
-from metricscope.formatting import UNDEFINED, joined, percent
+from metricscope.formatting import UNDEFINED, joined, percent, plural
 from metricscope.glossary import TERMS
 from metricscope.ui.charts import show_chart
 from metricscope.ui.controls import download_table, progress_bar
@@ -27,6 +27,8 @@ def _cell(comparison: Comparison, ranking: Ranking, who: Contender, currency: st
     parts = [f"**{value}** :blue-badge[best]" if standing.rank == 1 else value]
     if standing.too_close and standing.rank > 1:
         parts.append(":gray-badge[too close to call]")
+    if standing.unmet:
+        parts.append(f":red-badge[misses {plural(standing.unmet, 'goal')}]")
     if moved := comparison.moved(ranking, who):
         parts.append(f":orange-badge[{'▲' if moved > 0 else '▼'} {abs(moved)}]")
     if standing.threshold is not None and who.fixed is None:
@@ -60,7 +62,8 @@ def show_comparison(tab: Tab) -> None:
         "Each model is at its own best threshold (in brackets) for each measure, and tested on "
         "data that played no part in choosing it; yes/no answers are taken as they are. ▲ and ▼ "
         "show places gained or lost against the order by cost."
-        + (f" {joined(one_sided, 9)}: at the lowest-cost threshold." if one_sided else "")
+        + " Cost is at the threshold that meets the label's goal." * comparison.under_goals
+        + (f" {joined(one_sided, 9)}: at the same threshold as cost." if one_sided else "")
         + (" Counts are per image." if MISTAKES in tab.study.measures else "")
     )
     left, right = st.columns(2)

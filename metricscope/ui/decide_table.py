@@ -53,7 +53,9 @@ def _columns(tab: Tab, sheet: pd.DataFrame) -> dict[str, Any]:
         "Target": number(help=target_help, width=70, format="plain"),
         "Recommended": text(width=110),
         "In use": text(width=100, help="A number, flag nothing or flag everything."),
-        "Expected cost": number(format="%,.2f", help=f"Cross-validated, {period(tab.settings)}."),
+        "Expected cost": number(
+            format="%,.2f", help=f"Cross-validated, {period(tab.settings, tab.study)}."
+        ),
         "95% range": text(help=TERMS["interval"]),
     }
 

@@ -49,7 +49,9 @@ def cost_text(subject: Subject) -> ByStop:
 
 def plain_sentence(subject: Subject) -> Panel:
     day = daily(subject)
-    start: Text = ["Of ", day["total"], f" {subject.noun} {subject.period} you catch ", day["tp"]]
+    cases = subject.cases(one=set(day["total"]["values"]) == {"1"})
+    where = "This data" if subject.settings.volume is None else "A day"
+    start: Text = [f"{where} has ", day["total"], f" {cases}: you catch ", day["tp"]]
     return sentence([*start, ", miss ", day["fn"], " and wrongly flag ", day["fp"], "."])
 
 

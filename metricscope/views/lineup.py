@@ -1,5 +1,6 @@
 """Several models on one label of an image study, and the sliders that drive them."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,7 +44,10 @@ class Lineup:
 
     @cached_property
     def outlines(self) -> list[Outlines]:
-        return [Outlines(self.study, model, self.label) for model in self.models]
+        return [self.outlines_of(model) for model in self.models]
+
+    def outlines_of(self, model: str) -> Outlines:
+        return Outlines(self.study, model, self.label, tuple(self.models))
 
     @cached_property
     def _round(self) -> dict[str, Stops]:
@@ -68,13 +72,14 @@ class Lineup:
     def _control(self, models: tuple[str, ...]) -> Control:
         """Each model's best thresholds are stops too, if every model is known exactly there."""
         stops = self._round[models[0]]
-        bests = [Outlines(self.study, model, self.label).best for model in models]
+        bests = [self.outlines_of(model).best for model in models]
         wanted = [t for best in bests for t in (best.iou_threshold, best.count_threshold)]
         sweeps = [self.study.sweep(model, self.label) for model in models]
         usual = stops.including(
             threshold
             for threshold in wanted
             if threshold is not None
+            and math.isfinite(threshold)
             and all(locate(each.thresholds, each.complete, threshold)[1] for each in sweeps)
         )
         return Control(models, usual, self.settings.policy(models[0], self.label).threshold)

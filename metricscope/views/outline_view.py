@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from metrics_core.measures import COUNT_MAE
+from metrics_core.policy import NOTHING
 from metricscope.catalogue import CATALOGUE
-from metricscope.formatting import decimal, whole
+from metricscope.formatting import decimal, plural, whole
 from metricscope.glossary import TERMS
 from metricscope.views import panels
 from metricscope.views.figures.base import series_colour
@@ -43,7 +44,7 @@ def outline_view(
 def _slider(lineup: Lineup, control: Control) -> dict[str, Any]:
     if len(control.models) > 1:
         return slider(control.stops, control.models, lineup.label, "Shared threshold")
-    best = Outlines(lineup.study, control.models[0], lineup.label).best
+    best = lineup.outlines_of(control.models[0]).best
     bests = (("Best IoU", best.iou_threshold), ("Best count", best.count_threshold))
     jumps = [(name, at) for name, at in bests if at is not None and at in control.usual.values]
     name = "Threshold" if len(lineup.models) == 1 else f"Threshold of {control.models[0]}"
@@ -95,7 +96,11 @@ def _charts(lineup: Lineup) -> list[Panel | Chart]:
             index, best = lineup.slider_of(each.model), each.best
             x, y = controls[index].stops.positions, tables[each.model][column].to_numpy()
             at = best.iou_threshold if column == "iou" else best.count_threshold
-            star = None if at is None else (at, best.iou if column == "iou" else best.count)
+            star = (
+                None
+                if at is None or at == NOTHING
+                else (at, best.iou if column == "iou" else best.count)
+            )
             curves.append(Curve(each.model, x, y, star if index in rules else None))
             if index in rules:
                 dots.append(dot(by_stop(index, x), by_stop(index, y), series_colour(number)))
@@ -106,17 +111,19 @@ def _charts(lineup: Lineup) -> list[Panel | Chart]:
     iou_curves, iou_options = plotted("iou", decimal)
     count_curves, count_options = plotted("predicted", whole)
     truths = {int(table["true"].iloc[0]) for table in tables.values()}
+    shared = lineup.outlines[0].shared
+    images = "all images" if shared.all() else plural(int(shared.sum()), "image")
     overlap = CATALOGUE[lineup.study.overlap]
     counting = f"{TERMS['count']} So the star is where the fewest are missed or spurious."
     return [
         Chart(
-            f"{overlap.title}, pooled over all images",
+            f"{overlap.title}, pooled over {images}",
             iou_figure(iou_curves, span),
             overlap.explanation,
             **iou_options,
         ),
         Chart(
-            "Objects counted in all images",
+            f"Objects counted in {images}",
             count_figure(count_curves, span, truths),
             counting,
             **count_options,

@@ -1,21 +1,22 @@
 """How well a model outlines and counts, at any thresholds, and what to say about it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
-from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.decide.goals import well_matched
 from metrics_core.decide.images import number_units
 from metrics_core.measures import MISTAKES, CountMeasure, Needs
-from metrics_core.policy import Policy
+from metrics_core.policy import NOTHING, Policy
 from metrics_core.stats.influence import Partition, difference, measured
 from metrics_core.sweep import locate
 from metricscope.catalogue import json_path
-from metricscope.formatting import decimal, threshold_text
+from metricscope.formatting import decimal, plural, threshold_text
 from metricscope.study.base import HARD_THRESHOLD
 from metricscope.study.images import ImageStudy, ImageSweeps
 from metricscope.views.stops import middle_least, shortest
@@ -29,7 +30,10 @@ def image_measures(study: ImageStudy) -> list[CountMeasure]:
 
 @dataclass(frozen=True)
 class Best:
-    """A model's best threshold by each measure, and its figure there."""
+    """A model's best threshold by each measure, and its figure there.
+
+    `count_threshold` is +inf where no threshold makes fewer mistakes than flagging nothing.
+    """
 
     iou_threshold: float | None
     iou: float
@@ -40,16 +44,28 @@ class Best:
 
 @dataclass(frozen=True, eq=False)
 class Outlines:
-    """One model on one label. Tables have a row for each threshold."""
+    """One model on one label. Tables have a row for each threshold.
+
+    Its totals are over the images that the models `beside` it have too.
+    """
 
     study: ImageStudy
     model: str
     label: str
+    beside: tuple[str, ...] = ()
+
+    @cached_property
+    def shared(self) -> BoolArray:
+        known = [self.study.known(each, self.label) for each in (self.model, *self.beside)]
+        return np.asarray(np.all(known, axis=0))
 
     @property
     def on_grid(self) -> pd.DataFrame:
-        key = ("outlines", self.model, self.label)
-        return self.study.remember(key, lambda: self._pooled(self._sweeps))
+        key = ("outlines", self.model, self.label, self.beside)
+        return self.study.remember(key, lambda: self._over_shared(self._sweeps))
+
+    def _over_shared(self, sweeps: ImageSweeps) -> pd.DataFrame:
+        return self._pooled(sweeps if self.shared.all() else sweeps.take(self.shared))
 
     @property
     def _sweeps(self) -> ImageSweeps:
@@ -62,7 +78,7 @@ class Outlines:
         )
 
     def pooled(self, thresholds: FloatArray) -> pd.DataFrame:
-        return self._at(thresholds, self.on_grid, self._pooled)
+        return self._at(thresholds, self.on_grid, self._over_shared)
 
     def of_image(self, image: int, thresholds: FloatArray) -> pd.DataFrame:
         def figures(sweeps: ImageSweeps) -> pd.DataFrame:
@@ -95,7 +111,8 @@ class Outlines:
 
     @property
     def best(self) -> Best:
-        return self.study.remember(("best outlines", self.model, self.label), self._best)
+        key = ("best outlines", self.model, self.label, self.beside)
+        return self.study.remember(key, self._best)
 
     def _best(self) -> Best:
         if self.study.is_hard(self.model):
@@ -110,31 +127,46 @@ class Outlines:
             iou = np.where(well_matched(table["found"].to_numpy()), iou, np.nan)
         counting = middle_least(mistakes)
         outlining = None if np.isnan(iou).all() else middle_least(-iou)
-        return Best(
+        best = Best(
             iou_threshold=None if outlining is None else float(thresholds[outlining]),
             iou=np.nan if outlining is None else float(iou[outlining]),
             count_threshold=float(thresholds[counting]),
             count=int(table["predicted"].iloc[counting]),
             mistakes=int(mistakes[counting]),
         )
+        true = int(table["true"].iloc[0])
+        if best.mistakes >= true > 0 and not self.study.is_hard(self.model):
+            return replace(best, count_threshold=NOTHING, count=0, mistakes=true)
+        return best
+
+
+def _wrong(count: int) -> str:
+    return f"{plural(count, 'object')} missed or spurious"
 
 
 def verdict(models: Sequence[Outlines]) -> str:
     """Whether outlining and counting agree: across the models, or across one's thresholds."""
     if len(models) == 1:
         return _one_model(models[0])
+    study, label, shared = models[0].study, models[0].label, int(models[0].shared.sum())
+    if not shared:
+        return "These models have no image in common, so they cannot be compared."
+    partial = any(study.item_total(each.model, label) > shared for each in models)
+    images = f"the {plural(shared, 'image')} that they share" if partial else "these images"
     iou = {each.model: each.best.iou for each in models}
     mistakes = {each.model: each.best.mistakes for each in models}
     flips = [
         (a, b) for a, b in permutations(iou, 2) if iou[a] > iou[b] and mistakes[a] > mistakes[b]
     ]
-    scored = not all(each.study.is_hard(each.model) for each in models)
-    opening = "Each at its best on these images," if scored else "Over all the images,"
+    scored = not all(study.is_hard(each.model) for each in models)
+    opening = f"Each at its best on {images}," if scored else f"On {images},"
+    if all(each.best.count_threshold == NOTHING for each in models):
+        return f"On {images}, no threshold of any model counts better than flagging nothing."
     if not flips:
         leader = min(mistakes, key=lambda model: (mistakes[model], -iou[model]))
         return (
             f"The two measures agree. {opening} no model beats “{leader}”: "
-            f"IoU {decimal(iou[leader])}, and {mistakes[leader]:,} objects missed or spurious."
+            f"IoU {decimal(iou[leader])}, and {_wrong(mistakes[leader])}."
         )
     outliner, counter = max(flips, key=lambda pair: (iou[pair[0]], -mistakes[pair[1]]))
     by_name = {each.model: each for each in models}
@@ -142,7 +174,7 @@ def verdict(models: Sequence[Outlines]) -> str:
     return (
         f"The two measures disagree. {opening} “{outliner}” outlines better "
         f"(IoU {decimal(iou[outliner])} against {decimal(iou[counter])}), but “{counter}” counts "
-        f"better ({mistakes[counter]:,} objects missed or spurious against {mistakes[outliner]:,}"
+        f"better ({_wrong(mistakes[counter])} against {mistakes[outliner]:,}"
         f"{'' if clear else ', which is too close to call'})."
     )
 
@@ -151,14 +183,19 @@ def _counts_clearly_better(first: Outlines, second: Outlines) -> bool:
     """By a paired 95% interval over whole images, or their groups."""
     study, pair = first.study, (first, second)
     counts = [study.item_counts(e.model, e.label, Policy(e.best.count_threshold)) for e in pair]
-    shared = study.known(first.model, first.label) & study.known(second.model, second.label)
+    shared = first.shared
     better, worse = (measured(MISTAKES, each, Partition(shared - 1)) for each in counts)
     return difference(worse, better, number_units(shared, study.groups())).low > 0
 
 
 def _one_model(outlines: Outlines) -> str:
     best = outlines.best
-    counting = f"{best.mistakes:,} objects missed or spurious"
+    counting = _wrong(best.mistakes)
+    if best.count_threshold == NOTHING:
+        return (
+            f"No threshold of “{outlines.model}” counts better than flagging nothing, which "
+            f"misses {plural(best.mistakes, 'object')}."
+        )
     if outlines.study.is_hard(outlines.model) or best.iou_threshold is None:
         return f"“{outlines.model}” has an IoU of {decimal(best.iou)}, with {counting}."
     there = outlines.pooled(np.array([best.iou_threshold])).iloc[0]

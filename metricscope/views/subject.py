@@ -80,13 +80,12 @@ class Subject:
     def period(self) -> str:
         return "in this data" if self.settings.volume is None else "a day"
 
-    @property
-    def noun(self) -> str:
+    def cases(self, one: bool = False) -> str:
         """What the positives are called in a sentence."""
-        counted = self.settings.unit if self.study.units else self.study.nouns.counted
-        return (
-            counted if counted and self.label == "foreground" else f"{self.label} {counted}".strip()
-        )
+        study = self.study
+        counted = (self.settings.unit if study.units else study.nouns.counted) or "rows"
+        noun = counted.removesuffix("s" * one)
+        return noun if self.label == "foreground" else f"{noun} with the label {self.label}"
 
     @cached_property
     def cheapest(self) -> float | None:

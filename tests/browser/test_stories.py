@@ -51,9 +51,13 @@ def test_presenting_has_no_jargon_and_a_reset(page):
     visit(page, "/present")
     recommended = shown_threshold(page)
     text = page.get_by_test_id("stMain").inner_text()
-    assert re.search(r"That saves £[\d.]+ to £[\d.]+ a day", text)
+    assert re.search(r"saves about £[\d.]+ a day against the settings in use \(likely £", text)
     assert not re.search(r"precision|recall|\bAP\b|F1|IoU|threshold", text, re.IGNORECASE)
-    for heading in ("False alarms it was surest of", "Where it does worst", "What was not tested"):
+    for heading in (
+        "False alarms it was surest of",
+        "Where the model does worst",
+        "What was not tested",
+    ):
         assert heading in text
     caught = page.get_by_test_id("daily-tp").inner_text()
     type_threshold(page, 0.98765)

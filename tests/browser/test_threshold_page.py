@@ -33,7 +33,9 @@ def test_opens_on_a_live_example_that_fits_one_screen(page):
     visit(page, "/")
     assert "/threshold" in page.url
     expect(page.get_by_text("Synthetic example")).to_be_visible()
-    expect(page.get_by_test_id("sentence")).to_contain_text("Of 40 Urgent a day you catch")
+    expect(page.get_by_test_id("sentence")).to_contain_text(
+        "A day has 40 rows with the label Urgent"
+    )
     parts = [page.get_by_test_id("threshold-slider"), page.get_by_test_id("count-tn")]
     for part in [*parts, chart(page, "Precision against recall"), chart(page, "Cost a day")]:
         expect(part).to_be_in_viewport(ratio=1)
@@ -101,7 +103,7 @@ def test_costs_volume_and_currency_price_the_curve(page):
     _, fp, fn, _ = oracle(0.5)
     expect(chart(page, "Cost a day")).to_contain_text(f"${(fp * 0.2 + fn * 7) / 10:.2f}")
     enter(page, "Rows a day", "")
-    expect(page.get_by_test_id("sentence")).to_contain_text("Of 200 Urgent in this data")
+    expect(page.get_by_test_id("sentence")).to_contain_text("This data has 200 rows")
 
 
 def test_accuracy_warning_and_undefined_precision(page):

@@ -158,9 +158,7 @@ class LabelStudy(Study):
         return prevalence
 
     def guessing(self, model: str, label: str) -> float:
-        """The AP of one score for all, or the F1 of flagging everything."""
-        everything = self.counts(model, label, Policy(EVERYTHING))
-        return everything.f1 if self.is_hard(model) else everything.precision
+        return self.counts(model, label, Policy(EVERYTHING)).f1
 
     @property
     def clustered(self) -> bool:

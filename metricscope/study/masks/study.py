@@ -129,9 +129,6 @@ class MaskStudy(ImageStudy):
     def audited(self, unit: Unit) -> tuple[CountMeasure, ...]:
         return (IOU,) if unit == "pixels" else (F1, IOU)
 
-    def quality_measure(self, model: str, unit: Unit) -> CountMeasure:
-        return self.audited(unit)[0]
-
     def rule_guesses(self) -> list[Guess]:
         corners = "With 8, pixels that touch at a corner are one object; with 4 they are two."
         specks, rules = "Smaller specks are not counted as objects.", self.rules

@@ -59,7 +59,7 @@ def test_ecg_diagnoses_follow_age_which_is_no_fault(data):
     folder = data / "ecg"
     files = {"--truth": "truth.csv", "--pred": "model_1.npy", "--meta": "attributes.csv"}
     (model,) = audited(*(f"{flag}={folder / name}" for flag, name in files.items())).values()
-    assert (model["rating"]["band"], flagged(model)) == ("Good", [])
+    assert flagged(model) == []
     assert ("shortcut", "age") in {(each["check"], each["column"]) for each in model["findings"]}
 
 
@@ -77,7 +77,20 @@ def test_nuclei_are_sliced_by_their_photos_and_objects(data):
     assert columns & {"brightness", "contrast"}
 
 
-def test_detections_are_rated_on_their_ap(data):
+def test_detections_are_rated_on_their_f1_at_the_threshold(data):
     truth, found = (data / "voc100" / f"{name}_coco.json" for name in ("truth", "detections"))
-    (model,) = audited("--truth", truth, "--pred", found).values()
-    assert model["rating"]["factors"]["all_labels"]["score"] == round(100 * model["map"])
+    (model,) = audited("--truth", truth, "--pred", found, "--threshold", 0.7).values()
+    f1 = [each["f1"] for each in model["labels"].values()]
+    assert model["rating"]["factors"]["all_labels"]["score"] == round(100 * sum(f1) / len(f1))
+
+
+def test_the_rating_follows_the_thresholds_and_says_when_they_hold_it_down(data, tmp_path):
+    files = ("--truth", data / "ecg/truth.csv", "--pred", f"m={data / 'ecg/model_1.npy'}")
+    everything, half = (audited(*files, f"--threshold={at}")["m"]["rating"] for at in ("-inf", 0.5))
+    assert (everything["band"], everything["factors"]["all_labels"]["score"]) == ("Poor", 0)
+    assert "1dAVb" in half["factors"]["weakest_labels"]["evidence"]
+    assert all("thresholds, not the model" in each["limit"] for each in (everything, half))
+    run_command("recommend", *files, "--out", tmp_path / "decision.json")
+    tuned = audited(*files, "--decision", tmp_path / "decision.json")["m"]["rating"]
+    assert tuned["band"] == "Good"
+    assert "thresholds" not in (tuned["limit"] or "")

@@ -93,3 +93,22 @@ def test_slices_of_images_have_the_limits_of_the_threshold_pages_bands():
     sliced = by_slice(study, MODEL, Settings(), whole, MEASURES["recall"], "truck")
     band = study.rates(MODEL, "truck", [0.5], "pixels").recall.limits()
     np.testing.assert_allclose([sliced.low, sliced.high], band)
+
+
+@pytest.mark.parametrize(
+    ("f1", "level"),
+    [
+        ([85, 80, 42, 33, 32, 28], 2),
+        ([28, 32, 33, 42, 80, 85], 3),
+        ([85, 84, 83, 85, 82, 80], None),
+        ([80, 85, 85, 85, 85, 40], 5),
+    ],
+)
+def test_a_break_is_measured_from_the_best_end(f1, level):
+    caught = np.concatenate([np.arange(100) < each for each in f1])
+    truth = np.repeat([True, False], len(caught))
+    meta = pd.DataFrame({"severity": np.tile(np.repeat(np.arange(6), 100), 2)})
+    study = label_study({"a": truth}, {"a": np.r_[caught, ~caught] * 0.9}, meta)
+    found = degradation(study, MODEL, Settings(), named(study, "severity"), MEASURES["f1"], "a")
+    assert found.curve.value == pytest.approx(np.array(f1) / 100)
+    assert found.breaks_at == level

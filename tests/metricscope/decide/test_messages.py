@@ -7,6 +7,7 @@ import pytest
 
 from metrics_core.decide.rows import RowEvidence
 from metricscope.decide.recommendation import recommend
+from metricscope.decide.wording import money_range, threshold_span
 from metricscope.project.settings import Goal, Settings
 from tests.support.decide_studies import label_study, scored_rows
 
@@ -49,10 +50,35 @@ def test_yes_no_answers_are_not_called_scores():
     assert "yes/no" in advised(truth, (scores > 0.7) * 1.0).message
 
 
-def test_a_range_of_dozens_of_mistakes_is_in_whole_numbers():
-    advice = advised(*scored_rows(400))
-    assert 10 < advice.saving_low < advice.saving_high < 100
-    assert f"{advice.saving_low:.0f} to {advice.saving_high:.0f})" in advice.message
+@pytest.mark.parametrize(
+    ("low", "high", "currency", "written"),
+    [
+        (35.2, 66.7, "", "35 to 67"),
+        (0.23, 9.77, "", "0 to 10"),
+        (12_345.6, 15_678.9, "£", "£12,300 to £15,700"),
+        (1.234, 3.456, "£", "£1.23 to £3.46"),
+    ],
+)
+def test_a_range_has_no_more_digits_than_its_width_supports(low, high, currency, written):
+    assert money_range(low, high, currency) == written
+
+
+@pytest.mark.parametrize(
+    ("ends", "holding", "written"),
+    [
+        ((0.08887, 0.50497), 0.3, "0.089 to 0.5"),
+        ((0.99912, 0.99987), 0.9995, "0.9992 to 0.9998"),
+        ((-np.inf, 0.39551), 0.39551, "0.39551 or lower"),
+    ],
+)
+def test_a_span_of_thresholds_is_rounded_inwards(ends, holding, written):
+    assert threshold_span(ends, holding) == written
+
+
+def test_a_promised_threshold_has_no_more_digits_than_the_scores():
+    truth = np.arange(200) < 59
+    scores = np.where(truth, np.linspace(0.596, 1, 200), 0.1).astype(np.float32)
+    assert advised(truth, scores, goal=Goal("recall", 0.95)).threshold == 0.596
 
 
 def test_half_precision_scores_are_counted_as_their_values():

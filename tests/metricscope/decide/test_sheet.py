@@ -62,7 +62,7 @@ def test_a_bad_edit_changes_nothing(column, value):
 def test_totals_and_applying_leave_a_label_without_advice_as_it_is():
     settings = Settings(LabelSettings(cost_fn=3), volume=1200)
     settings.update_label("Spam", goal=Goal("capacity", 0.001))
-    assert apply_recommendations(STUDY, "model", settings) == ["Spam"]
+    apply_recommendations(STUDY, "model", settings)
     assert settings.policy("model", "Spam").threshold == 0.5
     total, advice = totals(STUDY, "model", settings), recommend(STUDY, "model", "Urgent", settings)
     spam, positives = STUDY.counts("model", "Spam", Policy(0.5)), np.sum(list(STUDY.truth.values()))

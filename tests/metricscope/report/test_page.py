@@ -37,3 +37,11 @@ def test_it_holds_the_digests_and_compares_only_the_models_that_it_includes():
     assert all(digest in both for digest in study.digests.values())
     assert "The models compared" in both
     assert "The models compared" not in report_of(study.models[:1])
+
+
+def test_a_live_rate_is_mentioned():
+    loaded = loaded_example("mailbox")
+    project, contents = loaded.project.copy(), Contents("Title", ["Trained model"], "Urgent")
+    project.settings.update_label("Urgent", prevalence=0.0125)
+    assert "Urgent 1.25%" in build_report(loaded.study, project, contents).decode()
+    assert "live-rates" not in report_of(["Trained model"])

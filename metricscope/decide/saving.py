@@ -1,0 +1,117 @@
+"""What the recommendations save against what is done now, paired item by item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.decide.pricing import class_weights
+from metrics_core.policy import NOTHING, Policy
+from metrics_core.stats.intervals import cluster_difference
+from metricscope.decide.recommendation import recommend
+from metricscope.project.settings import Settings
+from metricscope.study.base import Study
+
+
+@dataclass(frozen=True)
+class Saving:
+    """A day's with a volume, otherwise on the `items` that both sides have. Negative is a loss.
+
+    It is against the model `today` or, with None, against the thresholds in use. It is `in_place`
+    where following the advice would change nothing.
+    """
+
+    value: float
+    low: float
+    high: float
+    items: int
+    today: str | None
+    in_place: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class _Change:
+    """The few items on which the two sides differ, and the mistakes that each is spared."""
+
+    items: IntArray
+    false_alarms: IntArray
+    misses: IntArray
+    shared: int
+
+
+def prices(study: Study, model: str, label: str, settings: Settings) -> tuple[float, float]:
+    """Of one false alarm and one miss on the file, with the classes at their live rate."""
+    chosen = settings.label(label)
+    if (rate := study.live_rate(chosen.prevalence)) is None:
+        return chosen.cost_fp, chosen.cost_fn
+    positive, negative = class_weights(study.counts(model, label, Policy(NOTHING)), rate)
+    return chosen.cost_fp * negative, chosen.cost_fn * positive
+
+
+def _change(study: Study, model: str, old: str, label: str, settings: Settings) -> _Change:
+    """A label with no advice stays at its threshold in use."""
+    by_fold, unit = recommend(study, model, label, settings).usable.by_fold, settings.unit
+    kept, now = settings.policy(model, label), settings.policy(old, label)
+
+    def compute() -> _Change:
+        before = study.item_counts(old, label, now, unit)
+        if by_fold:
+            after = study.evidence(model, label, unit).item_counts(np.array(by_fold))
+        else:
+            after = study.item_counts(model, label, kept, unit)
+        shared = before.known & after.known
+        items = np.flatnonzero(shared & ((before.fp != after.fp) | (before.fn != after.fn)))
+        spared = before.fp[items] - after.fp[items], before.fn[items] - after.fn[items]
+        return _Change(items, *spared, int(np.count_nonzero(shared)))
+
+    return study.remember(("change", model, old, label, unit, by_fold or kept, now), compute)
+
+
+def in_place(study: Study, model: str, label: str, settings: Settings) -> bool:
+    """Whether the threshold in use is the recommended one, or there is none to move to."""
+    applied = recommend(study, model, label, settings).usable.applied
+    threshold = settings.policy(model, label).threshold
+    if applied is not None and study.is_hard(model):
+        at = (study.counts(model, label, Policy(each)) for each in (applied, threshold))
+        return len(set(at)) == 1
+    return applied in (None, threshold)
+
+
+def chosen_here(study: Study, model: str, label: str, settings: Settings) -> bool:
+    """Whether the threshold in use is the one fitted to this file, which therefore flatters it."""
+    applied = recommend(study, model, label, settings).usable.applied
+    return settings.policy(model, label).threshold == applied != Policy().threshold
+
+
+def saving(study: Study, model: str, labels: Sequence[str], settings: Settings) -> Saving:
+    """Each item is priced at a threshold that was chosen without it.
+
+    The labels are summed within each row, image or group first, so the 95% range allows for
+    mistakes that come together.
+    """
+    today = None if settings.today == model else settings.today
+    if today is None and all(in_place(study, model, label, settings) for label in labels):
+        items = max(study.item_total(model, label) for label in labels)
+        return Saving(0.0, 0.0, 0.0, items, None, in_place=True)
+    saved: FloatArray = np.zeros(len(study.ids))
+    items, step = 0, 0.0
+    for label in labels:
+        if today is None and chosen_here(study, model, label, settings):
+            continue
+        change = _change(study, model, today or model, label, settings)
+        scale = settings.costs(label).scale(change.shared) if change.shared else 0.0
+        false_alarm, miss = (scale * price for price in prices(study, model, label, settings))
+        saved[change.items] += change.false_alarms * false_alarm + change.misses * miss
+        items, step = max(items, change.shared), max(step, false_alarm, miss)
+    units = study.item_units()
+    known = np.zeros(len(units), dtype=bool)
+    for label in labels:
+        known |= study.known(model, label) & study.known(today or model, label)
+        if known.all():
+            break
+    sizes = np.bincount(units, known).astype(np.int64)
+    if np.count_nonzero(sizes) < 2:
+        return Saving(float(saved.sum()), np.nan, np.nan, items, today)
+    by_unit = np.asarray(np.bincount(units, saved)[sizes > 0], dtype=np.float64)
+    return Saving(*cluster_difference(by_unit, sizes[sizes > 0], step), items, today)

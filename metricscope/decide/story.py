@@ -1,0 +1,85 @@
+"""What every page, the report and the command say about a decision. It holds users' names."""
+
+import math
+from collections.abc import Sequence
+
+from metricscope.decide.recommendation import recommend
+from metricscope.decide.saving import in_place, saving
+from metricscope.decide.wording import about, money_range, period, rough
+from metricscope.formatting import listed
+from metricscope.project.settings import Settings
+from metricscope.study.base import Study
+
+
+def saving_sentence(
+    study: Study, model: str, labels: Sequence[str], settings: Settings, noun: str = "threshold"
+) -> str:
+    """It names no negative amount: a loss is called a loss. `noun` is what a threshold is called."""
+    saved, currency = saving(study, model, labels, settings), settings.currency
+    if saved.in_place:
+        return "That is what is in use now, so there is nothing more to save."
+    in_use, width = f"the {noun}{'s' * (len(labels) > 1)} in use", saved.high - saved.low
+    other = in_use if saved.today is None else f"today's process ({saved.today})"
+    if math.isnan(width):
+        return f"There is too little data to set that against {other}."
+    amount = about(abs(saved.value), width, settings, labels)
+    amount += f" {period(settings, study, saved.items)}"
+    if saved.low >= 0:
+        limits = money_range(saved.low, saved.high, currency)
+        return f"That saves {amount} against {other} (likely {limits})."
+    if saved.high <= 0:
+        limits = money_range(-saved.high, -saved.low, currency)
+        return f"That adds {amount} against {other} (likely {limits})."
+    loss, gain = (rough(end, currency, width) for end in (-saved.low, saved.high))
+    return (
+        f"That {'saves' if saved.value >= 0 else 'adds'} {amount} against {other}, which is too "
+        f"close to call: it could save up to {gain}, or add up to {loss}."
+    )
+
+
+def advice_text(study: Study, model: str, label: str, settings: Settings) -> str:
+    """What to do about one label, and what that saves."""
+    advice = recommend(study, model, label, settings)
+    if advice.usable.applied is None:
+        return advice.message
+    return f"{advice.message} {saving_sentence(study, model, [label], settings)}"
+
+
+def total_text(study: Study, model: str, settings: Settings) -> str:
+    """The same for all the labels together."""
+    advised = (recommend(study, model, label, settings).usable for label in study.labels)
+    if all(each.applied is None for each in advised):
+        return "It is too early to recommend a threshold."
+    opening = f"Use the recommended threshold{'s' * (len(study.labels) > 1)}."
+    return f"{opening} {saving_sentence(study, model, study.labels, settings)}"
+
+
+def live_rate_note(study: Study, settings: Settings) -> str | None:
+    rates = {label: study.live_rate(settings.label(label).prevalence) for label in study.labels}
+    given = [f"{label} {100 * rate:.6g}%" for label, rate in rates.items() if rate is not None]
+    if not given:
+        return None
+    return (
+        f"Expected costs and savings are for the live rate ({listed(given)}), not for the rate in "
+        "this data. Counts, and the costs beside a slider, are as measured."
+    )
+
+
+def departures(study: Study, settings: Settings) -> list[str]:
+    """Where the thresholds in use, which are what is exported, are not recommended ones."""
+    notes = []
+    for model in study.models:
+        if model == settings.today:
+            notes.append(f"{model} is today's process, so it keeps the thresholds that it has.")
+            continue
+        labels = study.labels
+        if other := [label for label in labels if not in_place(study, model, label, settings)]:
+            notes.append(f"{model} is not at the recommended threshold for {listed(other, 5)}.")
+        if kept := [
+            n for n in labels if recommend(study, model, n, settings).usable.applied is None
+        ]:
+            notes.append(
+                f"{model} has no recommendation for {listed(kept, 5)}, so the threshold in use "
+                "there is untested."
+            )
+    return notes
