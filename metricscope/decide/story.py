@@ -14,7 +14,7 @@ from metricscope.study.base import Study
 def saving_sentence(
     study: Study, model: str, labels: Sequence[str], settings: Settings, noun: str = "threshold"
 ) -> str:
-    """It names no negative amount: a loss is called a loss. `noun` is what a threshold is called."""
+    """It names no negative amount: a loss is called a loss. `noun` names a threshold."""
     saved, currency = saving(study, model, labels, settings), settings.currency
     if saved.in_place:
         return "That is what is in use now, so there is nothing more to save."

@@ -127,8 +127,8 @@ def test_banking_saves_little_against_the_threshold_in_use(banking):
 
 def test_banking_is_compared_at_the_costs_that_its_labels_are_recommended_at(data):
     folder, label = data / "banking", "less_lower_before"
-    models = {name: collect(folder / f"{name}.csv") for name in ("words", "characters")}
-    study = load_study(Inputs(models, truth=collect(folder / "truth.csv")))
+    models = {name: collect([folder / f"{name}.csv"]) for name in ("words", "characters")}
+    study = load_study(Inputs(models, truth=collect([folder / "truth.csv"])))
     settings = Settings(LabelSettings(goal=Goal("recall", 0.95)), volume=1000)
     standings = compare(study, label, settings).rankings[-1].standings[:2]
     assert [(each.contender.name, round(each.value)) for each in standings] == [

@@ -22,9 +22,9 @@ def briefing(study, settings):
 
 
 def test_models_are_compared_only_on_the_images_that_they_share(data):
-    maps = collect(data / "nuclei/outlines")
+    maps = collect([data / "nuclei/outlines"])
     models = {"all": maps, "some": maps[:20]}
-    study = load_study(Inputs(models, truth=collect(data / "nuclei/truth")))
+    study = load_study(Inputs(models, truth=collect([data / "nuclei/truth"])))
     whole, part = Lineup(study, study.models, "foreground", Settings(), False).outlines
     assert whole.best == part.best
     assert whole.best.mistakes == 438
@@ -33,7 +33,9 @@ def test_models_are_compared_only_on_the_images_that_they_share(data):
 
 
 def test_no_threshold_is_called_best_if_flagging_nothing_beats_it(data):
-    truth, found = (collect(data / f"voc100/{name}_coco.json") for name in ("truth", "detections"))
+    truth, found = (
+        collect([data / f"voc100/{name}_coco.json"]) for name in ("truth", "detections")
+    )
     study = load_study(Inputs({"m": found}, truth=truth))
     chair = Outlines(study, "m", "chair")
     assert (chair.best.count_threshold, chair.best.mistakes) == (NOTHING, 15)
@@ -60,6 +62,8 @@ def test_a_label_that_is_never_found_is_the_worst_and_the_dearest_comes_first():
 
 
 def test_one_object_is_not_called_objects():
-    study = study_of(files({"a": disc()}), files({"a": np.asarray(disc())}))
+    study = study_of(
+        files({"a": disc().astype(np.uint8) * 255}), files({"a": disc() * 0.9}, ".npy")
+    )
     words = plain_sentence(Subject(study, "m", "foreground", Settings()))["text"]
     assert " object: you catch " in words
