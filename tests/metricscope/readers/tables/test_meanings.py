@@ -141,7 +141,7 @@ def test_hugging_face(truth, no, yes):
     every = [[{"label": no, "score": 1 - p}, {"label": yes, "score": p}] for p in SCORES]
     every = [sorted(row, key=lambda each: -each["score"]) for row in every]
     long = [{"id": at} | each for at, row in enumerate(every) for each in row]
-    for rows in ([row[0] for row in every], long):
+    for rows in ([row[0] for row in every], every, long):
         truths = csv(id=range(len(truth)), label=truth)
         study = read(InputFile("m.json", json.dumps(rows).encode()), truths)
         assert study.models == ("m",)
