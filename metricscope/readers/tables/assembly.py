@@ -16,7 +16,11 @@ from metricscope.readers.mapping import LABEL_MAP, map_text
 from metricscope.readers.normal_form import composed
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
-from metricscope.readers.tables.copied_truth import drop_copied_truth, without_one_hot_truth
+from metricscope.readers.tables.copied_truth import (
+    drop_copied_truth,
+    dropped_positives,
+    without_one_hot_truth,
+)
 from metricscope.readers.tables.gaps import Scores, settle_gaps
 from metricscope.readers.tables.ids import choose_ids, repeated_ids
 from metricscope.readers.tables.joining import item_names, join
@@ -45,7 +49,8 @@ def read_label_study(inputs: Inputs, reading: Reading) -> LabelStudy:
     written = read_truth(base, Offers(list(sources.values()), reading), names, reading)
     truth = with_positive_class(written, reading)
     previews.mark_truth(base, truth, reading)
-    reading.origins["truth"] = origin(truth_names(base, truth, reading), base.file)
+    truth_columns = truth_names(base, truth, reading)
+    reading.origins["truth"] = origin(truth_columns, base.file)
     wanted = Wanted(
         tuple(written.marks),
         is_open=truth.others is not None,
@@ -74,7 +79,8 @@ def read_label_study(inputs: Inputs, reading: Reading) -> LabelStudy:
             previews.mark_model(table, name, output)
             columns = [column.name for column in output.columns]
             reading.origins[f"pred:{name}"] = origin(columns, table.file)
-    marks, scores = reconcile(truth, models, reading)
+    dropped = dropped_positives(sources.values(), truth, truth_columns[0], wanted.is_flipped)
+    marks, scores = reconcile(truth, models, dropped, reading)
     check_truth(base, truth, marks, scores, units, reading)
     _note_leftovers(base, truth, sources.values(), reading)
     tables = dict.fromkeys([base, *metas, *sources.values()])
@@ -90,6 +96,7 @@ def read_label_study(inputs: Inputs, reading: Reading) -> LabelStudy:
         scores=scores,
         text_column=text_column,
         id_numbers=id_numbers,
+        dropped_positives=dropped,
     )
 
 

@@ -1,5 +1,8 @@
 """A table of scores often repeats the truth, which must not pass for a perfect model."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -11,6 +14,7 @@ from metricscope.readers.tables import words
 from metricscope.readers.tables.class_numbers import is_confidence
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.joining import item_names, list_ids
+from metricscope.readers.tables.label_cells import Spellings, memberships, separator_in
 from metricscope.readers.tables.outputs import Output
 from metricscope.readers.tables.table import Table
 from metricscope.readers.tables.truth import Truth
@@ -43,6 +47,31 @@ def drop_copied_truth(table: Table, truth: Truth, is_shared: bool, reading: Read
         raise InputError(table.file, cause, fix, f"row {table.rows[differs][0]}")
     effect = f"{file} was believed" if is_truth else "it was read as the model's decision"
     reading.note(f"{table.file}: {cause}; {effect}: {list_ids(item_names(table), differs)}.")
+
+
+def dropped_positives(
+    tables: Iterable[Table], truth: Truth, name: str, is_flipped: bool
+) -> dict[str, int]:
+    """By label, the positives in later models' copies of the truth. `name` is its column."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for rows in (table.unmatched for table in tables if table.unmatched is not None):
+        for label, positive in _positives(rows, truth, name, int(not is_flipped)).items():
+            found[label].update(item_names(rows).filter(positive).to_pylist())
+    return {label: len(ids) for label, ids in found.items() if ids}
+
+
+def _positives(rows: Table, truth: Truth, name: str, yes: int) -> Mapping[str, BoolArray]:
+    if truth.others is not None:
+        if (column := rows.find(name)) is None:
+            return {}
+        find = Spellings(truth.marks, truth.aliases).find
+        separator = separator_in(column.coded[0], lambda cell: find(cell) is not None)
+        return memberships(column, separator, lambda uses: {n: find(n) or n for n in uses})
+    copies = (rows.find(column.name) for column in truth.columns)
+    columns = rows.spread.get(name) or dict(zip(truth.marks, copies, strict=False))
+    return {
+        label: each.marks() == yes for label, each in columns.items() if each and each.is_yes_no
+    }
 
 
 def without_one_hot_truth(outputs: list[Output], truth: Truth) -> list[Output]:

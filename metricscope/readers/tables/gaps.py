@@ -79,7 +79,7 @@ def settle_gaps(
     for label in infinite.counts if rule == _AT_THE_ENDS else ():
         low, high = _beyond(scores[label])
         scores[label] = np.nan_to_num(scores[label], nan=np.nan, neginf=low, posinf=high)
-    is_ranked = bool(missing.counts) and _is_ranked_lowest(hidden, model, table, reading)
+    is_ranked = bool(missing.counts) and _is_ranked_lowest(hidden, table, reading)
     fate = "ranked lowest" if is_ranked and rows.all() else "left out of its figures"
     note_absent(table, ~present, fate, ids, reading)
     if is_ranked:
@@ -107,11 +107,9 @@ def _floor(scores: Scores) -> float:
     return min(_beyond(values)[0] for values in scores.values())
 
 
-def _is_ranked_lowest(hidden: Hidden | None, model: str, table: Table, reading: Reading) -> bool:
-    if hidden is None:
-        return _choose("missing", _LOWEST, False, table, reading) == _LOWEST
-    share = f"{hidden.count:,} of the {plural(hidden.positives, 'positive')}"
-    if reading.chosen(_MISSING, table.source) is None:
+def _is_ranked_lowest(hidden: Hidden | None, table: Table, reading: Reading) -> bool:
+    if hidden is not None and reading.chosen(_MISSING, table.source) is None:
+        share = f"{hidden.count:,} of the {plural(hidden.positives, 'positive')}"
         cause = (
             f"has no score for {share}, as if only the top labels or the high scores were saved, "
             "and leaving those out would inflate recall"
@@ -124,10 +122,7 @@ def _is_ranked_lowest(hidden: Hidden | None, model: str, table: Table, reading: 
         key, title = f"{_MISSING}:{table.source}", _title("missing", table)
         question = Guess(key, title, None, (_LEAVE_OUT, _LOWEST), cause, answers=answers)
         raise InputError(table.file, cause, fix, question=question)
-    rule = _choose("missing", _LOWEST, False, table, reading)
-    if rule == _LEAVE_OUT:
-        reading.warn(f"{model} has no score for {share}, so its recall may be too high.")
-    return rule == _LOWEST
+    return _choose("missing", _LOWEST, False, table, reading) == _LOWEST
 
 
 def _title(gap: str, table: Table) -> str:

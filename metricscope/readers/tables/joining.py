@@ -13,7 +13,7 @@ from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import TEXT, Column
 from metricscope.readers.tables.header import NO_HEADER
 from metricscope.readers.tables.ids import is_counter, is_plain_id
-from metricscope.readers.tables.table import INDEX, Table
+from metricscope.readers.tables.table import INDEX, Table, tell_left_out
 
 _LISTED = 20
 
@@ -66,7 +66,9 @@ def drop_repeats(table: Table, codes: IntArray, what: str, reading: Reading) -> 
     ):
         if which.any():
             count, ids = plural(int(which.sum()), f"duplicate {what}"), item_names(table)
-            reading.note(f"{table.file} has {count} {outcome}: {list_ids(ids, which)}.")
+            text = f"{table.file} has {count} {outcome}: {list_ids(ids, which)}."
+            lost = int(disputed[first].sum()) if which is disputed else 0
+            tell_left_out(reading, lost, len(table), text)
     keep: BoolArray = ~later & ~disputed
     if not keep.any():
         fix = "Set --id-column to a column that identifies a row, or to (none)."
@@ -203,6 +205,10 @@ def _join_by_id(truth: Table, table: Table, reading: Reading) -> None:
             f"{table.file} has {plural(int(extra.sum()), 'id')} that the truth lacks, "
             f"left out: {list_ids(theirs, extra)}."
         )
+        if truth.source != "truth" and table.source != "meta":
+            spread = {name: dict(family) for name, family in table.spread.items()}
+            table.unmatched = replace(table, columns=dict(table.columns), spread=spread)
+            table.unmatched.keep_rows(np.flatnonzero(extra))
     table.keep_rows(positions)
 
 

@@ -21,6 +21,7 @@ MAX_LABELS = 10_000
 JOINER = "\x1f"
 
 _BRACKETED = re.compile(r"\[.*\]|\{.*\}|\((['\"].*|)\)|set\(\)", re.DOTALL)
+_LIST_MARK = re.compile(r"[\x1f;|\n, +/\[{(]")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
 _WHOLE = re.compile(r"(-?\d+)\.0+")
 
@@ -70,7 +71,7 @@ def check_label_count(column: Column, count: int) -> None:
 
 def separator_in(cells: list[str], is_label: Callable[[str], bool]) -> str | None:
     """What separates the labels in these cells, if they are lists; "" for bracketed lists."""
-    unknown = [cell for cell in cells if not is_label(cell)]
+    unknown = [cell for cell in cells if _LIST_MARK.search(cell) and not is_label(cell)]
     bare = [cell for cell in unknown if not _BRACKETED.fullmatch(cell)]
     for mark in (JOINER, ";", "|", "\n"):
         if any(mark in cell for cell in (cells if mark == JOINER else bare)):

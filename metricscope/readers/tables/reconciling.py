@@ -12,7 +12,7 @@ from metricscope.readers.tables.truth import Truth
 
 
 def reconcile(
-    truth: Truth, models: dict[str, Scores], reading: Reading
+    truth: Truth, models: dict[str, Scores], dropped: dict[str, int], reading: Reading
 ) -> tuple[dict[str, Marks], dict[str, Scores]]:
     marks = dict(truth.marks)
     for model, scores in models.items():
@@ -33,7 +33,7 @@ def reconcile(
             f"No item truly has {listed(empty, 20)}, so AP and recall are undefined there."
         )
     for name, scores in models.items():
-        _warn_of_hidden_positives(name, scores, marks, reading)
+        _warn_of_hidden_positives(name, scores, marks, dropped, reading)
     completed = {name: _completed(name, each, marks, reading) for name, each in models.items()}
     _note_reversed(marks, completed, reading)
     return marks, completed
@@ -65,13 +65,16 @@ def _completed(model: str, scores: Scores, marks: dict[str, Marks], reading: Rea
 
 
 def _warn_of_hidden_positives(
-    model: str, scores: Scores, marks: dict[str, Marks], reading: Reading
+    model: str, scores: Scores, marks: dict[str, Marks], dropped: dict[str, int], reading: Reading
 ) -> None:
     gaps = ((label, np.isnan(scores[label])) for label in marks if label in scores)
-    counts = {label: np.count_nonzero(marks[label][gap] == 1) for label, gap in gaps}
+    counts = {
+        label: np.count_nonzero(marks[label][gap] == 1) + dropped.get(label, 0)
+        for label, gap in gaps
+    }
     if hidden := [f"{label} ({count:,})" for label, count in counts.items() if count]:
         reading.warn(
-            f"{model} has no score for some rows that truly have a label, so its recall leaves "
+            f"{model} is not scored on some rows that truly have a label, so its recall leaves "
             f"them out and may be too high: {listed(hidden, 4)}."
         )
 

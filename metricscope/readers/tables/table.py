@@ -15,6 +15,7 @@ from metricscope.readers.tables.column import Column
 NONE = "(none)"
 INDEX = "(index)"
 EACH_LABEL = "(one for each label)"
+_MUCH = 0.2
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Table:
 
     `spread` holds the columns of a long table that vary within an item: by name, then by label.
     Once joined to the truth, `rows` is 0 for an item that this table lacks. `model_column`
-    is what it was split by, if it is one model's part of a file.
+    is what it was split by, if it is one model's part of a file. Where the truth came from another
+    model's table, `unmatched` holds the rows which that one lacks.
     """
 
     file: str
@@ -43,6 +45,7 @@ class Table:
     id: Column | None = None
     spread: dict[str, dict[str, Column]] = field(default_factory=dict)
     model_column: str = ""
+    unmatched: "Table | None" = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -116,6 +119,11 @@ class Table:
             source=self.source,
             file=self.file,
         )
+
+
+def tell_left_out(reading: Reading, count: int, total: int, text: str) -> None:
+    """A note, or a warning if so much was left out that the figures are of something else."""
+    (reading.warn if count >= _MUCH * total else reading.note)(text)
 
 
 def as_choice(columns: Sequence[Column]) -> str | None:

@@ -145,6 +145,8 @@ def check_labels(
             rivals = _Rivals(output, read, truth.marks, sample)
             if (contest := rivals.best(None)) and contest.rival_skill >= FAR_ABOVE_CHANCE:
                 doubted[output] = rivals
+            elif len(labels) == 1 and reading.chosen(LABEL_MAP, table.source) is None:
+                _warn_of_other_class(rivals, table, reading)
     # An answer ends the questions about this table, so it has to speak for every model in it.
     changes = {part: label for each in doubted.values() for part, label in each.changes.items()}
     for output, rivals in doubted.items():
@@ -160,6 +162,19 @@ def check_labels(
             asked, named = reading.guesses[f"{LABEL_MAP}:truth"], False
         trial = partial(_answered, rivals, answer)
         check_reading(reading, asked, trial, file=table.file, measure="mAP", named=named)
+
+
+def _warn_of_other_class(rivals: _Rivals, table: Table, reading: Reading) -> None:
+    """Where the data are too few or the model too weak to ask, its column's name may still tell."""
+    (part,), (label,) = rivals.parts, rivals.labels
+    is_negative = words.has(
+        part, (words.NEGATIVE_CLASS - {"0", "f", "n"}) - set(words.words(label))
+    )
+    if is_negative and (rivals.own_skills(rivals.contrasts) < 0).any():
+        reading.warn(
+            f"{part} in {table.file} was read as the score of {label}, but seems to be the other "
+            f"class's; --{LABEL_MAP} can turn it round or keep it as-read."
+        )
 
 
 def _answered(rivals: _Rivals, answer: str, random: np.random.Generator | None) -> Contest | None:

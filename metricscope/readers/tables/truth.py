@@ -21,7 +21,7 @@ from metricscope.readers.tables.label_cells import (
 from metricscope.readers.tables.offers import Offers, looks_like_probability
 from metricscope.readers.tables.outputs import UNNAMED_LABEL, other_class
 from metricscope.readers.tables.relabelling import shared_map_is_for, without_shared_map
-from metricscope.readers.tables.table import Table
+from metricscope.readers.tables.table import Table, tell_left_out
 from metricscope.readers.tables.truth_columns import choose_truth_columns, is_generic, label_name
 from metricscope.study.labels.study import UNKNOWN
 
@@ -167,9 +167,12 @@ def _yes_no(columns: dict[str, Column], reading: Reading) -> dict[str, Marks]:
     unknown = {label: int(np.count_nonzero(each == UNKNOWN)) for label, each in marks.items()}
     if total := sum(unknown.values()):
         counts = listed(f"{label} ({count:,})" for label, count in unknown.items() if count)
-        reading.note(
+        tell_left_out(
+            reading,
+            total,
+            sum(map(len, marks.values())),
             f"{file} has {plural(total, 'blank or unknown truth cell')}, "
-            f"left out for that label: {counts}."
+            f"left out for that label: {counts}.",
         )
     return marks
 
@@ -181,7 +184,8 @@ def _from_cells(column: Column, separator: str | None, offers: Offers, reading: 
     count = plural(int(blank.sum()), "row")
     if separator is None and blank.any():
         others[blank] = UNKNOWN
-        reading.note(f"{column.file} has {count} with a blank or unknown truth, left out.")
+        text = f"{column.file} has {count} with a blank or unknown truth, left out."
+        tell_left_out(reading, int(blank.sum()), len(blank), text)
     elif blank.any():
         reading.note(f"{column.file} lists no label in {count}, read as having none.")
     marks = {label: others + holds.view(np.int8) for label, holds in rows.items()}

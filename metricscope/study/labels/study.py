@@ -42,6 +42,7 @@ class LabelStudy(Study):
     """One array per label: truth is 1, 0 or UNKNOWN, and a missing score is NaN.
 
     Where ids repeat, `id_numbers` gives the rows of each id one number, and they are one unit.
+    `dropped_positives` counts, by label, those in rows that could not be joined and are no items.
     """
 
     kind: ClassVar[Kind] = "labels"
@@ -53,6 +54,7 @@ class LabelStudy(Study):
     truth: Mapping[str, NDArray[np.int8]]
     scores: Mapping[str, Mapping[str, FloatArray]]
     id_numbers: IntArray | None = None
+    dropped_positives: Mapping[str, int] = field(default_factory=dict)
     _last_scored: Memo = field(default_factory=_recent, init=False, repr=False)
     _last_evidence: Memo = field(default_factory=_recent, init=False, repr=False)
 
@@ -171,7 +173,8 @@ class LabelStudy(Study):
         return self.remember("linked groups", lambda: _linked(groups, ids))
 
     def hidden_positives(self, model: str, label: str) -> int:
-        return int(np.count_nonzero((self.truth[label] == 1) & np.isnan(self.scores[model][label])))
+        unscored = (self.truth[label] == 1) & np.isnan(self.scores[model][label])
+        return int(np.count_nonzero(unscored)) + self.dropped_positives.get(label, 0)
 
     def is_hard(self, model: str) -> bool:
         return self.remember(

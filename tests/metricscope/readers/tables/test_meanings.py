@@ -269,6 +269,27 @@ def test_positives_with_no_score_are_counted_and_warned_of():
     assert not read("label,score / 1,0.9 / 0, / 0,0.1").warnings
 
 
+@pytest.mark.parametrize(("yes", "no", "label"), [("1", "0", "positive"), ("spam", "ham", "spam")])
+def test_positives_that_only_a_later_models_table_holds_are_hidden_too(yes, no, label):
+    first = f"id,label,score / a,{yes},0.9 / b,{no},0.2"
+    later = first + f" / c,{yes},0.1 / d,{no},0.1"
+    study = read({"m": first, "n": later, "o": later})
+    assert (study.item_total("m", label), study.hidden_positives("m", label)) == (2, 1)
+    assert f"{label} (1)" in study.warnings[0]
+
+
+def test_much_unknown_truth_is_warned_of():
+    rows = " / 1,0.9 / 0,0.1" * 5
+    assert not read("label,score / ,0.5" + rows).warnings
+    assert len(read("label,score" + " / ,0.5" * 5 + rows).warnings) == 1
+
+
+def test_a_few_rows_scored_for_the_other_class_are_warned_of_by_its_name():
+    table = "is_fraud,prob_genuine / 1,0.1 / 0,0.8"
+    assert "prob_genuine" in read(table).warnings[0]
+    assert not read(table, label_map="as-read").warnings
+
+
 def test_a_top_class_among_too_many_is_refused():
     names = [f"c{at % 10_000}" for at in range(50_000)]
     error = refusal(csv(label=names, predicted=names, confidence=0.5))
