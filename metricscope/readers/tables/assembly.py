@@ -46,7 +46,8 @@ def read_label_study(inputs: Inputs, reading: Reading) -> LabelStudy:
     """With no file of truth, the first model's table holds it."""
     base, sources, metas, previews = _joined_tables(inputs, reading)
     names = _class_names(inputs, reading)
-    written = read_truth(base, Offers(list(sources.values()), reading), names, reading)
+    offers = Offers(list(sources.values()), reading)
+    written = read_truth(base, offers, names, reading)
     truth = with_positive_class(written, reading)
     previews.mark_truth(base, truth, reading)
     truth_columns = truth_names(base, truth, reading)
@@ -61,7 +62,9 @@ def read_label_study(inputs: Inputs, reading: Reading) -> LabelStudy:
         is_choice=truth.is_choice,
         is_flipped=truth is not written,
         names=tuple(names),
+        room=offers.cells,
     )
+    del offers  # It would keep the text of every column that has been read.
     ids, id_numbers = item_names(base), repeated_ids(base, reading)
     units = _units(id_numbers, [base, *metas], reading)
     models: dict[str, Scores] = {}

@@ -67,11 +67,10 @@ def _positives(rows: Table, truth: Truth, name: str, yes: int) -> Mapping[str, B
         find = Spellings(truth.marks, truth.aliases).find
         separator = separator_in(column.coded[0], lambda cell: find(cell) is not None)
         return memberships(column, separator, lambda uses: {n: find(n) or n for n in uses})
-    copies = (rows.find(column.name) for column in truth.columns)
-    columns = rows.spread.get(name) or dict(zip(truth.marks, copies, strict=False))
-    return {
-        label: each.marks() == yes for label, each in columns.items() if each and each.is_yes_no
-    }
+    pairs = zip(truth.marks, truth.columns, strict=False)
+    copies = {label: each for label, column in pairs if (each := rows.find(column.name))}
+    columns = rows.spread.get(name, copies)
+    return {label: each.marks() == yes for label, each in columns.items() if each.is_yes_no}
 
 
 def without_one_hot_truth(outputs: list[Output], truth: Truth) -> list[Output]:

@@ -57,7 +57,7 @@ def decision_output(column: Column, wanted: Wanted, kind: str | None) -> Output:
                 labels[name] = label or name
         return labels
 
-    rows = memberships(column, separator, rename)
+    rows = memberships(column, separator, rename, wanted.room)
     nothing = np.zeros(len(column), dtype=np.float32)
     if separator is None:
         nothing[~np.any([*rows.values(), nothing], axis=0)] = np.nan

@@ -125,9 +125,15 @@ def labels_in(cell: str, separator: str | None) -> list[str]:
 
 
 def memberships(
-    column: Column, separator: str | None, rename: Callable[[Counter[str]], Mapping[str, str]]
+    column: Column,
+    separator: str | None,
+    rename: Callable[[Counter[str]], Mapping[str, str]],
+    given: int = 0,
 ) -> dict[str, BoolArray]:
-    """The rows that name each label. `rename` gives the label for each name; others are dropped."""
+    """The rows that name each label. `rename` gives the label for each name; others are dropped.
+
+    `given` counts the scores beside them: a full table of those leaves room for the labels too.
+    """
     cells, codes = column.coded
     named = [labels_in(cell, separator) for cell in cells]
     uses: Counter[str] = Counter()
@@ -136,7 +142,7 @@ def memberships(
     ):
         uses.update(dict.fromkeys(names, int(count)))
     check_label_count(column, len(uses))
-    check_dense(column.file, len(column), len(uses), max(len(column), uses.total()))
+    check_dense(column.file, len(column), len(uses), max(len(column), uses.total(), given))
     labels = rename(uses)
     holders = defaultdict(list)
     for code, names in enumerate(named):

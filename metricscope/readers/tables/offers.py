@@ -79,6 +79,12 @@ class Offers:
         named = self._named.get(words.key(label), [])
         return [each for each, others in named if each is not besides and could_score(each, others)]
 
+    @property
+    def cells(self) -> int:
+        """How many the tables of predictions hold, once a long one has been spread."""
+        spread = (family for table in self.tables for family in table.spread.values())
+        return sum(map(len, self.columns)) + sum(len(c) for each in spread for c in each.values())
+
     def mapped(self, labels: Sequence[str]) -> set[str]:
         """Those of these labels that the user has given a column of scores."""
         maps = (self._reading.chosen(LABEL_MAP, table.source) or "" for table in self.tables)

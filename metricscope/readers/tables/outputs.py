@@ -22,7 +22,7 @@ class Wanted:
     `may_guess`: a column may be taken as a score for its values alone.
     `is_choice`: a row has just one of the labels. `is_flipped`: the user made "no" the positive
     class of a lone label. `names` are the user's names for class numbers. `has_map`: the user
-    has said what the columns of this `source` stand for.
+    has said what the columns of this `source` stand for. `room` counts the predictions' cells.
     """
 
     labels: tuple[str, ...]
@@ -37,6 +37,7 @@ class Wanted:
     names: tuple[str, ...] = ()
     source: str = ""
     has_map: bool = False
+    room: int = 0
 
     @cached_property
     def numbered(self) -> tuple[str, ...]:

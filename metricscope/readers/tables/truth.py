@@ -178,7 +178,9 @@ def _yes_no(columns: dict[str, Column], reading: Reading) -> dict[str, Marks]:
 
 
 def _from_cells(column: Column, separator: str | None, offers: Offers, reading: Reading) -> Truth:
-    rows = memberships(column, separator, lambda uses: _labels(uses, column, offers, reading))
+    rows = memberships(
+        column, separator, lambda uses: _labels(uses, column, offers, reading), offers.cells
+    )
     others = np.zeros(len(column), dtype=np.int8)
     blank = ~np.any([*rows.values(), others], axis=0)
     count = plural(int(blank.sum()), "row")

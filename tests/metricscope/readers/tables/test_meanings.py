@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import average_precision_score
 
+from metricscope.readers import limits
 from metricscope.readers.files import InputFile
 from metricscope.readers.tables import read_live
 from tests.support.scored_rows import answered, binary, classes, csv
@@ -294,6 +295,14 @@ def test_a_top_class_among_too_many_is_refused():
     names = [f"c{at % 10_000}" for at in range(50_000)]
     error = refusal(csv(label=names, predicted=names, confidence=0.5))
     assert "limit of 50,000,000 cells" in error.cause
+
+
+def test_classes_beside_a_full_table_of_scores_are_not_too_many(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SPREAD_CELLS", 1000)
+    truth, chances = classes(count=40)
+    table = csv(label=truth, predicted=chances.argmax(1))
+    assert "limit" in refusal(table).cause
+    assert len(read({"m": chances, "n": table}, truth).labels) == 40
 
 
 def test_previews_and_origins():
