@@ -92,7 +92,8 @@ def import_costs(file: InputFile, labels: Iterable[str], settings: Settings) -> 
     changes: dict[str, dict[str, float]] = {name: {} for name in names if name in known}
     if not changes:
         fix = f"Use these: {listed(sorted(known), 20)}."
-        raise InputError(file.name, f"names none of the loaded labels, only {listed(names)}", fix)
+        only = listed(filter(None, names)) or "blanks"
+        raise InputError(file.name, f"names none of the loaded labels, only {only}", fix)
     for field, column in columns.items():
         for row, (name, cost) in enumerate(zip(names, _costs(column), strict=True)):
             if (

@@ -1,6 +1,7 @@
 """Legends: the names, and perhaps the ids and colours, of a set's classes."""
 
 import csv
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from metricscope.readers.decoding import decoded
 from metricscope.readers.files import InputFile
 from metricscope.readers.formats import JSON, YAML, suffixes
 from metricscope.readers.normal_form import composed
+from metricscope.readers.reading import Reading
+from metricscope.readers.tables.opening import open_table
 
 _MOST_BYTES = 2_000_000
 _SUFFIXES = suffixes("names")
@@ -27,6 +30,7 @@ _FIELDS = {
     "id": ("id", "classid", "labelid", "index", "value", "pixelvalue", "class", "label"),
     "colour": ("colour", "color", "rgb", "hex", "colorrgb"),
 }
+_NUMBERED = (*_FIELDS["id"], "r", "g", "b", "red", "green", "blue")
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ def read_legend(file: InputFile) -> Legend:
             # JSON is YAML too, and the base loader keeps names such as "no" and "007" as text.
             entries = tuple(_from_document(yaml.load(text.expandtabs(), Loader=yaml.BaseLoader)))
         else:
-            entries = tuple(_from_lines(text))
+            entries = tuple(_from_lines(text, file.name))
         _check(entries)
     except (ValueError, RecursionError, csv.Error, yaml.YAMLError) as error:
         raise InputError(
@@ -126,7 +130,7 @@ def _flat(value: Any) -> list[str]:
 
 def _named_cells(record: dict[str, Any]) -> list[str]:
     """The id, colour and name among a record's fields."""
-    fields = {re.sub(r"[^a-z]", "", str(key).lower()): value for key, value in record.items()}
+    fields = {_heading(key): value for key, value in record.items()}
 
     def given(field: str) -> list[list[str]]:
         return [_flat(fields[key]) for key in _FIELDS[field] if fields.get(key)]
@@ -138,10 +142,39 @@ def _named_cells(record: dict[str, Any]) -> list[str]:
     return [cell for found in (ids, colours, names) for cells in found[:1] for cell in cells]
 
 
-def _from_lines(text: str) -> Iterator[LegendEntry]:
+def _heading(text: object) -> str:
+    return re.sub(r"[^a-z]", "", str(text).lower())
+
+
+def _is_header(line: str) -> bool:
+    """Whether it heads a column of names and one of ids or colours."""
+    cells = [cell for cell in re.split(r"[\t;,|]", line) if cell.strip()]
+    known = set(map(_heading, cells)) & {*_FIELDS["name"], *_FIELDS["colour"], *_NUMBERED}
+    return len(known) > 1 and bool(known & set(_FIELDS["name"])) and all(map(_is_name, cells))
+
+
+def _from_table(lines: list[str], file: str) -> Iterator[LegendEntry]:
+    content = InputFile(file, "\n".join(lines).encode())
+    table, columns = open_table(content, Reading({"header-row": "1"}), "names"), {}
+    for column in table:
+        cells = column.text.fill_null("").to_pylist()
+        if _heading(column.name) in _NUMBERED and column.looks_numeric:
+            cells = ["" if math.isnan(each) else f"{each:.10g}" for each in column.numbers()]
+            if odd := [cell for cell in cells if cell and not _WHOLE.fullmatch(cell)]:
+                raise ValueError(f"{odd[0]} under {column.name} is not a whole number")
+        columns[column.name] = cells
+    for row in zip(*columns.values(), strict=True):
+        yield _entry(_named_cells(dict(zip(columns, row, strict=True))))
+
+
+def _from_lines(text: str, file: str) -> Iterator[LegendEntry]:
     lines = [line.strip() for line in text.splitlines()]
     lines = [line for line in lines if line and (line[0] != "#" or _HEX.match(line))]
+    lines = [line for line in lines if not line.startswith("```")]
     if not lines:
+        return
+    if starts := [at for at, line in enumerate(lines[:5]) if _is_header(line)]:
+        yield from _from_table(lines[starts[0] :], file)
         return
     if all(matches := [_CVAT_LINE.fullmatch(line) for line in lines]):
         for match in filter(None, matches):
@@ -151,7 +184,7 @@ def _from_lines(text: str) -> Iterator[LegendEntry]:
         return
     separator = next((mark for mark in "\t;,:=" if all(mark in line for line in lines)), None)
     rows = list(csv.reader(lines, delimiter=separator or "\n", skipinitialspace=True))
-    header = [re.sub(r"[^a-z]", "", cell.lower()) for cell in rows[0]]
+    header = [_heading(cell) for cell in rows[0]]
     if set(header) & set(_FIELDS["name"]) and all(map(_is_name, rows[0])):
         for row in rows[1:]:
             yield _entry(_named_cells(dict(zip(header, row, strict=False))))

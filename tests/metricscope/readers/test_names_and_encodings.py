@@ -16,6 +16,7 @@ from metricscope.project.settings import Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
+from metricscope.readers.masks.legend import LegendEntry, read_legend
 
 ANIMALS = ["кошка", "собака", "лошадь"]
 
@@ -124,3 +125,16 @@ def test_a_flag_and_a_stored_decision_may_hold_either_form():
     applied, notes = decision.settings_for(study)
     assert (applied.label("Thé").cost_fn, notes) == (7, [])
     assert decision.choices == {"group": "région"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,name,r,g,b\n0.0,sky,0.0,0.0,2.55E+02\n1.0,road,128.0,0.0,0.0",
+        "sep=;\nid;name;r;g;b;\n0;sky;0;0;255;\n1;road;128;0;0;\n;;;;;",
+        "Classes of 2024,,,,\n,,,,\nid,name,r,g,b\n0,sky,0,0,255\n1,road,128,0,0",
+    ],
+)
+def test_a_legend_with_headings_is_read_as_any_table_is(text):
+    entries = read_legend(InputFile("legend.csv", text.encode())).entries
+    assert entries == (LegendEntry("sky", 0, 0x0000FF), LegendEntry("road", 1, 0x800000))
