@@ -13,9 +13,6 @@ from metricscope.formatting import listed
 from metricscope.readers import limits
 from metricscope.readers.decoding import npy_header
 
-NPY_MAGIC = b"\x93NUMPY"
-NPZ_MAGIC = b"PK"
-
 
 def check_shape(name: str, shape: tuple[int, ...]) -> tuple[int, ...]:
     """Refuse what is not one picture or is too large; return the shape without spare axes."""

@@ -12,10 +12,10 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from metricscope.errors import InputError
 from metricscope.readers import limits
 from metricscope.readers.files import InputFile
-from metricscope.readers.formats import PILLOW_KINDS, refuse_unread
+from metricscope.readers.formats import NPY, NPZ, PILLOW_KINDS, TIFF, refuse_unread
 from metricscope.readers.images import arrays
 from metricscope.readers.images.raster import Raster, full_palette, upright
-from metricscope.readers.images.tiff import TIFF_MAGIC, read_tiff
+from metricscope.readers.images.tiff import read_tiff
 
 Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
 _PILLOW_FORMATS = sorted(set(PILLOW_KINDS.values()), key=lambda kind: (kind != "PNG", kind))
@@ -27,11 +27,11 @@ _PLAIN_MODES = {"1", "L", "LA", "P", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "
 def read_raster(file: InputFile, array: str | None = None) -> Raster:
     """`array` picks one of several arrays in an NPZ file."""
     with _decoding(file) as (stream, head):
-        if head.startswith(arrays.NPY_MAGIC):
+        if NPY.matches(head):
             raster = _from_array(arrays.read_npy(file.name, stream))
-        elif head.startswith(arrays.NPZ_MAGIC):
+        elif NPZ.matches(head):
             raster = _from_array(arrays.read_npz(file.name, stream, array))
-        elif head.startswith(TIFF_MAGIC):
+        elif TIFF.matches(head):
             raster = read_tiff(file.name, stream) or _read_with_pillow(file.name, stream, b"")
         else:
             raster = _read_with_pillow(file.name, stream, head)
@@ -42,13 +42,13 @@ def read_raster(file: InputFile, array: str | None = None) -> Raster:
 def array_names(file: InputFile) -> list[str]:
     """The arrays in an NPZ file; none for any other."""
     with _decoding(file) as (stream, head):
-        return arrays.npz_names(stream) if head.startswith(arrays.NPZ_MAGIC) else []
+        return arrays.npz_names(stream) if NPZ.matches(head) else []
 
 
 def image_size(file: InputFile) -> tuple[int, int]:
     """Width and height once upright, from the header alone for the usual photo formats."""
     with _decoding(file) as (stream, head):
-        if not head.startswith((arrays.NPY_MAGIC, arrays.NPZ_MAGIC, *TIFF_MAGIC)):
+        if not any(each.matches(head) for each in (NPY, NPZ, TIFF)):
             image = _open(file.name, stream)
             return (image.height, image.width) if _orientation(image) > 4 else image.size
     height, width = read_photo(file).shape[:2]

@@ -9,7 +9,6 @@ from metricscope.readers import limits
 from metricscope.readers.images import arrays
 from metricscope.readers.images.raster import Raster, full_palette, upright
 
-TIFF_MAGIC = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _JPEG = {6, 7, 33007, 34892}
 _GDAL_NO_DATA = 42113
 _UNSPECIFIED = 0

@@ -102,6 +102,12 @@ def test_a_list_of_scored_labels_for_each_row(file):
     assert ap(read(file, TRUTH_CSV)) == EXPECTED
 
 
+@pytest.mark.parametrize("save", [as_json, as_lines])
+@pytest.mark.parametrize("top", [0, slice(1)], ids=["alone", "in-a-list"])
+def test_only_the_top_label_of_two(save, top):
+    assert ap(read(save([row[top] for row in RANKED]), TRUTH_CSV)) == EXPECTED
+
+
 def test_scored_labels_under_each_id_are_joined_by_it():
     truth = "\n".join(["id,label", *(f"r{n},{TRUTH[n]}" for n in reversed(range(60)))])
     assert ap(read(as_json({f"r{n}": row for n, row in enumerate(RANKED)}), truth)) == EXPECTED
