@@ -28,6 +28,10 @@ export function chartPanel(spec, view) {
   const rules = spec.rules.map(() => el("div", { class: "ms-rule", hidden: true }));
   const dots = spec.dots.map(({ colour }) => el("div", { class: "ms-dot", hidden: true, style: `--colour:${colour}` }));
   const stage = el("div", { class: "ms-stage", style: `height:${spec.height}px`, "data-click": spec.click }, plot, rules, dots);
+  // A chart with rules has thresholds along its x axis.
+  const scale = view.sliders[spec.rules[0]]?.scale;
+  const across = (x) => (scale ? scale.place(x) : x);
+  const figureAt = (width, style) => scale?.figure(spec.figure, width / (0.82 * parseFloat(style.fontSize)) - 7) ?? spec.figure;
   let axes = null;
 
   const pixel = (axis, value) => axis._offset + clamp(axis.c2p(value), 0, axis._length);
@@ -37,23 +41,24 @@ export function chartPanel(spec, view) {
     spec.rules.forEach((slider, index) => {
       const { positions, index: stop } = view.sliders[slider];
       rules[index].hidden = false;
-      rules[index].style.transform = `translate(${pixel(axes.x, positions[stop])}px,${axes.y._offset}px)`;
+      rules[index].style.transform = `translate(${pixel(axes.x, across(positions[stop]))}px,${axes.y._offset}px)`;
     });
     spec.dots.forEach((dot, index) => {
       const [x, y] = [view.value(dot.x), view.value(dot.y)];
       dots[index].hidden = x === null || y === null;
       if (dots[index].hidden) return;
       dots[index].classList.toggle("ms-off-scale", axes.y.c2p(y) < 0);
-      dots[index].style.transform = `translate(${pixel(axes.x, x)}px,${pixel(axes.y, y)}px)`;
+      dots[index].style.transform = `translate(${pixel(axes.x, across(x))}px,${pixel(axes.y, y)}px)`;
     });
   }
 
   async function draw() {
     const Plotly = await view.host.plotly();
     if (!stage.isConnected || !stage.clientWidth) return;
-    const layout = { ...themed(spec.figure, getComputedStyle(stage)), width: stage.clientWidth, height: spec.height };
+    const figure = figureAt(stage.clientWidth, getComputedStyle(stage));
+    const layout = { ...themed(figure, getComputedStyle(stage)), width: stage.clientWidth, height: spec.height };
     const first = !axes;
-    await Plotly.react(plot, spec.figure.data, layout, PLOT_CONFIG);
+    await Plotly.react(plot, figure.data, layout, PLOT_CONFIG);
     if (!plot._fullLayout) return;
     axes = { x: plot._fullLayout.xaxis, y: plot._fullLayout.yaxis };
     if (first && spec.click === "point") {
@@ -83,21 +88,22 @@ export function chartPanel(spec, view) {
       if (stop >= 0) view.sliders[spec.dots[0].x.slider].jump(stop);
     } else if (spec.click === "x") {
       const slider = view.sliders[spec.rules[0]];
-      slider.jump(slider.nearest(axes.x.p2c(left - axes.x._offset)));
+      slider.jump(slider.nearest(scale.thresholdAt(axes.x.p2c(left - axes.x._offset))));
     }
   }, true);
 
   async function saveImage() {
     const Plotly = await view.host.plotly();
     const markers = spec.dots.map(({ x, y, colour }) => ({
-      x: [view.value(x)], y: [view.value(y)], mode: "markers", showlegend: false, marker: { color: colour, size: 14 },
+      x: [across(view.value(x))], y: [view.value(y)], mode: "markers", showlegend: false, marker: { color: colour, size: 14 },
     }));
     const text = el("span", {}, spec.title).innerHTML;
     const paper = { color: "#1c2430", fontFamily: "sans-serif", fontSize: "17px" };
-    const layout = themed(spec.figure, paper);
+    const figure = figureAt(900, paper);
+    const layout = themed(figure, paper);
     Object.assign(layout, { title: { text }, paper_bgcolor: "white", margin: { l: 70, r: 30, t: 100, b: 60 } });
     const size = { format: "png", width: 900, height: Math.max(560, spec.height), scale: 2 };
-    save(await Plotly.toImage({ data: [...spec.figure.data, ...markers], layout }, size), `${spec.title}.png`);
+    save(await Plotly.toImage({ data: [...figure.data, ...markers], layout }, size), `${spec.title}.png`);
   }
 
   view.onMove(place);

@@ -1,5 +1,6 @@
 // One image under one model's overlay. The scenes of a view zoom and pan together.
 import { button, cardHeading, clamp, el } from "./dom.js";
+import { fullScreenButton } from "./fullscreen.js";
 import { maskOverlay, shapeOverlay } from "./overlay.js";
 
 const MOST_ZOOM = 32;
@@ -7,7 +8,7 @@ const PAN_KEYS = { ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], A
 
 export class Lens {
   constructor() {
-    Object.assign(this, { zoom: 1, x: 0.5, y: 0.5, overlay: true, listeners: [] });
+    Object.assign(this, { zoom: 1, x: 0.5, y: 0.5, overlay: true, enlarged: null, listeners: [] });
   }
 
   set(changes) {
@@ -54,7 +55,7 @@ export function scenePanel(spec, view) {
   const [below, above] = [el("canvas"), el("canvas", { "data-testid": "overlay" })];
   const stage = el(
     "div",
-    { class: "ms-scene", style: `height:${spec.stageHeight}px`, role: "img", "aria-label": spec.description, tabindex: spec.opens === null && "0" },
+    { class: "ms-scene", role: "img", "aria-label": spec.description, tabindex: spec.opens === null && "0" },
     below,
     above,
   );
@@ -93,9 +94,13 @@ export function scenePanel(spec, view) {
   view.onMove(paint);
   const open = spec.opens !== null && view.host.evaluates &&
     button("Open", `Open ${spec.title}`, () => view.host.send({ type: "point", value: spec.opens }));
-  const heading = cardHeading(spec.title, "", el("span", { class: "ms-note" }, view.text(spec.note)), open);
+  const card = el("div", { class: "ms-card ms-scene-card", "data-testid": "scene", style: `--shape:${spec.width / spec.height}` });
+  // The images that zoom together are enlarged together, and a thumbnail alone.
+  const enlarge = fullScreenButton(card, spec.opens === null ? "together" : spec, view);
+  const heading = cardHeading(spec.title, "", el("span", { class: "ms-note" }, view.text(spec.note)), open, enlarge);
   const layout = el("div", { class: spec.figures.length ? "ms-scene-beside" : "" }, heading, stage, view.figures(spec.figures));
-  return el("div", { class: "ms-card ms-scene-card", "data-testid": "scene" }, layout);
+  card.append(layout);
+  return card;
 }
 
 export function legendPanel(spec, { lens }) {

@@ -1,8 +1,12 @@
 // The threshold control: a range input that snaps to the stops, and a box to type in.
+// The input's value is the threshold on any scale, so the thumb is drawn, and the pointer followed, here.
 import { button, clamp, el, helpTip, setText } from "./dom.js";
+import { Scale } from "./scale.js";
 
 const KEY_SHARES = { ArrowRight: 0.01, ArrowUp: 0.01, ArrowLeft: -0.01, ArrowDown: -0.01, PageUp: 0.1, PageDown: -0.1 };
 const KEY_PAUSE_MS = 250;
+const TAP_MS = 500;
+const THUMB_RADIUS = 11;
 
 function spellStop(stop) {
   if (Number.isFinite(Number(stop))) return stop;
@@ -14,6 +18,7 @@ export class Slider {
   constructor(spec, owner) {
     this.spec = spec;
     this.owner = owner;
+    this.scale = new Scale(spec);
     this.values = spec.stops.map(Number);
     this.positions = this.values.map((value) => clamp(value, spec.low, spec.high));
     this.index = null;
@@ -26,9 +31,10 @@ export class Slider {
     this.range = el("input", {
       type: "range", min: spec.low, max: spec.high, step: "any",
       "aria-label": spec.name, "data-testid": "threshold-slider",
-      oninput: () => this.moveTo(this.nearest(this.range.valueAsNumber)),
-      onchange: () => this.release(),
-      onpointerdown: () => (this.dragging = true),
+      oninput: (event) => this.moveTo(this.fromPointer(event) ? this.index : this.nearest(this.range.valueAsNumber)),
+      onchange: (event) => this.fromPointer(event) || this.release(),
+      onpointerdown: (event) => this.grab(event),
+      onpointermove: (event) => this.grip && this.follow(event),
       onpointerup: () => this.release(),
       onpointercancel: () => this.release(),
       onblur: () => this.dragging && this.release(),
@@ -42,19 +48,48 @@ export class Slider {
     this.message = el("span", { class: "ms-warning", role: "status", "data-testid": "slider-message" });
     const jumps = spec.jumps.map(({ name, stop }) => button(name, name, () => this.jump(this.find(stop))));
     const scale = el("div", { class: "ms-scale" }, el("span", {}, spec.lowText), this.message, el("span", {}, spec.highText));
+    const rail = el("div", { class: "ms-marks" }, spec.marks.map((mark) => this.mark(mark)));
+    this.thumb = el("div", { class: "ms-thumb" });
     return el(
       "div",
       { class: "ms-slider" },
       el("span", { class: "ms-slider-name" }, el("span", { class: "ms-title" }, spec.name), helpTip(spec.help)),
       this.box,
-      el("div", { class: "ms-track" }, el("div", { class: "ms-marks" }, spec.marks.map((mark) => this.mark(mark))), this.range, scale),
+      el("div", { class: "ms-track" }, rail, this.range, this.thumb, spec.logOdds && this.ticks(), scale),
       jumps,
     );
   }
 
   mark({ from, to, kind }) {
-    const share = (value) => (100 * (clamp(value, this.spec.low, this.spec.high) - this.spec.low)) / (this.spec.high - this.spec.low);
+    const share = (value) => 100 * this.scale.share(value);
     return el("span", { class: `ms-mark-${kind}`, style: `left:${share(from)}%;width:${share(to) - share(from)}%` });
+  }
+
+  ticks() {
+    const row = el("div", { class: "ms-ticks", "aria-hidden": "true" });
+    const tick = (text) => el("span", { style: `left:${100 * this.scale.share(Number(text))}%` }, text);
+    const ems = () => row.clientWidth / parseFloat(getComputedStyle(row).fontSize);
+    this.owner.onResize(row, () => row.replaceChildren(...this.scale.ticks(0.85 * ems()).map(tick)));
+    return row;
+  }
+
+  grab(event) {
+    this.dragging = true;
+    if (!event.isTrusted || event.button !== 0) return;
+    const { left, width } = this.range.getBoundingClientRect();
+    this.grip = { left: left + THUMB_RADIUS, width: width - 2 * THUMB_RADIUS };
+    this.range.setPointerCapture(event.pointerId);
+    const thumb = this.grip.left + this.grip.width * this.scale.share(this.positions[this.index]);
+    if (Math.abs(event.clientX - thumb) > THUMB_RADIUS) this.follow(event);
+  }
+
+  follow({ clientX }) {
+    this.moveTo(this.nearest(this.scale.thresholdAtShare((clientX - this.grip.left) / this.grip.width)));
+  }
+
+  // The browser's own reading of the pointer is in proportion, and comes after a tap has ended.
+  fromPointer(event) {
+    return event.isTrusted && (Boolean(this.grip) || event.timeStamp - this.letGo < TAP_MS);
   }
 
   find(stop) {
@@ -74,6 +109,7 @@ export class Slider {
     if (this.element) {
       const text = spellStop(this.spec.stops[index]);
       this.range.value = this.positions[index];
+      this.thumb.style.transform = `translateX(${100 * this.scale.share(this.positions[index])}%)`;
       this.range.setAttribute("aria-valuetext", text);
       this.box.value = text;
       setText(this.message, this.spec.warnings?.[index] ?? "");
@@ -98,6 +134,7 @@ export class Slider {
   release() {
     clearTimeout(this.pause);
     this.dragging = false;
+    if (this.grip) [this.grip, this.letGo] = [null, performance.now()];
     if (this.index !== this.reported) {
       this.reported = this.index;
       this.owner.chosen(this, this.spec.stops[this.index]);
@@ -106,11 +143,12 @@ export class Slider {
   }
 
   pressed(event) {
+    this.letGo = undefined;
     const share = KEY_SHARES[event.key];
     if (!share) return;
     event.preventDefault();
     const next = clamp(this.index + Math.sign(share), 0, this.values.length - 1);
-    const aim = this.nearest(this.positions[this.index] + share * (this.spec.high - this.spec.low));
+    const aim = this.nearest(this.scale.thresholdAtShare(this.scale.share(this.positions[this.index]) + share));
     this.moveTo(event.shiftKey || (aim - this.index) * share <= 0 ? next : aim);
     this.dragging = true;
     clearTimeout(this.pause);

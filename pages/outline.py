@@ -8,6 +8,7 @@ from metricscope.ui.charts import show_chart, show_view
 from metricscope.ui.classes import show_classes
 from metricscope.ui.session import current_tab
 from metricscope.views.outline_view import outline_view
+from metricscope.views.subject import Subject
 
 tab = current_tab()
 if (study := tab.images) is None:
@@ -19,8 +20,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     lineup = outline.choose_models(tab, study)
     image = outline.choose_image(tab, lineup)
 
+first = Subject(study, lineup.models[0], tab.label, tab.settings, display=tab.project.display)
+stretch = first.log_odds is not None
 show_view(
-    tab.work.views(("outline", image, lineup.view_key), lambda: outline_view(lineup, image)),
+    tab.work.views(
+        ("outline", image, lineup.view_key, stretch),
+        lambda: outline_view(lineup, image, stretch=stretch),
+    ),
     "outline",
     lineup.positions,
     settings=tab.settings,

@@ -50,7 +50,9 @@ start = settings.policy(model, label).threshold if applied is None else applied
 # The room may play with the slider without moving the analyst's thresholds.
 played = st.session_state.setdefault(f"played-{tab.revision}", {})
 trial = played.setdefault((model, label, start), {(model, label): Policy(start)})
-subject = Subject(study, model, label, replace(settings, policies=trial), (start,))
+subject = Subject(
+    study, model, label, replace(settings, policies=trial), (start,), tab.project.display
+)
 
 show_view(
     tab.work.views(("present", subject.view_key), lambda: plain_view(subject, reset=start)),

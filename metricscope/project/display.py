@@ -9,12 +9,16 @@ from metricscope.catalogue import CATALOGUE, Place
 
 @dataclass(frozen=True)
 class Display:
-    """`threshold` and `comparison` hold the keys of the measures there, or None for the usual."""
+    """`threshold` and `comparison` hold the keys of the measures there, or None for the usual.
+
+    With `log_odds` None, thresholds are drawn by log-odds where the recommendation is near an end.
+    """
 
     threshold: tuple[str, ...] | None = None
     comparison: tuple[str, ...] | None = None
     roc: bool = False
     other_models: bool = False
+    log_odds: bool | None = None
 
     def shown(self, place: Place, among: Iterable[Measure]) -> list[Measure]:
         if (keys := getattr(self, place)) is None:

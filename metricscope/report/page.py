@@ -8,7 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 from metrics_core.measures import AP
-from metricscope.assets import asset, filled, plotly_bundle, script
+from metricscope.assets import asset, filled, script
 from metricscope.audit.run import audit
 from metricscope.catalogue import title_of
 from metricscope.decide.compare import Comparison, compare
@@ -23,7 +23,7 @@ from metricscope.glossary import TERMS
 from metricscope.project.display import Display
 from metricscope.project.project import Project
 from metricscope.report.decision import decision_table
-from metricscope.report.views import label_views
+from metricscope.report.views import report_data
 from metricscope.study.base import Study
 from metricscope.views.ranking import model_lines
 
@@ -40,7 +40,7 @@ class Contents:
 
 def build_report(study: Study, project: Project, contents: Contents) -> bytes:
     settings, choices = project.settings, project.choices
-    views = label_views(study, contents.models, project, contents.examples)
+    data = report_data(study, contents.models, project, contents.examples)
     page = filled(
         "report.html",
         money=lambda value: money(value, settings.currency),
@@ -62,11 +62,10 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
         currency=settings.currency,
         decision=decision_json(study, settings, choices),
         terms=_terms(study, project.display),
-        data={"labels": study.labels, "views": views},
+        data=data,
         today=date.today().isoformat(),
         version=version("metricscope"),
         styles=asset("view.css") + asset("report.css"),
-        plotly=plotly_bundle().read_text(encoding="utf-8").replace("</script", r"<\/script"),
         script=script("report.js"),
     )
     return page.encode()

@@ -3,8 +3,13 @@
 import base64
 import zlib
 from collections.abc import Sequence
+from functools import cache
+from itertools import islice
 from typing import Any
 
+import orjson
+
+from metricscope.assets import plotly_bundle
 from metricscope.progress import steps
 from metricscope.project.project import Project
 from metricscope.study.base import Study
@@ -14,34 +19,66 @@ from metricscope.views.mistakes import mistakes_view
 from metricscope.views.outline_view import MOST_SIDE_BY_SIDE, outline_view
 from metricscope.views.outlines import worst_first
 from metricscope.views.panels import View
-from metricscope.views.stops import stop_text
+from metricscope.views.ranking import ranking_panel
+from metricscope.views.stops import BRIEF, FULL, stop_text
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import threshold_view
 
+# Beyond this many sliders, each has fewer stops.
+MOST_IN_FULL = 200
+# Labels are compressed several at a time, so that what their views share is stored about once.
+LABELS_A_BATCH = 20
 
-def packed(view: View, thresholds: Sequence[float] = ()) -> dict[str, Any]:
-    content = base64.b64encode(zlib.compress(view.json.encode())).decode()
-    return {"view": content, "stops": [stop_text(threshold) for threshold in thresholds]}
+
+def _packed(content: bytes) -> str:
+    return base64.b64encode(zlib.compress(content)).decode()
 
 
-def label_views(
+@cache
+def _packed_plotly() -> str:
+    return _packed(plotly_bundle().read_bytes())
+
+
+def _placed(view: View, thresholds: Sequence[float] = ()) -> dict[str, Any]:
+    return {"view": orjson.Fragment(view.json), "stops": [stop_text(each) for each in thresholds]}
+
+
+def report_data(
     study: Study, models: Sequence[str], project: Project, examples: bool
-) -> list[dict[str, Any]]:
-    """In the order of the study's labels; each has a list in the order of `models`."""
-    every: list[dict[str, Any]] = []
-    settings = project.settings
-    for label in steps("Drawing the labels", study.labels):
+) -> dict[str, Any]:
+    """What assets/report.js unpacks. `batches` follow the labels, and `ranks` the models."""
+    settings, display = project.settings, project.display
+    detail = FULL if len(study.labels) * len(models) <= MOST_IN_FULL else BRIEF
+
+    def views_of(label: str) -> dict[str, Any]:
         subjects = [
-            Subject(study, model, label, settings, display=project.display) for model in models
+            Subject(study, model, label, settings, display=display, detail=detail)
+            for model in models
         ]
         views: dict[str, Any] = {
-            "threshold": [packed(threshold_view(each), [each.threshold]) for each in subjects],
-            "mistakes": [packed(mistakes_view(each)) for each in subjects if examples],
+            "threshold": [
+                _placed(threshold_view(each, with_ranks=False), [each.threshold])
+                for each in subjects
+            ],
+            "mistakes": [_placed(mistakes_view(each)) for each in subjects if examples],
         }
         if isinstance(study, ImageStudy):
             lineup = Lineup(study, models[:MOST_SIDE_BY_SIDE], label, settings, False)
             worst = worst_first(lineup.outlines, lineup.thresholds, by_iou=False)[0]
-            view = outline_view(lineup, int(worst) if examples else None)
-            views["outline"] = packed(view, lineup.positions)
-        every.append(views)
-    return every
+            stretch = subjects[0].log_odds is not None
+            view = outline_view(lineup, int(worst) if examples else None, stretch=stretch)
+            views["outline"] = _placed(view, lineup.positions)
+        return views
+
+    every = (views_of(label) for label in steps("Drawing the labels", study.labels))
+    batches = []
+    while batch := list(islice(every, LABELS_A_BATCH)):
+        batches.append(_packed(orjson.dumps(batch)))
+    return {
+        "labels": study.labels,
+        "labelsABatch": LABELS_A_BATCH,
+        "batches": batches,
+        "ranks": _packed(orjson.dumps([ranking_panel(study, model)["rows"] for model in models])),
+        "outlines": isinstance(study, ImageStudy),
+        "plotly": _packed_plotly(),
+    }

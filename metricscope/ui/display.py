@@ -14,6 +14,8 @@ from metricscope.ui.session import Tab
 from metricscope.views.ranking import model_measures
 from metricscope.views.subject import Subject
 
+_SCALES = {"Automatic": None, "Even": False, "Log-odds": True}
+
 
 def _change(tab: Tab, field: str, value: Any) -> None:
     tab.project.display = replace(tab.project.display, **{field: value})
@@ -53,5 +55,17 @@ def threshold_choices(tab: Tab, subject: Subject) -> None:
         _switch(
             tab, st.toggle, "ROC in place of the PR curve", "roc", disabled=not possible, help=why
         )
+        if subject.can_stretch:
+            bound(
+                st.segmented_control,
+                "Threshold axis and slider",
+                list(_SCALES),
+                required=True,
+                key="show-log-odds",
+                value=next(n for n, is_on in _SCALES.items() if is_on is subject.display.log_odds),
+                store=lambda name: _change(tab, "log_odds", _SCALES[name]),
+                help="Log-odds stretches the ends, near 0 and 1. Automatic uses it where the "
+                "recommendation is near an end.",
+            )
         if len(tab.study.models) > 1:
             _switch(tab, st.toggle, "Other models on the charts", "other_models")

@@ -106,7 +106,6 @@ def _gallery(study: ImageStudy, subject: Subject) -> View:
                     if pixels
                     else f"{count[image]:,} {adjective}"
                 ],
-                height=190,
             )
             for image in images
         ]

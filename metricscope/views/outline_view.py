@@ -12,6 +12,7 @@ from metricscope.views import panels
 from metricscope.views.figures.base import series_colour
 from metricscope.views.figures.outlines import Curve, count_figure, iou_figure
 from metricscope.views.lineup import Control, Lineup
+from metricscope.views.log_odds import ON_A_GRID, LogOdds
 from metricscope.views.outlines import Outlines, verdict
 from metricscope.views.panels import ByStop, Chart, Panel, View, by_stop, dot, figure_of
 from metricscope.views.scenes import LARGEST_SIDE, legend_panel, photo_url, scene_panel
@@ -26,8 +27,12 @@ def outline_view(
     *,
     shown: Sequence[str] = ("iou", "predicted", "missed", "spurious", "count_mae"),
     with_charts: bool = True,
+    stretch: bool = False,
 ) -> View:
-    """`shown` are the image's figures. With no `image`, none of the user's pixels go in."""
+    """`shown` are the image's figures. With no `image`, none of the user's pixels go in.
+
+    `stretch` draws the thresholds by log-odds, if every model's scores are within 0 to 1.
+    """
     rows: list[Sequence[Panel | Chart]] = []
     if with_charts:
         rows.append([panels.sentence([verdict(lineup.outlines)], "verdict")])
@@ -37,18 +42,22 @@ def outline_view(
         rows += [scenes, [legend_panel(lineup.study, zoom=True)]]
     if with_charts:
         rows.append(_charts(lineup))
-    sliders = [_slider(lineup, control) for control in lineup.controls]
+    stretch &= all((each.stops.low, each.stops.high) == (0, 1) for each in lineup.controls)
+    scale = ON_A_GRID if stretch else None
+    sliders = [_slider(lineup, control, scale) for control in lineup.controls]
     return panels.view(rows, sliders, "ms-outline")
 
 
-def _slider(lineup: Lineup, control: Control) -> dict[str, Any]:
+def _slider(lineup: Lineup, control: Control, scale: LogOdds | None) -> dict[str, Any]:
     if len(control.models) > 1:
-        return slider(control.stops, control.models, lineup.label, "Shared threshold")
+        return slider(
+            control.stops, control.models, lineup.label, "Shared threshold", log_odds=scale
+        )
     best = lineup.outlines_of(control.models[0]).best
     bests = (("Best IoU", best.iou_threshold), ("Best count", best.count_threshold))
     jumps = [(name, at) for name, at in bests if at is not None and at in control.usual.values]
     name = "Threshold" if len(lineup.models) == 1 else f"Threshold of {control.models[0]}"
-    return slider(control.stops, control.models, lineup.label, name, jumps=jumps)
+    return slider(control.stops, control.models, lineup.label, name, jumps=jumps, log_odds=scale)
 
 
 def _scene(

@@ -32,7 +32,6 @@ def image_preview(study: ImageStudy, model: str, settings: Settings) -> panels.V
             title=str(study.ids[image]),
             photo=photo_url(study, image, THUMBNAIL_SIDE),
             note=[label] if len(study.labels) > 1 else [],
-            height=150,
         )
         | {"opens": [image, label]}
         for label, image in chosen[:_SHOWN] or [(study.labels[0], 0)]

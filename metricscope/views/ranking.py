@@ -27,8 +27,12 @@ def _row(study: Study, model: str, label: str) -> dict[str, Any]:
     }
 
 
-def ranking_panel(study: Study, model: str, current: str) -> Panel:
-    rows = study.remember(("ranking", model), lambda: [_row(study, model, n) for n in study.labels])
+def ranking_panel(study: Study, model: str) -> Panel:
+    return study.remember(("ranking", model), lambda: _ranking_panel(study, model))
+
+
+def _ranking_panel(study: Study, model: str) -> Panel:
+    rows = [_row(study, model, label) for label in study.labels]
     left_out = sum(math.isnan(row["share"]) for row in rows)
     name = f"mAP ({left_out} left out)" if left_out else "mAP"
     figures = [figure_of(name, decimal(study.mean_average_precision(model)), TERMS["map"], "map")]
@@ -43,7 +47,6 @@ def ranking_panel(study: Study, model: str, current: str) -> Panel:
         "figures": figures,
         "columns": ["Label", "AP", "How common" if POSITIVE_RATE in study.measures else "Objects"],
         "rows": rows,
-        "current": current,
     }
 
 

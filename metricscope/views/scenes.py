@@ -61,7 +61,6 @@ def scene_panel(
     slider: int | None = None,
     note: Text = (),
     figures: Sequence[dict[str, Any]] = (),
-    height: int = 330,
 ) -> Panel:
     """With no `slider` it is a thumbnail at the one threshold, which opens the image."""
     scene = study.scene(model, label, image, thresholds)
@@ -80,7 +79,6 @@ def scene_panel(
         "opens": image if slider is None else None,
         "note": note,
         "figures": figures,
-        "stageHeight": height,
         **drawn,
     }
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,10 +15,26 @@ from metrics_core.grid import grid_for
 from metrics_core.sweep import locate
 from metricscope.formatting import threshold_text
 from metricscope.glossary import TERMS
+from metricscope.views.log_odds import LogOdds
 
-FINE, COARSE = 1001, 201
-_BY_RANK, _BY_RECALL, _NEAR_EACH_END = 500, 400, 150
+COARSE = 201
 _MOST_DIGITS = 17
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How many stops of each sort a slider has at most, and how many points a chart's band."""
+
+    round: int
+    by_rank: int
+    by_recall: int
+    near_each_end: int
+    per_decade: int
+    band: int
+
+
+FULL = Detail(round=1001, by_rank=500, by_recall=400, near_each_end=150, per_decade=24, band=50)
+BRIEF = Detail(round=101, by_rank=0, by_recall=20, near_each_end=5, per_decade=5, band=20)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +64,17 @@ def stop_text(threshold: float) -> str:
     return threshold_text(threshold)
 
 
+@lru_cache(maxsize=16)
+def _grid(low: float, high: float, most: int) -> FloatArray:
+    return grid_for(low, high, np.float64, most).thresholds
+
+
 def round_stops(sweep: Sweep, most: int) -> Stops:
     """Evenly spaced round numbers over the scores' range, at each of which the sweep is exact."""
     scores = sweep.thresholds
     low, high = (scores[0], scores[-1]) if len(scores) else (0, 1)
-    values = grid_for(float(low), float(high), np.float64, most).thresholds
+    within_unit = low >= 0 and high <= 1
+    values = _grid(0, 1, most) if within_unit else _grid(float(low), float(high), most)
     exact = locate(scores, sweep.complete, values)[1]
     if np.count_nonzero(exact) < COARSE // 2 and not exact.all():
         return Stops(
@@ -60,14 +83,15 @@ def round_stops(sweep: Sweep, most: int) -> Stops:
     return Stops(values[exact], float(values[0]), float(values[-1]))
 
 
-def fine_stops(sweep: Sweep) -> Stops:
+def fine_stops(sweep: Sweep, detail: Detail = FULL) -> Stops:
     """Round stops, and more wherever the scores crowd between them, above all near both ends."""
-    stops, size = round_stops(sweep, FINE), len(sweep.thresholds)
+    stops, size = round_stops(sweep, detail.round), len(sweep.thresholds)
     if not sweep.complete or not size:
         return stops
-    from_an_end = np.geomspace(1, size, _NEAR_EACH_END).astype(np.int64)
-    by_recall = np.searchsorted(sweep.fn, np.linspace(0, sweep.fn[-1], _BY_RECALL), "right") - 1
-    by_rank = np.linspace(0, size - 1, _BY_RANK).astype(np.int64)
+    from_an_end = np.geomspace(1, size, detail.near_each_end).astype(np.int64)
+    missed = np.linspace(0, sweep.fn[-1], detail.by_recall).astype(np.int64)
+    by_recall = np.searchsorted(sweep.fn, missed, "right") - 1
+    by_rank = np.linspace(0, size - 1, detail.by_rank).astype(np.int64)
     wanted = np.concatenate([from_an_end - 1, size - from_an_end, by_recall.clip(0), by_rank])
     reached = locate(sweep.thresholds, True, stops.values)[0]
     return stops.including(shortest(sweep.thresholds, True, np.setdiff1d(wanted, reached)))
@@ -88,6 +112,8 @@ def shortest(scores: FloatArray, complete: bool, entries: IntArray) -> FloatArra
             fits = open_ & exact & near & (index == entries)
             found[fits] = candidate[fits] + 0.0
             open_ &= ~fits
+        if not open_.any():
+            break
     return found
 
 
@@ -105,16 +131,18 @@ def slider(
     marks: Sequence[dict[str, Any]] = (),
     jumps: Sequence[tuple[str, float]] = (),
     warnings: Sequence[str] | None = None,
+    log_odds: LogOdds | None = None,
 ) -> dict[str, Any]:
     """The slider of these models' threshold. With a single stop it is not shown."""
     return {
         "name": name,
-        "help": f"{TERMS['threshold']} Arrow keys move it by 1%, or with Shift by the least step.",
+        "help": f"{TERMS['threshold']} Arrow keys move it 1% of the way, or with Shift one step.",
         "stops": [stop_text(value) for value in stops.values.tolist()],
         "low": stops.low,
         "high": stops.high,
-        "lowText": f"{stops.low:g}: flags more",
-        "highText": f"{stops.high:g}: flags less",
+        "logOdds": log_odds and log_odds.for_slider(),
+        "lowText": "flags more" if log_odds else f"{stops.low:g}: flags more",
+        "highText": "flags less" if log_odds else f"{stops.high:g}: flags less",
         "target": {"models": models, "label": label},
         "marks": marks,
         "jumps": [{"name": text, "stop": stop_text(value)} for text, value in jumps],

@@ -19,7 +19,8 @@ from metricscope.formatting import plural
 from metricscope.project.display import Display
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
-from metricscope.views.stops import Stops, fine_stops, middle_least, shortest
+from metricscope.views.log_odds import NEAR_AN_END, ON_A_GRID, LogOdds, from_an_end
+from metricscope.views.stops import FULL, Detail, Stops, fine_stops, middle_least, shortest
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class Subject:
     settings: Settings
     landmarks: tuple[float, ...] = ()
     display: Display = Display()
+    detail: Detail = FULL
 
     @property
     def policy(self) -> Policy:
@@ -105,14 +107,37 @@ class Subject:
 
     @property
     def _own_stops(self) -> Stops:
-        key = ("stops", self.model, self.label, self.settings.unit)
-        return self.study.remember(key, lambda: fine_stops(self.sweep))
+        key = ("stops", self.model, self.label, self.settings.unit, self.detail)
+        return self.study.remember(key, lambda: fine_stops(self.sweep, self.detail))
+
+    @property
+    def can_stretch(self) -> bool:
+        """Only scores within 0 to 1 have log-odds."""
+        return not self.hard and (self._own_stops.low, self._own_stops.high) == (0, 1)
+
+    @cached_property
+    def log_odds(self) -> LogOdds | None:
+        """The scale of the slider and of the threshold axes; None where it is even."""
+        advised, wanted = self.advice.usable.threshold, self.display.log_odds
+        if wanted is None:
+            wanted = advised is not None and from_an_end(advised) < NEAR_AN_END
+        if not (wanted and self.can_stretch):
+            return None
+        return LogOdds.showing(advised) if self.sweep.complete else ON_A_GRID
+
+    @property
+    def _stretched_stops(self) -> list[float]:
+        """Round numbers for the ends that log-odds stretches, where the sweep knows them."""
+        if self.log_odds is None:
+            return []
+        values = self.log_odds.round_numbers(self.detail.per_decade)
+        return list(values[locate(self.sweep.thresholds, self.sweep.complete, values)[1]])
 
     @cached_property
     def usual_stops(self) -> Stops:
         """The stops that do not depend on the current threshold."""
         return self._own_stops.including(
-            [self.cheapest, self.advice.usable.applied, *self.landmarks]
+            [self.cheapest, self.advice.usable.applied, *self.landmarks, *self._stretched_stops]
         )
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from metrics_core import Counts
+from metrics_core import Counts, Sweep
 from metrics_core.arrays import FloatArray, ratio
 from metrics_core.measures import AP, POSITIVE_RATE, ROC_AUC, SPECIFICITY, Measure
 from metricscope.catalogue import CATALOGUE
@@ -19,19 +19,23 @@ from metricscope.views.figures import threshold as figures
 from metricscope.views.figures.base import AMBER, BLUE, VERMILION
 from metricscope.views.panels import Chart, Panel, View, by_stop, dot
 from metricscope.views.ranking import ranking_panel
-from metricscope.views.stops import COARSE, round_stops, slider
+from metricscope.views.stops import COARSE, FULL, round_stops, slider
 from metricscope.views.subject import Subject
 
 Rows = list[list[Panel | Chart]]
 BINS = 40
-BAND_STOPS = 50
+# The cost axis reaches this many times the lowest cost.
+COST_HEADROOM = 4
 PLAIN_NAME = "How sure the model must be"
 MERGING_NOTE = "Objects merge, so this curve can turn back."
 HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold to move."
 
 
-def threshold_view(subject: Subject) -> View:
-    ranking = ranking_panel(subject.study, subject.model, subject.label)
+def threshold_view(subject: Subject, *, with_ranks: bool = True) -> View:
+    """Without `with_ranks`, whoever shows the view fills in the rows of its list of labels."""
+    ranking = ranking_panel(subject.study, subject.model) | {"current": subject.label}
+    if not with_ranks:
+        ranking["rows"] = []
     curve = roc_chart if subject.display.roc and SPECIFICITY in subject.measures else pr_chart
     rows: Rows = [[plain_sentence(subject)], [counts_panel(subject), curve(subject)]]
     if subject.hard:
@@ -67,9 +71,14 @@ def _slider(subject: Subject, jumps: Sequence[tuple[str, float]]) -> dict[str, A
         marks.append({"kind": "range", "from": low, "to": high})
     if advice.threshold is not None:
         marks.append({"kind": "point", "from": advice.threshold, "to": advice.threshold})
-    warnings = _warnings(subject)
     return slider(
-        stops, [subject.model], subject.label, marks=marks, jumps=jumps, warnings=warnings
+        stops,
+        [subject.model],
+        subject.label,
+        marks=marks,
+        jumps=jumps,
+        warnings=_warnings(subject),
+        log_odds=subject.log_odds,
     )
 
 
@@ -141,14 +150,24 @@ def pr_chart(subject: Subject) -> Chart:
     )
 
 
+def _cost_ceiling(subject: Subject) -> float:
+    """Room for the lowest cost of each model and for all that is advised, and little more."""
+    cost, values, advice = subject.cost, subject.stops.values, subject.advice.usable
+    low, high = advice.good_range or (math.inf, -math.inf)
+    advised = cost[((values >= low) & (values <= high)) | (values == advice.applied)]
+    needed = max([advised.max(initial=0), *(rival.cost.min() for rival in subject.rivals)])
+    # A model that makes no mistake still needs an axis that shows a few.
+    least = cost[cost > 0].min(initial=math.inf)
+    return float(min(cost.max(), max(COST_HEADROOM * least, 1.25 * needed))) or 1.0
+
+
 def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> Chart:
     stops, cost = subject.stops, subject.cost
     lowest, ceiling = None, 1.0
     if subject.cheapest is not None:
         stop = int(np.searchsorted(stops.values, subject.cheapest))
         lowest = (float(stops.positions[stop]), float(cost[stop]))
-        nothing = subject.costs.of(subject.sweep.at(math.inf), subject.items)
-        ceiling = min(float(cost.max()), max(1.5 * nothing, 2 * lowest[1]) or math.inf) or 1.0
+        ceiling = _cost_ceiling(subject)
     currency = subject.settings.currency
     rivals = {rival.name: (rival.thresholds, rival.cost) for rival in subject.rivals}
     figure = figures.cost_figure(
@@ -176,12 +195,19 @@ def _accuracy_warning(subject: Subject) -> panels.ByStop:
     return by_stop(0, beaten, lambda is_beaten: useless if is_beaten else "")
 
 
+def _evenly(subject: Subject, sweep: Sweep, steps: int) -> FloatArray:
+    """Thresholds that the sweep knows, which cut the axis into about as many equal steps."""
+    grid = round_stops(sweep, COARSE).values
+    if (scale := subject.log_odds) is None:
+        return grid.take(np.unique(np.linspace(0, len(grid) - 1, steps + 1).round().astype(int)))
+    return scale.spread(scale.round_numbers(FULL.per_decade) if sweep.complete else grid, steps + 1)
+
+
 def rates_chart(subject: Subject) -> Chart:
     stops, counts = subject.stops, subject.counts
-    coarse = round_stops(subject.sweep, COARSE).values
-    coarse = coarse[:: max(1, len(coarse) // BAND_STOPS)]
+    coarse = _evenly(subject, subject.sweep, subject.detail.band)
     asked = (subject.model, subject.label, coarse, subject.settings.unit)
-    key = ("rates", subject.model, subject.label, subject.settings.unit)
+    key = ("rates", subject.model, subject.label, subject.settings.unit, coarse.tobytes())
     traces = figures.rate_band_traces(
         coarse, subject.study.remember(key, lambda: subject.study.rates(*asked))
     )
@@ -201,8 +227,7 @@ def rates_chart(subject: Subject) -> Chart:
 def histogram_chart(subject: Subject) -> Chart:
     study = subject.study
     sweep = study.sweep(subject.model, subject.label, "pixels")
-    grid = round_stops(sweep, COARSE).values
-    edges = grid[np.unique(np.linspace(0, len(grid) - 1, BINS + 1).round().astype(int))]
+    edges = _evenly(subject, sweep, BINS)
     if len(edges) < 2:
         edges = np.append(edges, edges[-1] + 1)
     at_least = sweep.lookup(np.append(edges[:-1], math.inf))

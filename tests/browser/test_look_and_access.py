@@ -57,4 +57,4 @@ def test_the_slider_and_the_explanations_are_reached_by_keyboard(page):
         pytest.fail("the explanation never showed")
     for key in ("Tab", "Tab", "Home", "ArrowRight"):
         page.keyboard.press(key)
-    assert shown_threshold(page) == 0.01
+    assert 0 < shown_threshold(page) < 0.001

@@ -41,7 +41,7 @@ def test_a_storys_slider_is_live_and_leaves_the_visitors_work_alone(page):
     click(page, "Bank mailbox", role="radio")
     click(page, "Model B")
     click(page, "Next")
-    costs = [page.get_by_test_id("daily-cost").inner_text() for _ in drag(page, [0.5, 0.045])]
+    costs = [page.get_by_test_id("daily-cost").inner_text() for _ in drag(page, [0.5, 0.3])]
     assert float(costs[1].strip("£")) < float(costs[0].strip("£"))
     go_to(page, "Threshold")
     assert shown_threshold(page) == 0.5

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
-from sklearn.metrics import confusion_matrix, matthews_corrcoef, roc_auc_score
+from sklearn.metrics import matthews_corrcoef, roc_auc_score
 
 from metricscope.examples.loaded import loaded_example
 from tests.support.browser import (
@@ -17,12 +17,7 @@ from tests.support.browser import (
     type_threshold,
     visit,
 )
-
-
-def oracle(threshold, label="Urgent"):
-    truth, scores = loaded_example("mailbox").study.pair("Trained model", label)
-    tn, fp, fn, tp = confusion_matrix(truth, scores >= threshold).ravel()
-    return tp, fp, fn, tn
+from tests.support.mailbox import oracle
 
 
 def chart(page, title):
@@ -60,6 +55,9 @@ def test_counts_follow_a_drag_with_no_round_trip(page):
 
 def test_keyboard_typing_and_clicking_a_curve(page):
     visit(page, "/threshold")
+    click(page, "Show")
+    click(page, "Even", role="radio")
+    page.keyboard.press("Escape")
     page.get_by_test_id("threshold-slider").focus()
     for key in ("ArrowLeft", "ArrowLeft", "PageDown"):
         page.keyboard.press(key)

@@ -5,6 +5,9 @@ import shutil
 
 from playwright.sync_api import expect
 
+from metricscope.examples.loaded import loaded_example
+from metricscope.report.page import Contents, build_report
+
 PATIENCE_MS = 90_000
 HOW_TO_GET_CHROMIUM = (
     "Chromium is missing. Install it (Debian: apt-get install chromium; macOS: brew install "
@@ -160,3 +163,11 @@ def drag(page, shares, slider=0):
         page.mouse.move(box["x"] + share * box["width"], y, steps=3)
         yield share
     page.mouse.up()
+
+
+def example_report(name, path):
+    """Write an example's report, with its images or text, and give its address."""
+    loaded = loaded_example(name)
+    contents = Contents("Report", loaded.study.models, loaded.study.labels[0], examples=True)
+    path.write_bytes(build_report(loaded.study, loaded.project, contents))
+    return path.as_uri()

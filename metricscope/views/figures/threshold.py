@@ -134,7 +134,7 @@ def rate_band_traces(thresholds: FloatArray, rates: Rates) -> list[Trace]:
     for rate, colour in ((rates.precision, BLUE), (rates.recall, AMBER)):
         low, high = rate.limits()
         defined = ~np.isnan(low + high)
-        traces += band(thresholds[defined], low[defined], high[defined], colour)
+        traces += band(thresholds[defined], plotted(low[defined]), plotted(high[defined]), colour)
     return traces
 
 

@@ -15,11 +15,15 @@ def report_of(models, examples=False):
     return build_report(loaded.study, loaded.project, contents).decode()
 
 
+def views_in(report):
+    data = json.loads(re.search(r'id="data">(.+?)</script>', report)[1])
+    batches = (json.loads(zlib.decompress(base64.b64decode(each))) for each in data["batches"])
+    return [views for batch in batches for views in batch]
+
+
 def with_everything_unpacked(report):
-    report = report.partition("<script>")[0]
-    views = (zlib.decompress(base64.b64decode(v)) for v in re.findall(r'"view": "(.+?)"', report))
     files = map(base64.b64decode, re.findall(r'download=.+?;base64,(.+?)"', report))
-    texts = [json.dumps(json.loads(view), ensure_ascii=False) for view in views]
+    texts = [json.dumps(view, ensure_ascii=False) for view in views_in(report)]
     return "\n".join([report, *texts, *(each.decode() for each in files)])
 
 
@@ -45,3 +49,19 @@ def test_a_live_rate_is_mentioned():
     project.settings.update_label("Urgent", prevalence=0.0125)
     assert "Urgent 1.25%" in build_report(loaded.study, project, contents).decode()
     assert "live-rates" not in report_of(["Trained model"])
+
+
+def test_with_many_labels_the_stops_are_fewer_but_exact(monkeypatch):
+    monkeypatch.setattr("metricscope.report.views.MOST_IN_FULL", 5)
+    monkeypatch.setattr("metricscope.report.views.LABELS_A_BATCH", 4)
+    study = loaded_example("mailbox").study
+    for label, views in zip(study.labels, views_in(report_of(["Trained model"])), strict=True):
+        view, (in_use,) = views["threshold"][0].values()
+        control = view["sliders"][0]
+        assert {in_use, control["jumps"][0]["stop"], "0.37"} <= set(control["stops"])
+        assert len(control["stops"]) < 200
+        truth, scores = study.pair("Trained model", label)
+        shown = {tile["testId"]: tile["value"]["values"] for tile in view["rows"][1][0]["tiles"]}
+        flagged = [scores >= float(stop) for stop in control["stops"]]
+        assert shown["count-tp"] == [f"{(each & truth).sum():,}" for each in flagged]
+        assert shown["count-fp"] == [f"{(each & ~truth).sum():,}" for each in flagged]

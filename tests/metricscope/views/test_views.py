@@ -20,20 +20,7 @@ from metricscope.views.presentation import pitch
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import plain_view, threshold_view
 from tests.support.mask_files import file
-
-
-def subject_of(truth, scores, **settings):
-    inputs = Inputs(
-        {"m": (file("m.npy", scores),)}, truth=(file("t.npy", np.array(truth, np.uint8)),)
-    )
-    study = load_study(inputs)
-    return Subject(study, "m", study.labels[0], Settings(**settings))
-
-
-def noisy(rows=600, **settings):
-    rng = np.random.default_rng(1)
-    truth = rng.random(rows) < 0.3
-    return subject_of(truth, 1 / (1 + np.exp(-rng.normal(4 * truth - 2, 1.3))), **settings)
+from tests.support.subjects import noisy, subject_of
 
 
 def panels(view):
