@@ -227,6 +227,8 @@ def _scores(objects: _Rows) -> FloatArray | None:
 def _crowds(objects: _Rows) -> BoolArray:
     if not any(objects.column("iscrowd")):
         return np.zeros(len(objects.rows), dtype=bool)
+    if (stated := _numbers(objects.column("iscrowd"))) is not None:
+        return np.asarray(stated != 0)
     return np.array(objects.each(lambda row: number(row.get("iscrowd") or 0, "iscrowd") != 0))
 
 

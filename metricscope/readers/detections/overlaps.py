@@ -66,8 +66,11 @@ class Sample:
         return scenes
 
     def _paired(self, names: Sequence[str]) -> dict[str, int]:
+        position = {name: at for at, name in enumerate(self.truth.images)}
+        if position.keys() >= set(names):
+            return position
         pairs = pair_names(self.truth.images, names).pairs
-        return {pairs[name]: at for at, name in enumerate(self.truth.images) if name in pairs}
+        return {theirs: position[ours] for ours, theirs in pairs.items()}
 
     def _scale(self, part: Annotations, image: int, partner: int) -> FloatArray:
         """From the predictions' units to the truth's; 0 if no size relates them."""

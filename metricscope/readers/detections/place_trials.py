@@ -8,7 +8,8 @@ import numpy as np
 from metrics_core.arrays import FloatArray
 from metricscope.readers.detections.annotations import Rival
 from metricscope.readers.detections.overlaps import Sample, Scene
-from metricscope.readers.doubts import Contest, check_reading
+from metricscope.readers.detections.result_images import IMAGE_IDS
+from metricscope.readers.doubts import NEAR_CHANCE, Contest, check_reading
 from metricscope.readers.reading import Reading
 
 _IMAGES = 100
@@ -22,7 +23,11 @@ def check_places(sample: Sample, reading: Reading) -> None:
     images = sample.images[:: 1 + len(sample.images) // _IMAGES]
     part = sample.part(images)
     own = _fits(sample.scenes(part, images), None)
+    # Pairing every name again is slow, and images that fit this well are paired rightly.
+    are_paired = own[:, 0].sum() > NEAR_CHANCE * own[:, 1].sum()
     for guess in dict.fromkeys(rival.guess for rival in part.rivals):
+        if are_paired and guess.key.startswith(IMAGE_IDS):
+            continue
         read = [(rival, rival.read(part)) for rival in part.rivals if rival.guess == guess]
         rivals = [(rival, sample.scenes(other, images)) for rival, other in read if other]
         trial = partial(_contest, own, rivals)

@@ -10,6 +10,7 @@ from metricscope.readers.detections.choosing import choose_for_source
 from metricscope.readers.images.pairing import pair_names
 from metricscope.readers.reading import Reading
 
+IMAGE_IDS = "image-ids"
 _IDS, _NAMES, _ORDER = "truth-ids", "file-names", "truth-order"
 _WORDS = {
     _IDS: "with the image ids as the truth's",
@@ -34,13 +35,15 @@ def with_image_names(
             ways[_IDS] = [truth.image_ids.get(key, f"id {key} (not in the truth)") for key in ids]
     if _IDS in ways:
         shared = sum(key in truth.image_ids for key in ids)
-        by_name = pair_names(truth.images, found.images)
-        named = 0 if by_name.loose else len(by_name.pairs)
+        named = 0
+        if found.result_ids or shared < len(ids):
+            by_name = pair_names(truth.images, found.images)
+            named = 0 if by_name.loose else len(by_name.pairs)
         if named <= (0 if found.result_ids else shared):
             usual, why = _IDS, "COCO results use the truth's image ids"
         elif not found.result_ids:
             why = "more of them are names of the truth's files than are its ids"
-    guess = Guess("image-ids", "What the image ids stand for", usual, tuple(ways), why)
+    guess = Guess(IMAGE_IDS, "What the image ids stand for", usual, tuple(ways), why)
     answer, is_chosen = choose_for_source(reading, guess, source, found.origin)
     if answer == _NAMES and not is_chosen and not found.result_ids:
         reading.note(f"The image ids of {source} were read as the names of the images.")
