@@ -67,17 +67,14 @@ def _held_down(lowest: Factor, factors: Sequence[Factor]) -> str:
 def rate(factors: Sequence[Factor]) -> Rating:
     """It says so where poor thresholds cost it points."""
     rating = _rate(factors)
-    mendable = [each for each in factors if each.mended not in (None, each.score)]
+    mendable = [e for e in factors if (e.mended or 0) >= (e.score or 0) + _WORTH_SAYING]
     if not mendable:
         return rating
     # Coverage follows the thresholds too.
     mended = [replace(each, score=each.mended or each.score) for each in factors]
     mended = [replace(each, score=100) if each.key == "coverage" else each for each in mended]
-    most = max(mendable, key=lambda each: (each.mended or 0) - (each.score or 0))
-    if (
-        min(_rate(mended).score - rating.score, (most.mended or 0) - (most.score or 0))
-        < _WORTH_SAYING
-    ):
+    most = min(mendable, key=lambda each: each.score or 0)
+    if _rate(mended).score < rating.score + _WORTH_SAYING:
         return rating
     weak = any(band(each.mended) == "Poor" for each in factors if each.mended is not None)
     return replace(

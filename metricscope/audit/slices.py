@@ -83,14 +83,13 @@ def by_slice(
 
 
 def _unbroken(curve: Estimate[FloatArray], sizes: IntArray) -> float:
-    """The result at the better end, since the median level may itself be broken.
+    """The best level's result, since the median one may itself be broken.
 
-    The median serves where it is higher, as on a hump, or where that end may just be lucky.
+    A level that is not clearly above the median may just be lucky, and does not count.
     """
     median = float(np.median(np.repeat(curve.value, sizes)))
-    end = 0 if curve.value[0] >= curve.value[-1] else -1
-    clear = curve.low[end] > median or np.isnan(curve.low).all()
-    return max(median, float(curve.value[end])) if clear else median
+    clear = (curve.low > median) | np.isnan(curve.low).all()
+    return float(curve.value[clear].max(initial=median))
 
 
 def degradation(

@@ -31,6 +31,8 @@ def saving_sentence(
         limits = money_range(-saved.high, -saved.low, currency)
         return f"That adds {amount} against {other} (likely {limits})."
     loss, gain = (rough(end, currency, width) for end in (-saved.low, saved.high))
+    if not set(rough(saved.value, currency, width)) & set("123456789"):
+        return f"That makes no clear difference against {other}."
     return (
         f"That {'saves' if saved.value >= 0 else 'adds'} {amount} against {other}, which is too "
         f"close to call: it could save up to {gain}, or add up to {loss}."

@@ -61,7 +61,9 @@ def whole_pitch(study: Study, model: str, settings: Settings) -> Pitch:
     return Pitch(
         f"Let the model flag {which} labels, each at its own {SETTING}.",
         f"{saving_sentence(study, model, labels, settings, SETTING)} "
-        f"The cost that is left is {cost} {period(settings, study)}.",
+        f"The cost that is left is {cost} {period(settings, study)}."
+        + " On the other labels the model has not been shown to pay."
+        * (used < len(labels)),
     )
 
 

@@ -62,8 +62,6 @@ def test_a_label_that_is_never_found_is_the_worst_and_the_dearest_comes_first():
 
 
 def test_one_object_is_not_called_objects():
-    study = study_of(
-        files({"a": disc().astype(np.uint8) * 255}), files({"a": disc() * 0.9}, ".npy")
-    )
+    study = study_of([disc().astype(np.uint8) * 255], files([disc() * 0.9], ".npy"))
     words = plain_sentence(Subject(study, "m", "foreground", Settings()))["text"]
     assert " object: you catch " in words
