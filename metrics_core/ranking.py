@@ -53,7 +53,7 @@ def pr_curve(truth: ArrayLike, scores: ArrayLike) -> PRCurve:
     AP are NaN. Draw the curve as steps: a straight line between two points overstates it.
     """
     actual, values = binary_pair(truth, scores)
-    thresholds, below, places = Ordered.of(actual, values).ranks()
+    thresholds, below, places = Ordered(actual, values).ranks()
     positives = len(places)
     # In place: on a million rows, fresh arrays cost more than the sort does.
     tp = between_positives(np.arange(positives, -1.0, -1), places, len(thresholds))

@@ -75,7 +75,7 @@ class RowScores(Scores):
 
     @lazy
     def ordered(self) -> Ordered:
-        return Ordered.of(*self._of_known(self.truth, self.scores))
+        return Ordered(*self._of_known(self.truth, self.scores))
 
     @lazy
     def sweep(self) -> Sweep:

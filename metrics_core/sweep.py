@@ -19,6 +19,8 @@ from metrics_core.confusion import Confusion, Counts, mapped
 from metrics_core.lazy import lazy
 
 WINDOW = 1024
+# Up to this share of positives, taking them out is quicker than sorting the negatives.
+_FEW = 0.08
 
 
 def locate(grid: FloatArray, complete: bool, thresholds: ArrayLike) -> tuple[IntArray, BoolArray]:
@@ -103,21 +105,26 @@ def positions(ordered: FloatArray, wanted: FloatArray) -> IntArray:
 
 @dataclass(frozen=True, eq=False)
 class Ordered:
-    """`every` score and those of the positives, ascending: one sort for all that needs an order.
+    """The scores in ascending order, sorted once for all that needs them so.
 
-    They may be wider than `dtype`, the precision in which thresholds are compared.
+    They may come out wider than `values`, in whose precision thresholds are compared.
     """
 
-    every: FloatArray
-    positive: FloatArray
-    dtype: np.dtype[Any]
+    actual: BoolArray
+    values: FloatArray
 
-    @classmethod
-    def of(cls, actual: BoolArray, values: FloatArray) -> "Ordered":
-        return cls(sorted_scores(values), sorted_scores(values.compress(actual)), values.dtype)
+    @lazy
+    def every(self) -> FloatArray:
+        return sorted_scores(self.values)
+
+    @lazy
+    def positive(self) -> FloatArray:
+        return sorted_scores(self.values.compress(self.actual))
 
     @lazy
     def negative(self) -> FloatArray:
+        if len(self.positive) > _FEW * len(self.values):
+            return sorted_scores(self.values.compress(~self.actual))
         scores, earlier = distinct(self.positive)
         # Each positive takes out one score from the start of the run that it is tied with.
         shifts = positions(self.every, scores) - earlier
@@ -128,7 +135,7 @@ class Ordered:
         """The distinct scores, how many are below each, and the positives' places among them."""
         thresholds, below = distinct(self.every)
         places = positions(thresholds, self.positive)
-        return thresholds.astype(self.dtype, copy=False), below, places
+        return thresholds.astype(self.values.dtype, copy=False), below, places
 
     def sweep(self) -> Sweep:
         """At every distinct score."""
@@ -149,4 +156,4 @@ def score_sweep(truth: ArrayLike, scores: ArrayLike) -> Sweep:
 
     `truth` is 0/1 and `scores` has its shape. Scores may be any finite numbers.
     """
-    return Ordered.of(*binary_pair(truth, scores)).sweep()
+    return Ordered(*binary_pair(truth, scores)).sweep()

@@ -12,7 +12,6 @@ from metrics_core.arrays import (
     IntArray,
     binary_pair,
     distinct_scores,
-    flag,
     in_precision,
 )
 from metrics_core.confusion import Counts, ItemCounts
@@ -68,6 +67,12 @@ class _SortedClass:
             return len(self.scores) - self.scores.searchsorted(cuts[:1])
         return np.array([self.by_fold(cuts).sum()])
 
+    def folds_between(self, low: float, high: float, scores: FloatArray) -> NDArray[np.uint8]:
+        """Of the rows from `low` to under `high`, whose `scores` are in the order of the file."""
+        folds, start = np.empty(len(scores), dtype=np.uint8), self.scores.searchsorted(low)
+        folds[np.argsort(scores, kind="stable")] = self.folds[start : start + len(scores)]
+        return folds
+
 
 @dataclass(frozen=True, eq=False)
 class _GroupedClass:
@@ -91,6 +96,9 @@ class _GroupedClass:
     def by_unit(self, cuts: FloatArray) -> IntArray:
         return np.bincount(self.groups[self._flagged(cuts)], minlength=self.units)
 
+    def folds_between(self, low: float, high: float, scores: FloatArray) -> NDArray[np.uint8]:
+        return self.folds[(self.scores >= low) & (self.scores < high)]
+
 
 class RowEvidence(Evidence):
     """Without groups the rows are put in order of score, so their order in a file cannot matter.
@@ -108,8 +116,8 @@ class RowEvidence(Evidence):
     ) -> None:
         self._actual, self._scores = actual, values = binary_pair(truth, scores)
         self._among = np.ones(len(values), dtype=bool) if among is None else among
-        self._ordered = ordered = ordered or Ordered.of(actual, values)
-        sides = [
+        self._ordered = ordered = ordered or Ordered(actual, values)
+        self._sides = sides = [
             side.astype(values.dtype, copy=False) for side in (ordered.positive, ordered.negative)
         ]
         self.items = len(values)
@@ -149,19 +157,27 @@ class RowEvidence(Evidence):
         tp, fp = (each.by_fold(cuts) for each in self._classes)
         return Counts(tp, fp, self._in_folds[0] - tp, self._in_folds[1] - fp)
 
-    @lazy
-    def _given_folds(self) -> NDArray[np.uint8]:
-        by_score = [self._scores] if self._groups is None else []
-        folds = np.empty(self.items, dtype=np.uint8)
-        order = np.lexsort((*by_score, ~self._actual))
-        folds[order] = np.concatenate([each.folds for each in self._classes])
-        return folds
+    def flags(self, thresholds: FloatArray) -> BoolArray:
+        """Which rows are flagged, in the order of the file, with a threshold for each fold."""
+        cuts = in_precision(thresholds, self._scores.dtype)
+        flagged = self._scores >= cuts.max()
+        # Only between the thresholds does a row's fold matter.
+        between = np.flatnonzero((self._scores >= cuts.min()) & ~flagged)
+        for each, side in zip(self._classes, (True, False), strict=True):
+            rows = between[self._actual[between] == side]
+            scores = self._scores[rows]
+            flagged[rows] = scores >= cuts[each.folds_between(cuts.min(), cuts.max(), scores)]
+        return self._spread(flagged)
+
+    def _spread(self, values: BoolArray) -> BoolArray:
+        if len(values) == len(self._among):
+            return values
+        spread = np.zeros(len(self._among), dtype=bool)
+        spread[self._among] = values
+        return spread
 
     def item_counts(self, thresholds: FloatArray) -> ItemCounts:
-        actual, values, among = self._actual, self._scores, self._among
-        truth, flagged = np.zeros((2, len(among)), dtype=bool)
-        truth[among], flagged[among] = actual, flag(values, thresholds[self._given_folds])
-        return ItemCounts.of_rows(truth, flagged, among)
+        return ItemCounts.of_rows(self._spread(self._actual), self.flags(thresholds), self._among)
 
     def rates(self) -> Rates:
         if self._groups is None:
@@ -176,10 +192,10 @@ class RowEvidence(Evidence):
 
     def tidy(self, threshold: float, low: float, high: float) -> float:
         def below(cut: float) -> int:
-            every = self._ordered.every
-            return int(every.searchsorted(every.dtype.type(in_precision(cut, self._scores.dtype))))
+            value = in_precision(cut, self._scores.dtype)
+            return sum(int(side.searchsorted(value)) for side in self._sides)
 
-        negligible = min(len(each.scores) for each in self._classes) // 500
+        negligible = min(map(len, self._sides)) // 500
         exact = below(threshold)
         options = roundings(threshold, low, high)
         return next((cut for cut in options if abs(below(cut) - exact) <= negligible), threshold)

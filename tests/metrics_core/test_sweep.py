@@ -38,8 +38,8 @@ def test_a_nan_threshold_is_refused():
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
-@pytest.mark.parametrize("rate", [0, 0.3, 1])
+@pytest.mark.parametrize("rate", [0, 0.05, 0.3, 1])
 def test_the_negatives_are_what_the_positives_leave(dtype, rate):
     random = np.random.default_rng(0)
     truth, scores = random.random(5000) < rate, random.normal(size=5000).round(2).astype(dtype)
-    assert Ordered.of(truth, scores).negative.tolist() == sorted(scores[~truth].tolist())
+    assert Ordered(truth, scores).negative.tolist() == sorted(scores[~truth].tolist())
