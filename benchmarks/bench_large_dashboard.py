@@ -15,6 +15,21 @@ from benchmarks.screen import chromium, dragging, link, switching, wait_until_li
 from tests.support.browser import go_to, new_page, settle, visit
 from tests.support.server import dashboard
 
+# By page: what shows first, and what shows only once everything is worked out.
+_SHOWS = {
+    "Decide": ("DECIDE1", "DECIDE2"),
+    "Trust": (".st-key-trust-meanwhile table", '[class*="st-key-tail"] .ms-stage[data-drawn]'),
+}
+_APPEARS = """async (control, selectors) => {
+  const [start, seconds] = [performance.now(), []];
+  control.click();
+  for (const selector of selectors) {
+    while (!document.querySelector(selector)) await new Promise((go) => setTimeout(go, 20));
+    seconds.push((performance.now() - start) / 1000);
+  }
+  return seconds;
+}"""
+
 
 def run() -> Iterator[Result]:
     with chromium() as browser, tempfile.TemporaryDirectory() as folder:
@@ -30,15 +45,15 @@ def _peak_gb(pid: int) -> float:
     return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
 
 
-def _first_visits(page: Page, size: str) -> Result:
-    """These pages work through every label, behind a progress bar, before they are complete."""
-    seconds = {}
-    for title in ("Decide", "Trust"):
-        start = time.perf_counter()
-        go_to(page, title)
-        seconds[title] = time.perf_counter() - start
-    measured = ", ".join(f"{title} {each:.1f} s" for title, each in seconds.items())
-    return Result(f"First visit, {size}", measured, "under 0.5 s", max(seconds.values()) < 0.5)
+def _first_visits(page: Page, size: str) -> Iterator[Result]:
+    """These pages show what they know at once, and the rest when every label is done."""
+    for title, (useful, whole) in _SHOWS.items():
+        first, last = link(page, title).evaluate(_APPEARS, [f"{useful}, {whole}", whole])
+        settle(page)
+        measured = f"something useful in {first:.1f} s, all in {last:.1f} s"
+        yield Result(
+            f"First visit to {title}, {size}", measured, "1 s, 8 s", first <= 1 and last <= 8
+        )
 
 
 def _rows(browser: Browser, path: Path) -> Iterator[Result]:
@@ -52,11 +67,11 @@ def _rows(browser: Browser, path: Path) -> Iterator[Result]:
         yield dragging(page, "Threshold, 1 million rows", "count-fp")
         labels = page.get_by_test_id("ranking").locator("tbody button")
         unseen = [labels.nth(number) for number in range(1, 200, 20)]
-        yield switching(page, "label, 1 million x 200", unseen)
-        peak = _peak_gb(server.pid)
+        yield switching(page, "label, 1 million x 200", unseen, 0.25)
         go_to(page, "Data")
         yield switching(page, "page, Data to Threshold, 1 million x 200", [link(page, "Threshold")])
-        yield _first_visits(page, "1 million x 200")
+        yield from _first_visits(page, "1 million x 200")
+        peak = _peak_gb(server.pid)
         work, measured = (
             "1 million x 200 Parquet to a usable page",
             f"{seconds:.1f} s, {peak:.2f} GB",
@@ -79,6 +94,6 @@ def _masks(browser: Browser, folder: Path) -> Iterator[Result]:
         pages = [link(page, "Threshold"), link(page, "Outline vs count")]
         yield switching(page, f"page, {PAIRS:,} pairs", [*pages * 3, pages[0]])
         yield dragging(page, f"Threshold, {PAIRS:,} pairs", "count-fn")
-        yield _first_visits(page, f"{PAIRS:,} pairs")
+        yield from _first_visits(page, f"{PAIRS:,} pairs")
         peak = _peak_gb(server.pid)
         yield Result(f"The dashboard on {PAIRS:,} pairs", f"{peak:.2f} GB", "under 2 GB", peak < 2)

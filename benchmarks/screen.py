@@ -57,14 +57,14 @@ def dragging(page: Page, work: str, watched: str) -> Result:
     return Result(f"Dragging: {work}", measured, "17 ms, 34 ms", median <= 17 and slow <= 34)
 
 
-def switching(page: Page, work: str, controls: list[Locator]) -> Result:
+def switching(page: Page, work: str, controls: list[Locator], most: float = 0.5) -> Result:
     """From each click until the new view has its figures, charts and overlays."""
     seconds = []
     for control in controls:
         seconds.append(control.evaluate(_NEW_VIEW))
         settle(page)
     measured = f"median {np.median(seconds):.2f} s, longest {max(seconds):.2f} s"
-    return Result(f"Switching {work}", measured, "under 0.5 s", bool(np.median(seconds) < 0.5))
+    return Result(f"Switching {work}", measured, f"under {most} s", bool(np.median(seconds) < most))
 
 
 def link(page: Page, title: str) -> Locator:

@@ -51,11 +51,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 table.show_table(tab, pending)
 
-if pending:
-    with summary, controls.progress_bar():
-        finish_work(tab, pending)
-    st.rerun()
-
 sections = {
     "This label": show_label,
     "Compare models": show_comparison,
@@ -68,3 +63,8 @@ for section, show in zip(tabs, sections.values(), strict=True):
             show(tab)
 for dialog in dialogs:
     dialog(tab)
+
+if pending:
+    with summary, controls.progress_bar():
+        finish_work(tab)
+    st.rerun()

@@ -163,13 +163,14 @@ def download_table_later(make: Callable[[], pd.DataFrame], name: str, label: str
 def progress_bar() -> Iterator[None]:
     """A bar with the time left, which goes when the work ends."""
     slot = st.empty()
-    started: dict[str, float] = {}
+    started: dict[str, tuple[float, int]] = {}
     shown = 0.0
 
     def report(task: str, done: int, total: int) -> None:
         nonlocal shown
         now = time.monotonic()
-        elapsed = now - started.setdefault(task, now)
+        since, before = started.setdefault(task, (now, done))
+        elapsed = now - since
         if done >= total:
             del started[task]
             slot.empty()
@@ -177,8 +178,9 @@ def progress_bar() -> Iterator[None]:
             return
         shown = now
         text = f"{task}: {done:,} of {total:,}"
-        if done and elapsed > 1:
-            text += f", about {tqdm.format_interval(elapsed * (total - done) / done)} left"
+        if done > before and elapsed > 1:
+            left = elapsed * (total - done) / (done - before)
+            text += f", about {tqdm.format_interval(left)} left"
         slot.progress(min(done / total, 1.0), plain(text))
 
     try:

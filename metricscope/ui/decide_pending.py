@@ -1,28 +1,35 @@
 """Working out the Decide page's labels, so that the page need not wait for them all."""
 
-import time
-
-import streamlit as st
+from collections.abc import Iterator
 
 from metricscope.decide.sheet import prepare
-from metricscope.progress import steps
+from metricscope.project.project import Project
+from metricscope.ui.background import Job, job_for
 from metricscope.ui.session import Tab
 
-FIRST_LOOK_SECONDS = 0.25
+
+def _job(tab: Tab) -> Job[str]:
+    study, model, chosen = tab.study, tab.model, tab.label
+
+    def work(project: Project) -> Iterator[str]:
+        def prepared(label: str) -> str:
+            prepare(study, model, label, project.settings)
+            return label
+
+        labels = sorted(study.labels, key=lambda label: label != chosen)
+        return study.map_labels("Recommending thresholds", prepared, labels)
+
+    return job_for(tab, "decide", work)
 
 
 def start_work(tab: Tab) -> list[str]:
-    """Work out what can be in a moment, so that the page shows at once. Returns what is left."""
-    unhurried = st.session_state.pop("decide-finished", False)
-    deadline = time.monotonic() + FIRST_LOOK_SECONDS
-    for done, label in enumerate(tab.study.labels):
-        if not unhurried and time.monotonic() > deadline:
-            return list(tab.study.labels[done:])
-        prepare(tab.study, tab.model, label, tab.settings)
-    return []
+    """Give the work a moment, so that the page shows at once. Returns the labels that are left."""
+    job = _job(tab)
+    if job.ends_soon():
+        return []
+    ready = set(job.parts)
+    return [label for label in tab.study.labels if label not in ready]
 
 
-def finish_work(tab: Tab, pending: list[str]) -> None:
-    for label in steps("Recommending thresholds", pending):
-        prepare(tab.study, tab.model, label, tab.settings)
-    st.session_state["decide-finished"] = True
+def finish_work(tab: Tab) -> None:
+    _job(tab).follow()
