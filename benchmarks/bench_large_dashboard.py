@@ -17,8 +17,11 @@ from tests.support.server import dashboard
 
 # By page: what shows first, and what shows only once everything is worked out.
 _SHOWS = {
-    "Decide": ("DECIDE1", "DECIDE2"),
-    "Trust": (".st-key-trust-meanwhile table", '[class*="st-key-tail"] .ms-stage[data-drawn]'),
+    "Decide": (
+        "[data-testid=stTabs] [data-testid=stAlert]",
+        "[data-testid=stMetric]",
+    ),
+    "Trust": (".st-key-trust-meanwhile table", ".st-key-trust-evidence .ms-stage[data-drawn]"),
 }
 _APPEARS = """async (control, selectors) => {
   const [start, seconds] = [performance.now(), []];

@@ -59,10 +59,6 @@ class Evidence(ABC):
         """The counts with a threshold for each fold: by unit, or summed if `sizes` is None."""
 
     @abstractmethod
-    def fold_counts(self, thresholds: FloatArray) -> Counts:
-        """The counts of each fold at its own threshold."""
-
-    @abstractmethod
     def item_counts(self, thresholds: FloatArray) -> ItemCounts:
         """The same for each row or image, in the order in which they were given."""
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, sum_by
-from metrics_core.confusion import Counts, ItemCounts, mapped
+from metrics_core.confusion import Counts, ItemCounts
 from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
 from metrics_core.measures import IOU, MATCHED_IOU, PRECISION, RECALL, SPECIFICITY, CountMeasure
 from metrics_core.policy import NOTHING
@@ -93,9 +93,6 @@ class ImageEvidence(Evidence):
     def unit_counts(self, thresholds: FloatArray) -> Counts:
         counts = self.item_counts(thresholds)
         return Counts(*map(self._by_unit, (counts.tp, counts.fp, counts.fn)))
-
-    def fold_counts(self, thresholds: FloatArray) -> Counts:
-        return mapped(self.item_counts(thresholds), self._by_fold)
 
     def curve(self, measure: CountMeasure, without: int | None = None) -> FloatArray:
         if measure not in self._parts_by_fold:

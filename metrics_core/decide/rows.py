@@ -58,14 +58,11 @@ class _SortedClass:
         cells = np.repeat(FOLDS * np.arange(len(rows)), rows)
         return _from_each_level(np.add(cells, self.folds, out=cells), len(grid))
 
-    def by_fold(self, cuts: FloatArray) -> IntArray:
-        starts = enumerate(self.scores.searchsorted(cuts))
-        return np.array([np.count_nonzero(self.folds[start:] == fold) for fold, start in starts])
-
     def by_unit(self, cuts: FloatArray) -> IntArray:
         if (cuts == cuts[0]).all():
             return len(self.scores) - self.scores.searchsorted(cuts[:1])
-        return np.array([self.by_fold(cuts).sum()])
+        starts = enumerate(self.scores.searchsorted(cuts))
+        return np.array([sum(np.count_nonzero(self.folds[at:] == fold) for fold, at in starts)])
 
     def folds_between(self, low: float, high: float, scores: FloatArray) -> NDArray[np.uint8]:
         """Of the rows from `low` to under `high`, whose `scores` are in the order of the file."""
@@ -87,14 +84,9 @@ class _GroupedClass:
         cells = FOLDS * grid.searchsorted(self.scores, side="right") + self.folds
         return _from_each_level(cells, len(grid))
 
-    def _flagged(self, cuts: FloatArray) -> BoolArray:
-        return self.scores >= (cuts[0] if (cuts == cuts[0]).all() else cuts.take(self.folds))
-
-    def by_fold(self, cuts: FloatArray) -> IntArray:
-        return np.bincount(self.folds[self._flagged(cuts)], minlength=FOLDS)
-
     def by_unit(self, cuts: FloatArray) -> IntArray:
-        return np.bincount(self.groups[self._flagged(cuts)], minlength=self.units)
+        flagged = self.scores >= (cuts[0] if (cuts == cuts[0]).all() else cuts.take(self.folds))
+        return np.bincount(self.groups[flagged], minlength=self.units)
 
     def folds_between(self, low: float, high: float, scores: FloatArray) -> NDArray[np.uint8]:
         return self.folds[(self.scores >= low) & (self.scores < high)]
@@ -123,7 +115,7 @@ class RowEvidence(Evidence):
         self.items = len(values)
         self.grid = distinct_scores(np.concatenate([_landmarks(side) for side in sides]))
         self._groups = None if groups is None else renumber(groups)
-        self._classes: list[_SortedClass] | list[_GroupedClass]
+        self._classes: list[_SortedClass | _GroupedClass]
         if self._groups is None:
             self.sizes, self.examples = None, min(map(len, sides))
             self._classes = [*map(_SortedClass, sides, dealt(*map(len, sides)))]
@@ -140,8 +132,7 @@ class RowEvidence(Evidence):
             ]
         tp, fp = (each.along(self.grid) for each in self._classes)
         self.by_fold = Counts(tp, fp, tp[:, :1] - tp)
-        self._in_folds = [each[:, :1].sum(axis=1) for each in (tp, fp)]
-        self.fold_items = np.add(*self._in_folds)
+        self.fold_items = self.by_fold.predicted[:, :1].sum(axis=1)
 
     @lazy
     def sweep(self) -> Sweep:
@@ -151,11 +142,6 @@ class RowEvidence(Evidence):
         cuts = in_precision(thresholds, self._scores.dtype)
         tp, fp = (each.by_unit(cuts) for each in self._classes)
         return Counts(tp, fp, self._in_units[0] - tp, self._in_units[1] - fp)
-
-    def fold_counts(self, thresholds: FloatArray) -> Counts:
-        cuts = in_precision(thresholds, self._scores.dtype)
-        tp, fp = (each.by_fold(cuts) for each in self._classes)
-        return Counts(tp, fp, self._in_folds[0] - tp, self._in_folds[1] - fp)
 
     def flags(self, thresholds: FloatArray) -> BoolArray:
         """Which rows are flagged, in the order of the file, with a threshold for each fold."""

@@ -13,7 +13,6 @@ from metricscope.audit.rating import Factor, points
 from metricscope.audit.results import Results
 from metricscope.decide.saving import chosen_here, prices
 from metricscope.formatting import joined, plural
-from metricscope.progress import steps
 from metricscope.project.settings import Settings
 
 # A threshold is poor if another gains this much, and makes the label at least passable.
@@ -53,12 +52,15 @@ def _quality(results: Results, label: str, settings: Settings) -> Quality:
     now = float(_skill(results, label, settings, counts)) if counts.positives else math.nan
     if not now <= 1 - _WORTH_MOVING:
         return Quality(now, now)
-    best = study.remember(
-        ("best skill", model, label, unit, prices(study, model, label, settings)),
-        lambda: float(
-            np.fmax.reduce(_skill(results, label, settings, study.sweep(model, label, unit)))
-        ),
-    )
+
+    def highest() -> float:
+        # For rows the best threshold is a positive's score, and a sweep of those is far shorter.
+        rows = study.item_scores(model)
+        sweep = study.scored(model, label).sweep if rows else study.sweep(model, label, unit)
+        return float(np.fmax.reduce(_skill(results, label, settings, sweep)))
+
+    key = ("best skill", model, label, unit, prices(study, model, label, settings))
+    best = study.remember(key, highest)
     poor = best >= max(now + _WORTH_MOVING, _PASSABLE)
     # The recommended threshold is never called poor: the best one on the file may just be lucky.
     if poor and results.policies[label] != Policy():
@@ -80,7 +82,8 @@ def _thresholds_step(quality: dict[str, Quality]) -> str | None:
 def label_factors(results: Results, settings: Settings) -> list[Factor]:
     """All labels and, where there are several, the weakest tenth."""
     labels = results.study.labels
-    every = {label: _quality(results, label, settings) for label in steps("Rating", labels)}
+    rated = results.study.map_labels("Rating", lambda label: _quality(results, label, settings))
+    every = dict(zip(labels, rated, strict=True))
     judged = [label for label in labels if not math.isnan(every[label].now)]
     quality = {label: every[label] for label in sorted(judged, key=lambda one: every[one].now)}
     title = "All labels" if len(every) > 1 else "Overall quality"

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from metrics_core.decide.advice import PROMISES, Advice, advise
 from metrics_core.policy import EVERYTHING, Policy
 from metricscope.decide.wording import explain, falling_back
-from metricscope.progress import steps
 from metricscope.project.settings import Goal, Settings
 from metricscope.study.base import Study
 
@@ -66,8 +66,11 @@ def apply_recommendations(
     study: Study, model: str, settings: Settings, labels: Iterable[str] | None = None
 ) -> None:
     """Set the model's thresholds. A label with no advice keeps the one in use."""
-    for label in steps(f"Recommending for {model}", study.labels if labels is None else [*labels]):
-        if (applied := recommend(study, model, label, settings).usable.applied) is not None:
+    chosen = study.labels if labels is None else [*labels]
+    advise = partial(recommend, study, model, settings=settings)
+    advised = study.map_labels(f"Recommending for {model}", advise, chosen)
+    for label, advice in zip(chosen, advised, strict=True):
+        if (applied := advice.usable.applied) is not None:
             settings.set_threshold(model, label, applied)
 
 

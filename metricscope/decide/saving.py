@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from metrics_core.arrays import FloatArray, IntArray
 from metrics_core.decide.pricing import class_weights
@@ -35,8 +37,8 @@ class _Change:
     """The few items on which the two sides differ, and the mistakes that each is spared."""
 
     items: IntArray
-    false_alarms: IntArray
-    misses: IntArray
+    false_alarms: NDArray[Any]
+    misses: NDArray[Any]
     shared: int
 
 
@@ -49,17 +51,17 @@ def prices(study: Study, model: str, label: str, settings: Settings) -> tuple[fl
     return chosen.cost_fp * negative, chosen.cost_fn * positive
 
 
-def _change(study: Study, model: str, old: str, label: str, settings: Settings) -> _Change:
-    """A label with no advice stays at its threshold in use."""
+def change_of(study: Study, model: str, label: str, settings: Settings) -> _Change | None:
+    """None where the advice is in use. A label with no advice stays at its threshold in use."""
+    old = settings.today or model
+    if old == model and chosen_here(study, model, label, settings):
+        return None
     by_fold, unit = recommend(study, model, label, settings).usable.by_fold, settings.unit
     kept, now = settings.policy(model, label), settings.policy(old, label)
 
     def compute() -> _Change:
-        before = study.item_counts(old, label, now, unit)
-        if by_fold:
-            after = study.evidence(model, label, unit).item_counts(np.array(by_fold))
-        else:
-            after = study.item_counts(model, label, kept, unit)
+        before = study.mistakes(old, label, now, unit)
+        after = study.mistakes(model, label, np.array(by_fold) if by_fold else kept, unit)
         shared = before.known & after.known
         items = np.flatnonzero(shared & ((before.fp != after.fp) | (before.fn != after.fn)))
         spared = before.fp[items] - after.fp[items], before.fn[items] - after.fn[items]
@@ -97,21 +99,25 @@ def saving(study: Study, model: str, labels: Sequence[str], settings: Settings) 
     saved: FloatArray = np.zeros(len(study.ids))
     items, step = 0, 0.0
     for label in labels:
-        if today is None and chosen_here(study, model, label, settings):
+        if (change := change_of(study, model, label, settings)) is None:
             continue
-        change = _change(study, model, today or model, label, settings)
         scale = settings.costs(label).scale(change.shared) if change.shared else 0.0
-        false_alarm, miss = (scale * price for price in prices(study, model, label, settings))
+        false_alarm, miss = (
+            float(scale * price) for price in prices(study, model, label, settings)
+        )
         saved[change.items] += change.false_alarms * false_alarm + change.misses * miss
         items, step = max(items, change.shared), max(step, false_alarm, miss)
-    units = study.item_units()
-    known = np.zeros(len(units), dtype=bool)
+    known = np.zeros(len(saved), dtype=bool)
     for label in labels:
         known |= study.known(model, label) & study.known(today or model, label)
         if known.all():
             break
-    sizes = np.bincount(units, known).astype(np.int64)
-    if np.count_nonzero(sizes) < 2:
+    if (groups := study.groups()) is None:
+        by_unit = saved if known.all() else saved[known]
+        sizes = np.broadcast_to(np.int64(1), len(by_unit))
+    else:
+        sizes = np.bincount(groups, known).astype(np.int64)
+        by_unit, sizes = np.bincount(groups, saved)[sizes > 0].astype(np.float64), sizes[sizes > 0]
+    if len(sizes) < 2:
         return Saving(float(saved.sum()), np.nan, np.nan, items, today)
-    by_unit = np.asarray(np.bincount(units, saved)[sizes > 0], dtype=np.float64)
-    return Saving(*cluster_difference(by_unit, sizes[sizes > 0], step), items, today)
+    return Saving(*cluster_difference(by_unit, sizes, step), items, today)

@@ -17,6 +17,7 @@ from metricscope.decide.editing import (
     typed_target,
 )
 from metricscope.decide.recommendation import recommend
+from metricscope.decide.saving import change_of
 from metricscope.decide.totals import label_costs
 from metricscope.decide.wording import STATUS_NAMES, money_range
 from metricscope.formatting import threshold_text
@@ -36,6 +37,7 @@ _NUMBERS = ("Positives", "AP", "Miss", "False alarm", "Live %", "Target", "Expec
 def prepare(study: Study, model: str, label: str, settings: Settings) -> None:
     """Do the slow work behind one label's row and its part of the totals."""
     label_costs(study, model, label, settings)
+    change_of(study, model, label, settings)
     study.value(AP, model, label)
 
 

@@ -1,7 +1,7 @@
 """Every figure under the policies in use."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, cast
 
@@ -10,9 +10,9 @@ from metrics_core.measures import MEASURES, Needs
 from metricscope.catalogue import json_path
 from metricscope.decide.bounds import Bound, check_bounds
 from metricscope.formatting import jsonable, listed, plural
-from metricscope.progress import steps
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
+from metricscope.study.memo import Memo
 
 FORMAT = 1
 Document = dict[str, Any]
@@ -61,12 +61,13 @@ def _model(study: Study, model: str, settings: Settings) -> Document:
 
 def _labels(study: Study, model: str, settings: Settings) -> Iterator[tuple[str, Document]]:
     """A data set may list thousands of unused classes, which differ only in their settings."""
-    unused, done = study.unused_labels(model), dict[Hashable, Document]()
-    for label in steps(f"Evaluating {model}", study.labels):
+    unused, done = study.unused_labels(model), Memo(len(study.labels))
+
+    def figures(label: str) -> tuple[str, Document]:
         key = (settings.policy(model, label), settings.costs(label)) if label in unused else label
-        if key not in done:
-            done[key] = _label(study, model, label, settings)
-        yield label, done[key]
+        return label, done(key, lambda: _label(study, model, label, settings))
+
+    return study.map_labels(f"Evaluating {model}", figures)
 
 
 def _label(study: Study, model: str, label: str, settings: Settings) -> Document:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from metrics_core.policy import Policy
@@ -12,7 +13,6 @@ from metricscope.decide.story import advice_text
 from metricscope.decide.totals import totals
 from metricscope.documents.evaluation import Document, evaluation
 from metricscope.formatting import jsonable
-from metricscope.progress import steps
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
@@ -26,8 +26,10 @@ _KEYS = (
 def recommendations(study: Study, settings: Settings) -> Document:
     document = evaluation(study, settings)
     for model, figures in document["models"].items():
-        for label in steps(f"Recommending for {model}", study.labels):
-            figures["labels"][label]["recommended"] = _recommended(study, model, label, settings)
+        advise = partial(_recommended, study, model, settings=settings)
+        advised = study.map_labels(f"Recommending for {model}", advise)
+        for label, entry in zip(study.labels, advised, strict=True):
+            figures["labels"][label]["recommended"] = entry
         figures["totals"] = jsonable(asdict(totals(study, model, settings)))
         figures["totals"]["against_today"] = _against_today(study, model, study.labels, settings)
     given = (settings.label(label).prevalence for label in study.labels)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from metrics_core import Confusion, Counts, Sweep
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean
@@ -44,6 +44,14 @@ class ClassConfusion:
     def by_class(self) -> Counts:
         right = self.counts.diagonal()
         return Counts(right, self.counts.sum(axis=0) - right, self.counts.sum(axis=1) - right)
+
+
+class Mistakes(NamedTuple):
+    """Each item's false alarms and misses, in integers that may be as narrow as a byte."""
+
+    fp: NDArray[np.signedinteger[Any]]
+    fn: NDArray[np.signedinteger[Any]]
+    known: BoolArray
 
 
 def group_numbers(meta: pd.DataFrame, column: str | None) -> IntArray | None:
@@ -196,6 +204,14 @@ class Study(ABC):
     ) -> Counts:
         """`item_counts` for some of the items."""
         return self.item_counts(model, label, policy, unit).take(items)
+
+    def mistakes(self, model: str, label: str, at: Policy | FloatArray, unit: Unit) -> Mistakes:
+        """Under a policy, or held out: `at` a threshold for each fold."""
+        if isinstance(at, Policy):
+            counts = self.item_counts(model, label, at, unit)
+        else:
+            counts = self.evidence(model, label, unit).item_counts(at)
+        return Mistakes(counts.fp, counts.fn, counts.known)
 
     def pooled_counts(self, model: str, policies: Mapping[str, Policy], unit: Unit) -> ItemCounts:
         """Each item's counts over these labels together."""

@@ -69,6 +69,7 @@ def job_for(tab: Tab, page: str, work: Callable[[Project], Iterable[T]]) -> Job[
     workspace, revision, project = tab.work, tab.revision, tab.project.copy()
     live = project.live.get(tab.model)
     key = (revision, tab.model, project.settings, live and weakref.ref(live))
+    job: Job[T] | None
     known, job = st.session_state.get(f"job-{page}", (None, None))
     if job is None or known != key:
         job = Job(lambda: work(project), lambda: workspace.revision == revision)

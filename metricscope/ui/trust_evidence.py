@@ -43,7 +43,8 @@ def show_evidence(tab: Tab, audit: Audit) -> None:
     view = st.segmented_control(
         "Look closer", views, default=first, required=True, key=f"evidence-{tab.revision}"
     )
-    views[view or first](tab, lead)
+    with st.container(key="trust-evidence"):
+        views[view or first](tab, lead)
 
 
 def _first_view(tab: Tab, lead: Finding | None) -> str:

@@ -34,13 +34,13 @@ def mistakes_view(subject: Subject, most: int = 8, style: str = "") -> View:
 def mistaken_rows(subject: Subject, most: int) -> tuple[IntArray, IntArray]:
     """The false alarms from the highest score down, and the misses from the lowest up."""
     scores = subject.study.item_scores(subject.model)[subject.label]
-    counts = subject.study.item_counts(subject.model, subject.label, subject.policy)
+    counts = subject.study.mistakes(subject.model, subject.label, subject.policy, "objects")
 
     def first(rows: IntArray, sign: int) -> IntArray:
         ranked = pd.Series(sign * scores[rows].astype(np.float64), index=rows).nsmallest(most)
         return np.asarray(ranked.index, dtype=np.int64)
 
-    return first(np.flatnonzero(counts.fp), -1), first(np.flatnonzero(counts.fn), 1)
+    return first(np.flatnonzero(counts.fp > 0), -1), first(np.flatnonzero(counts.fn > 0), 1)
 
 
 def quotes_panel(

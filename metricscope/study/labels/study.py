@@ -12,13 +12,13 @@ from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.confusion import ItemCounts
 from metrics_core.decide.rows import RowEvidence, grouped_rates
 from metrics_core.measures import ACCURACY, CountMeasure, Needs
-from metrics_core.policy import EVERYTHING, Policy
+from metrics_core.policy import EVERYTHING, NOTHING, Policy
 from metrics_core.scores import RowScores
 from metrics_core.stats.intervals import Rates, independent_rates
 from metrics_core.stats.suspects import Suspect, suspect_rows
 from metrics_core.sweep import Ordered
 from metricscope.progress import THREADS, in_threads
-from metricscope.study.base import ClassConfusion, Kind, Nouns, Study, Unit
+from metricscope.study.base import ClassConfusion, Kind, Mistakes, Nouns, Study, Unit
 from metricscope.study.memo import Memo
 from metricscope.study.names import NO_CLASS
 
@@ -66,7 +66,22 @@ class LabelStudy(Study):
         return in_threads(task, work, self.labels if labels is None else labels)
 
     def known(self, model: str, label: str) -> BoolArray:
+        if self.item_total(model, label) == len(self.ids):
+            return np.ones(len(self.ids), dtype=bool)
         return _known(self.truth[label], self.scores[model][label])
+
+    def item_total(self, model: str, label: str) -> int:
+        return sum(self._class_sizes(model, label))
+
+    def _class_sizes(self, model: str, label: str) -> tuple[int, int]:
+        """The known rows with the label, and those without."""
+
+        def count() -> tuple[int, int]:
+            known = _known(self.truth[label], self.scores[model][label])
+            having = int(np.count_nonzero(known & (self.truth[label] == 1)))
+            return having, int(np.count_nonzero(known)) - having
+
+        return self.remember(("class sizes", model, label), count)
 
     def pair(
         self, model: str, label: str, items: BoolArray | None = None
@@ -82,6 +97,11 @@ class LabelStudy(Study):
         )
 
     def _count(self, model: str, label: str, policy: Policy, unit: Unit) -> Confusion:
+        having, lacking = self._class_sizes(model, label)
+        if policy.threshold == NOTHING:
+            return Confusion(0, 0, having, lacking)
+        if policy.threshold == EVERYTHING:
+            return Confusion(having, lacking, 0, 0)
         return confusion(*self.pair(model, label), policy.threshold)
 
     def item_counts(
@@ -95,6 +115,15 @@ class LabelStudy(Study):
     ) -> Counts:
         truth, scores = self.truth[label][items], self.scores[model][label][items]
         return ItemCounts.of_rows(truth == 1, policy.flags(scores), _known(truth, scores))
+
+    def mistakes(self, model: str, label: str, at: Policy | FloatArray, unit: Unit) -> Mistakes:
+        if isinstance(at, Policy):
+            flagged = at.flags(self.scores[model][label])
+        else:
+            flagged = self.evidence(model, label).flags(at)
+        true, known = self.truth[label] == 1, self.known(model, label)
+        fp, fn = flagged & ~true & known, ~flagged & true & known
+        return Mistakes(fp.view(np.int8), fn.view(np.int8), known)
 
     def pooled_counts(self, model: str, policies: Mapping[str, Policy], unit: Unit) -> ItemCounts:
         """Adds narrow integers in place, which is several times quicker on many rows."""
