@@ -1,6 +1,7 @@
 """The metadata column that groups items which are not independent."""
 
 import shlex
+from dataclasses import replace
 
 import pandas as pd
 
@@ -23,6 +24,7 @@ _PERHAPS = words.vocabulary(
 )
 _FILLERS = words.vocabulary("no nr num number name key code ref hash idx index file filename path")
 _FEWEST, _FEWEST_PERHAPS = 3, 20
+_MOST_OFFERED = 3
 _LEAST_REPEATED, _SAMPLE = 0.05, 200
 
 
@@ -49,6 +51,9 @@ def choose_group(study: Study, meta: pd.DataFrame, reading: Reading) -> str | No
         why=f"you have not said, but {doubt}" if likely else "items are taken to be independent",
     )
     if likely:
+        answers = [(name, f"group by {name}") for name in likely[:_MOST_OFFERED]]
+        answers.append((NO_GROUP, "none: they are independent"))
+        reading.guesses["group"] = replace(reading.guesses["group"], answers=tuple(answers))
         reading.warn(
             f"The ranges and promises assume independent {study.nouns.item}s, but the column "
             f"{doubt}: choose it as the group (--group {shlex.quote(likely[0])}), or --group none."

@@ -75,7 +75,8 @@ def _show_group(tab: Tab, guesses: list[Guess]) -> None:
     for guess in (guess for guess in guesses if guess.parts):
         key = f"guess-{tab.revision}-{guess.key}"
         answer = edit_map(guess, str(guess.value), key)
-        if st.button("Read it this way", key=f"{key}-use", disabled=answer == guess.value):
+        settled = answer == guess.value and guess.key in tab.project.choices
+        if st.button("Read it this way", key=f"{key}-use", disabled=settled):
             _reread(tab, {**tab.project.choices, guess.key: answer})
 
 
