@@ -7,7 +7,7 @@ from metricscope.decide.outline_price import outline_price
 from metricscope.decide.recommendation import Recommendation, recommend, top_negatives
 from metricscope.decide.saving import in_place
 from metricscope.decide.story import advice_text
-from metricscope.decide.wording import period, short_threshold, threshold_span
+from metricscope.decide.wording import about, period, short_threshold, threshold_span
 from metricscope.formatting import decimal, money, percent
 from metricscope.study.base import Study
 from metricscope.ui import navigation
@@ -34,7 +34,8 @@ def _facts(tab: Tab, advice: Recommendation) -> dict[str, str]:
         )
     for other in advice.alternatives:
         name = f"If a miss costs {'half' if other.factor < 1 else 'twice'} as much"
-        extra = f"would add {money(other.extra_cost, settings.currency)} {_period(tab)}"
+        extra_cost = about(other.extra_cost, other.extra_cost, settings, [tab.label])
+        extra = f"would add {extra_cost} {_period(tab)}"
         staying = extra if other.extra_cost else "would cost no more on the loaded data"
         moved = f"the choice becomes {short_threshold(other.threshold)}; not moving {staying}"
         facts[name] = "the choice stays the same" if other.threshold == advice.applied else moved

@@ -58,12 +58,14 @@ def plain_view(subject: Subject, reset: float | None = None, *, story: bool = Fa
     rows: Rows = [[daily_tiles(subject, with_accuracy=story)]]
     if not subject.hard:
         rows.append([cost_chart(subject, "What the mistakes cost", PLAIN_NAME)])
-    control = _slider(subject, [] if reset is None else [("Reset", reset)])
+    control = _slider(subject, [] if reset is None else [("Reset", reset)], plain=True)
     control |= {"name": PLAIN_NAME, "help": ""}
     return panels.view(rows, [control], "" if story else "ms-large")
 
 
-def _slider(subject: Subject, jumps: Sequence[tuple[str, float]]) -> dict[str, Any]:
+def _slider(
+    subject: Subject, jumps: Sequence[tuple[str, float]], plain: bool = False
+) -> dict[str, Any]:
     advice, stops = subject.advice.usable, subject.stops
     marks = []
     if advice.good_range is not None:
@@ -77,17 +79,20 @@ def _slider(subject: Subject, jumps: Sequence[tuple[str, float]]) -> dict[str, A
         subject.label,
         marks=marks,
         jumps=jumps,
-        warnings=_warnings(subject),
+        warnings=_warnings(subject, plain),
         log_odds=subject.log_odds,
     )
 
 
-def _warnings(subject: Subject) -> list[str]:
+def _warnings(subject: Subject, plain: bool) -> list[str]:
     """What to say at each stop: a promise that no longer holds, or why a figure is undefined."""
     counts, values = subject.counts, subject.stops.values
     text = np.full(len(values), "", dtype=object)
-    text[counts.predicted == 0] = "Nothing is flagged, so precision is undefined."
-    text[counts.positives == 0] = "This label never occurs here, so recall and AP are undefined."
+    for where, fact, undefined in (
+        (counts.predicted == 0, "Nothing is flagged", "precision is"),
+        (counts.positives == 0, "This label never occurs here", "recall and AP are"),
+    ):
+        text[where] = f"{fact}." if plain else f"{fact}, so {undefined} undefined."
     beyond = np.isfinite(values) & (values != subject.stops.positions)
     text[beyond] = f"The scores run only from {subject.stops.low:g} to {subject.stops.high:g}."
     if (promised := subject.advice.guaranteed_range) is not None:
