@@ -31,7 +31,10 @@ with loaded:
         clear_form()
         st.rerun()
     if st.session_state.pop("just_loaded", False):
-        kept = " Your costs and goals were kept." if tab.settings.labels else ""
+        now = tab.settings
+        work = {"volume": now.volume, "currency": now.currency, "costs and goals": now.labels}
+        names = [name for name, value in work.items() if value]
+        kept = f" Kept from before: your {listed(names)}." if names else ""
         st.success(f"Loaded. Check how it was read, then move the threshold.{kept}")
     show_summary(tab)
     with st.container(horizontal=True):

@@ -47,7 +47,6 @@ with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(title, icon=f":material/{icon}:", disabled=bool(pending))
     ]
     actions.export(tab, ready=not pending)
-    st.caption("Double-click a cost, goal or threshold in use to change it.")
 
 table.show_table(tab, pending)
 

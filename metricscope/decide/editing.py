@@ -1,11 +1,14 @@
 """Changes to a label's costs, goal and threshold, checked before they are made."""
 
-import math
+from collections.abc import Iterable
+
+import numpy as np
 
 from metrics_core.decide.advice import GoalKind, check_goal
-from metrics_core.policy import EVERYTHING, NOTHING
-from metricscope.formatting import threshold_text
+from metrics_core.grid import grid_for
+from metricscope.decide.typed import amount_from, percentage_from
 from metricscope.project.settings import Goal
+from metricscope.study.base import Study
 
 GOAL_NAMES: dict[GoalKind, str] = {
     "cost": "Lowest cost",
@@ -33,6 +36,7 @@ PRESETS = {
     "A false alarm is 10× worse": (10.0, 1.0),
     "A false alarm is 100× worse": (100.0, 1.0),
 }
+_RANGE_STEPS = 201
 
 
 def from_percent(typed: float) -> float:
@@ -47,11 +51,12 @@ def typed_target(goal: Goal) -> float | None:
     return goal.target if goal.kind == "capacity" else to_percent(goal.target)
 
 
-def goal_from(kind: GoalKind, typed: float | None = None) -> Goal:
+def goal_from(kind: GoalKind, typed: str | None = None) -> Goal:
     """Raises ValueError, in words for the user."""
     if kind not in USUAL_TARGETS:
         return Goal(kind)
-    target = USUAL_TARGETS[kind] if typed is None else float(typed)
+    read = amount_from if kind == "capacity" else percentage_from
+    target = USUAL_TARGETS[kind] if typed is None else read(typed)
     if kind != "capacity":
         if not 1 <= target < 100:
             raise ValueError("a target is a percentage from 1 to just under 100, such as 95")
@@ -60,20 +65,17 @@ def goal_from(kind: GoalKind, typed: float | None = None) -> Goal:
     return Goal(kind, target)
 
 
-def prevalence_from(typed: float | None) -> float | None:
-    if typed is not None and not 0 < typed < 100:
+def prevalence_from(typed: str) -> float | None:
+    if not typed.strip():
+        return None
+    if not 0 < (rate := percentage_from(typed)) < 100:
         raise ValueError("the live rate is a percentage above 0 and below 100")
-    return None if typed is None else from_percent(typed)
+    return from_percent(rate)
 
 
-def threshold_from(text: str) -> float:
-    for trivial in (NOTHING, EVERYTHING):
-        if text.strip().lower().removeprefix("flag ") == threshold_text(trivial).split()[-1]:
-            return trivial
-    try:
-        threshold = float(text)
-    except ValueError:
-        threshold = math.nan
-    if math.isnan(threshold):
-        raise ValueError("a threshold is a number such as 0.35, flag nothing or flag everything")
-    return threshold
+def score_range(study: Study, model: str, labels: Iterable[str]) -> tuple[float, float]:
+    """Round numbers that hold all these labels' scores: 0 to 1 for probabilities."""
+    sweeps = (study.sweep(model, label).thresholds for label in labels)
+    ends = [float(scores[end]) for scores in sweeps if len(scores) for end in (0, -1)] or [0, 1]
+    grid = grid_for(min(ends), max(ends), np.float64, _RANGE_STEPS).thresholds
+    return min(float(grid[0]), *ends), max(float(grid[-1]), *ends)

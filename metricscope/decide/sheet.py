@@ -1,9 +1,7 @@
 """The table of all labels: what it shows, and what an edit to a cell does."""
 
 from collections.abc import Collection
-from typing import Any
-
-import pandas as pd
+from dataclasses import dataclass
 
 from metrics_core.measures import AP
 from metrics_core.policy import NOTHING, Policy
@@ -12,26 +10,34 @@ from metricscope.decide.editing import (
     USUAL_TARGETS,
     goal_from,
     prevalence_from,
-    threshold_from,
+    score_range,
     to_percent,
     typed_target,
 )
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.saving import change_of
 from metricscope.decide.totals import label_costs
-from metricscope.decide.wording import STATUS_NAMES, money_range
-from metricscope.formatting import threshold_text
-from metricscope.project.settings import MAX_AMOUNT, Settings
+from metricscope.decide.typed import amount_from, threshold_from, typed_text
+from metricscope.decide.wording import STATUS_NAMES, money_range, short_threshold
+from metricscope.formatting import decimal, money, threshold_text, whole
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
 _MARKS = {"ok": "✓", "provisional": "◐", "not_enough_data": "?"}
 _GOAL_KINDS = {name: kind for kind, name in GOAL_NAMES.items()}
-_COST_FIELDS = {"Miss": "cost_fn", "False alarm": "cost_fp"}
-COLUMNS = (
-    *("Label", "Positives", "AP", "Miss", "False alarm", "Live %", "Goal", "Target"),
-    *("Recommended", "In use", "Expected cost", "95% range", "Status"),
-)
-_NUMBERS = ("Positives", "AP", "Miss", "False alarm", "Live %", "Target", "Expected cost")
+_COSTS = ("cost_fn", "cost_fp")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """`order` is what it sorts by. `full` is all of what `text` rounds or sums up, if it does."""
+
+    text: str
+    order: float | str | None = None
+    full: str = ""
+
+
+Row = dict[str, Cell]
 
 
 def prepare(study: Study, model: str, label: str, settings: Settings) -> None:
@@ -41,59 +47,70 @@ def prepare(study: Study, model: str, label: str, settings: Settings) -> None:
     study.value(AP, model, label)
 
 
-def _results(study: Study, model: str, label: str, settings: Settings) -> dict[str, Any]:
-    advice = recommend(study, model, label, settings)
-    row = {
-        "Positives": study.counts(model, label, Policy(NOTHING), settings.unit).positives,
-        "AP": study.value(AP, model, label),
-        "Status": f"{_MARKS.get(advice.status, '✕')} {STATUS_NAMES[advice.status]}",
+def _number(value: float | None) -> Cell:
+    short = "" if value is None or value >= 1e6 else f"{value:.6g}"
+    full = typed_text(value)
+    return Cell(short, value, full) if short and short != full else Cell(full, value)
+
+
+def _chosen(model: str, label: str, settings: Settings) -> Row:
+    chosen, threshold = settings.label(label), settings.policy(model, label).threshold
+    goal = GOAL_NAMES[chosen.goal.kind]
+    return {
+        "label": Cell(label, label),
+        **{field: _number(getattr(chosen, field)) for field in _COSTS},
+        "prevalence": _number(to_percent(chosen.prevalence)),
+        "goal": Cell(goal, goal),
+        "target": _number(typed_target(chosen.goal)),
+        "threshold": Cell(threshold_text(threshold), threshold),
     }
-    if (usable := advice.usable).applied is not None:
-        row["Recommended"], row["Expected cost"] = threshold_text(usable.applied), usable.cost
-        row["95% range"] = money_range(usable.cost_low, usable.cost_high, settings.currency)
+
+
+def _results(study: Study, model: str, label: str, settings: Settings) -> Row:
+    advice, ap = recommend(study, model, label, settings), study.value(AP, model, label)
+    positives = study.counts(model, label, Policy(NOTHING), settings.unit).positives
+    status = STATUS_NAMES[advice.status] + (": goal not promised" if advice.fallback else "")
+    row = {
+        "positives": Cell(whole(positives), positives),
+        "ap": Cell(decimal(ap, 2), ap),
+        "status": Cell(f"{_MARKS.get(advice.status, '✕')} {status}", status, advice.message),
+    }
+    usable, currency = advice.usable, settings.currency
+    if (applied := usable.applied) is not None:
+        row["recommended"] = Cell(short_threshold(applied, "≈"), applied, threshold_text(applied))
+        row["cost"] = Cell(money(usable.cost, currency), usable.cost)
+        limits = money_range(usable.cost_low, usable.cost_high, currency)
+        row["range"] = Cell(limits, usable.cost_high)
+        if applied == settings.policy(model, label).threshold:
+            row["threshold"] = row["recommended"]
     return row
 
 
 def label_sheet(
     study: Study, model: str, settings: Settings, pending: Collection[str] = ()
-) -> pd.DataFrame:
+) -> list[Row]:
     """A row for each label. Those that are `pending` show only what the user has set."""
-    rows = []
-    for label in study.labels:
-        chosen = settings.label(label)
-        row = {
-            "Label": label,
-            **{title: getattr(chosen, field) for title, field in _COST_FIELDS.items()},
-            "Live %": to_percent(chosen.prevalence),
-            "Goal": GOAL_NAMES[chosen.goal.kind],
-            "Target": typed_target(chosen.goal),
-            "In use": threshold_text(settings.policy(model, label).threshold),
-        }
-        waiting = {"Status": "Working it out"}
-        rows.append(
-            row | (waiting if label in pending else _results(study, model, label, settings))
-        )
-    return pd.DataFrame(rows, columns=COLUMNS).astype(dict.fromkeys(_NUMBERS, float))
+    waiting = {"status": Cell("Working it out")}
+    return [
+        _chosen(model, label, settings)
+        | (waiting if label in pending else _results(study, model, label, settings))
+        for label in study.labels
+    ]
 
 
-def same_cell(shown: Any, typed: Any) -> bool:
-    return bool(pd.isna(shown) if typed is None else shown == typed)
-
-
-def edit(settings: Settings, model: str, label: str, column: str, value: Any) -> None:
+def edit(study: Study, model: str, label: str, settings: Settings, column: str, text: str) -> None:
     """Make one cell's change, or raise ValueError with the reason in words for the user."""
     kind = settings.label(label).goal.kind
-    if column in _COST_FIELDS:
-        if value is None or not 0 <= value <= MAX_AMOUNT:
-            raise ValueError("a cost is a number, 0 or more")
-        settings.update_label(label, **{_COST_FIELDS[column]: float(value)})
-    elif column == "Goal":
-        settings.update_label(label, goal=goal_from(_GOAL_KINDS.get(value, "cost")))
-    elif column == "Target":
+    if column in _COSTS:
+        settings.update_label(label, **{column: amount_from(text, settings.currency)})
+    elif column == "goal":
+        settings.update_label(label, goal=goal_from(_GOAL_KINDS.get(text, "cost")))
+    elif column == "target":
         if kind not in USUAL_TARGETS:
             raise ValueError("this goal has no target, so choose another goal first")
-        settings.update_label(label, goal=goal_from(kind, value))
-    elif column == "Live %":
-        settings.update_label(label, prevalence=prevalence_from(value))
-    elif column == "In use":
-        settings.set_threshold(model, label, threshold_from(value or ""))
+        settings.update_label(label, goal=goal_from(kind, text))
+    elif column == "prevalence":
+        settings.update_label(label, prevalence=prevalence_from(text))
+    elif column == "threshold":
+        scores = score_range(study, model, [label])
+        settings.set_threshold(model, label, threshold_from(text, *scores))

@@ -75,12 +75,12 @@ class Workspace:
             self._erasers.append(study.eraser())
 
     def _prices_for(self, study: Study) -> Settings:
-        """The visitor's costs and goals hold for new data on the same labels; policies do not."""
+        """The visitor's volume, currency, costs and goals hold for new data; policies do not."""
         own = self.set_aside or self.project
-        labels = {} if own.dataset.example else own.settings.labels
-        kept = {n: replace(labels[n], policy=Policy()) for n in study.labels if n in labels}
-        if not kept:
+        if own.dataset.example:
             return Settings()
+        labels = own.settings.labels
+        kept = {n: replace(labels[n], policy=Policy()) for n in study.labels if n in labels}
         return Settings(labels=kept, volume=own.settings.volume, currency=own.settings.currency)
 
     def keep(self, uploads: Iterable[tuple[str, BinaryIO]]) -> Files:
@@ -95,7 +95,7 @@ class Workspace:
                 with path.open("wb") as copy:
                     shutil.copyfileobj(stream, copy)
             except OSError as error:
-                fix = "Free some space in the server's temporary folder, or use `metricscope open`."
+                fix = "Free some space in the server's temporary folder."
                 raise InputError(name, f"could not be stored ({error.strerror})", fix) from error
             files.append(InputFile(name, path))
         return expand(tuple(files), batch)

@@ -10,6 +10,7 @@ import pandas as pd
 import streamlit as st
 from tqdm import tqdm
 
+from metricscope.decide.typed import amount_from, typed_text
 from metricscope.errors import InputError
 from metricscope.examples import EXAMPLES
 from metricscope.exports import csv_bytes, download_name
@@ -40,6 +41,36 @@ def bound(
     if st.session_state.get(key, _MISSING) != value:
         st.session_state[key] = value
     widget(label, *args, key=key, on_change=lambda: store(st.session_state[key]), **options)
+
+
+def refusal(error: ValueError) -> str:
+    return f"Not changed: {error}."
+
+
+def number_box(
+    label: str,
+    *,
+    key: str,
+    value: float | None,
+    store: Callable[[str], None],
+    width: int,
+    **options: Any,
+) -> None:
+    """A box that shows `value` as it was understood. A ValueError from `store` stands below it."""
+    refused = f"refused-{key}-{visits()}"
+
+    def attempt(text: str) -> None:
+        st.session_state.pop(refused, None)
+        try:
+            store(text)
+        except ValueError as error:
+            st.session_state[refused] = refusal(error)
+
+    # Streamlit's own number box drops a comma without a word, so that 2,5 becomes 25.
+    with st.container(width=width, gap=None):
+        bound(st.text_input, label, key=key, value=typed_text(value), store=attempt, **options)
+        if reason := st.session_state.get(refused):
+            st.markdown(f":red[:small[{plain(reason)}]]")
 
 
 def _picker(tab: Tab, field: str, choices: tuple[str, ...], help: str | None) -> None:
@@ -83,18 +114,14 @@ def cost_inputs(tab: Tab) -> None:
     """The current label's two costs."""
     label = tab.label
 
-    def store(field: str, cost: float) -> None:
-        tab.settings.update_label(label, **{field: cost})
+    def store(field: str, text: str) -> None:
+        tab.settings.update_label(label, **{field: amount_from(text, tab.settings.currency)})
 
     for term, field in (("miss", "cost_fn"), ("false_alarm", "cost_fp")):
-        bound(
-            st.number_input,
+        number_box(
             f"Cost of a {term.replace('_', ' ')}",
-            min_value=0.0,
-            step=0.1,
-            format="%g",
-            key=f"{field}-{tab.revision}",
-            value=float(getattr(tab.settings.label(label), field)),
+            key=f"{field}-{tab.revision}-{tab.study.labels.index(label)}",
+            value=getattr(tab.settings.label(label), field),
             store=partial(store, field),
             help=TERMS[term],
             width=170,
@@ -104,16 +131,16 @@ def cost_inputs(tab: Tab) -> None:
 def volume_inputs(tab: Tab) -> None:
     """The volume a day and the currency."""
     settings = tab.settings
-    bound(
-        partial(st.number_input, value=None),
+
+    def store(text: str) -> None:
+        settings.volume = amount_from(text.strip() or "0") or None
+
+    number_box(
         f"{tab.study.nouns.item.capitalize()}s a day",
-        min_value=0.0,
-        step=100.0,
-        format="%.10g",
         placeholder="not set",
         key=f"volume-{tab.revision}",
-        value=settings.volume and float(settings.volume),
-        store=lambda volume: setattr(settings, "volume", volume or None),
+        value=settings.volume,
+        store=store,
         help=TERMS["volume"],
         width=170,
     )

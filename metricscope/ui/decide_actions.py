@@ -1,6 +1,6 @@
 """The Decide page's buttons: apply, set many labels at once, import, export and load."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,15 +15,19 @@ from metricscope.decide.editing import (
     USUAL_TARGETS,
     goal_from,
     prevalence_from,
-    threshold_from,
+    score_range,
+    to_percent,
 )
 from metricscope.decide.recommendation import apply_everywhere, apply_recommendations
 from metricscope.decide.record import decision_csv, decision_json, read_decision
 from metricscope.decide.story import departures
+from metricscope.decide.typed import amount_from, threshold_from, typed_text
+from metricscope.decide.wording import goal_text
 from metricscope.errors import InputError
 from metricscope.exports import download_name
-from metricscope.formatting import money, plural
+from metricscope.formatting import money, plural, threshold_text
 from metricscope.project.project import Dataset
+from metricscope.project.settings import MAX_AMOUNT
 from metricscope.readers.files import InputFile
 from metricscope.readers.groups import NO_GROUP
 from metricscope.study.base import Study
@@ -57,24 +61,31 @@ def _preset(tab: Tab) -> Changes:
     return dict(zip(("cost_fp", "cost_fn"), PRESETS[name], strict=True))
 
 
+def _amount(tab: Tab, text: str) -> float:
+    return amount_from(text, tab.settings.currency)
+
+
 def _amounts(tab: Tab) -> Changes:
-    costs = {}
-    for column, (field, name) in zip(
-        st.columns(2), (("cost_fn", "miss"), ("cost_fp", "false alarm")), strict=True
-    ):
-        costs[field] = column.number_input(
-            f"Cost of a {name}", 0.0, value=None, format="%g", placeholder="leave as it is"
-        )
-    return {field: cost for field, cost in costs.items() if cost is not None}
+    names = {"cost_fn": "a miss", "cost_fp": "a false alarm"}
+    typed = {
+        field: column.text_input(f"Cost of {name}", placeholder="leave as it is")
+        for column, (field, name) in zip(st.columns(2), names.items(), strict=True)
+    }
+    costs = {field: _amount(tab, text) for field, text in typed.items() if text.strip()}
+    st.caption(" ".join(f"The cost of {names[f]} becomes {typed_text(costs[f])}." for f in costs))
+    return costs
 
 
 def _from_wage(tab: Tab) -> Changes:
     left, right = st.columns(2)
-    wage = left.number_input("Hourly wage", 0.0, value=20.0, step=1.0, format="%g")
-    fixes = right.number_input("Fixes an hour", 0.01, value=100.0, step=10.0, format="%g")
+    typed = left.text_input("Hourly wage", "20"), right.text_input("Fixes an hour", "100")
     fields = {"A false alarm": ["cost_fp"], "A miss": ["cost_fn"], "Both": ["cost_fp", "cost_fn"]}
     which = st.radio("What takes a fix?", list(fields), horizontal=True)
-    st.caption(plain(f"One fix costs {money(wage / fixes, tab.settings.currency)}."))
+    wage, fixes = (_amount(tab, text) for text in typed)
+    if not fixes or wage / fixes > MAX_AMOUNT:
+        raise ValueError("that is too few fixes an hour")
+    rate = f"{typed_text(wage)} an hour for {typed_text(fixes)} fixes"
+    st.caption(plain(f"At {rate}, one costs {money(wage / fixes, tab.settings.currency)}."))
     return dict.fromkeys(fields[which], wage / fixes)
 
 
@@ -85,24 +96,25 @@ def _goal(tab: Tab) -> Changes:
         return {"goal": goal_from(kind)}
     most = "Items a day" if tab.settings.volume else "Items in the loaded data"
     name = most if kind == "capacity" else f"{kind.capitalize()}, %"
-    if kind != "capacity":
-        st.caption("Promised with 95% confidence, for each label by itself.")
-    return {
-        "goal": goal_from(
-            kind, right.number_input(name, value=USUAL_TARGETS[kind], step=1.0, format="%g")
-        )
-    }
+    goal = goal_from(kind, right.text_input(name, typed_text(USUAL_TARGETS[kind])))
+    promise = "" if kind == "capacity" else ", with 95% confidence"
+    st.caption(plain(f"For each label by itself: {goal_text(goal)}{promise}."))
+    return {"goal": goal}
 
 
-def _threshold(tab: Tab) -> Changes:
+def _threshold(labels: Sequence[str], tab: Tab) -> Changes:
     typed = st.text_input("Threshold", "0.5", help="A number, flag nothing or flag everything.")
-    return {"threshold": threshold_from(typed)}
+    threshold = threshold_from(typed, *score_range(tab.study, tab.model, labels))
+    st.caption(plain(f"The threshold becomes {threshold_text(threshold)}."))
+    return {"threshold": threshold}
 
 
 def _live_rate(tab: Tab) -> Changes:
     st.caption("If the label is rarer or commoner in live use than here, costs are reweighted.")
-    typed = st.number_input("Live rate, %", value=None, format="%g", placeholder="as in the data")
-    return {"prevalence": prevalence_from(typed)}
+    rate = prevalence_from(st.text_input("Live rate, %", placeholder="as in the data"))
+    if rate is not None:
+        st.caption(f"The live rate becomes {typed_text(to_percent(rate))}%.")
+    return {"prevalence": rate}
 
 
 @st.dialog("Set costs and goals", width="medium")
@@ -114,7 +126,7 @@ def set_many(tab: Tab) -> None:
         "Costs": _amounts,
         "From a wage": _from_wage,
         "Goal": _goal,
-        "Threshold": _threshold,
+        "Threshold": partial(_threshold, labels),
         **({"Live rate": _live_rate} if tab.study.live_rate(0.5) else {}),
     }
     form = st.segmented_control("What to set", list(forms), default="Preset", required=True)

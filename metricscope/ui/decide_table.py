@@ -1,22 +1,28 @@
 """The Decide page's table of labels."""
 
+import math
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-import pandas as pd
+import orjson
 import streamlit as st
 
 from metrics_core.decide.advice import GoalKind
 from metricscope.catalogue import json_path
 from metricscope.decide.editing import GOAL_NAMES
-from metricscope.decide.sheet import edit, label_sheet, same_cell
+from metricscope.decide.sheet import Cell, Row, edit, label_sheet
 from metricscope.decide.wording import period
+from metricscope.formatting import jsonable
 from metricscope.glossary import TERMS
+from metricscope.ui.components import component
+from metricscope.ui.controls import refusal
+from metricscope.ui.navigation import visits
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
-ROW_HEIGHT, MOST_ROWS = 32, 10
-_WORKED_OUT = ("Label", "Positives", "AP", "Recommended", "Expected cost", "95% range", "Status")
+_KEY = "decide-sheet"
+_DEAREST_FIRST = {"key": "cost", "sign": -1}
 
 
 def tell(kind: str, text: str) -> None:
@@ -35,67 +41,77 @@ def goal_kinds(tab: Tab) -> list[GoalKind]:
     return [kind for kind in GOAL_NAMES if kind in has or kind in ("cost", "capacity")]
 
 
-def _columns(tab: Tab, sheet: pd.DataFrame) -> dict[str, Any]:
-    number, text = st.column_config.NumberColumn, st.column_config.TextColumn
-    cost = partial(number, min_value=0.0, required=True, format="plain")
-    goals = [GOAL_NAMES[kind] for kind in goal_kinds(tab)]
-    target_help = "A percentage; for Flag at most, a number a day."
+def _columns(tab: Tab, rows: list[Row]) -> list[dict[str, Any]]:
     live_help = f"{TERMS['prevalence']} Give it where live use differs from the loaded data."
-    return {
-        "Positives": number(format="%,d", help="How many true cases the loaded data holds."),
-        "AP": number(format="%.3f", help=TERMS["ap"]),
-        "Miss": cost("Miss cost", width=85, help=f"The cost of one miss. {TERMS['miss']}"),
-        "False alarm": cost(
-            "False alarm cost", width=125, help=f"The cost of one. {TERMS['false_alarm']}"
-        ),
-        "Live %": number(help=live_help, format="plain") if sheet["Live %"].notna().any() else None,
-        "Goal": st.column_config.SelectboxColumn(options=goals, required=True, width=140),
-        "Target": number(help=target_help, width=70, format="plain"),
-        "Recommended": text(width=110),
-        "In use": text(width=100, help="A number, flag nothing or flag everything."),
-        "Expected cost": number(
-            format="%,.2f", help=f"Cross-validated, {period(tab.settings, tab.study)}."
-        ),
-        "95% range": text(help=TERMS["interval"]),
+    columns = {
+        "label": ("Label", "label", "Click one to see its recommendation explained below."),
+        "positives": ("Positives", "number", "How many true cases the loaded data holds."),
+        "ap": ("AP", "number", TERMS["ap"]),
+        "cost_fn": ("Miss cost", "typed", f"The cost of one miss. {TERMS['miss']}"),
+        "cost_fp": ("False alarm cost", "typed", f"The cost of one. {TERMS['false_alarm']}"),
+        "prevalence": ("Live %", "typed", live_help),
+        "goal": ("Goal", "choice", "What the recommended threshold aims at."),
+        "target": ("Target", "typed", "A percentage; for Flag at most, a number a day."),
+        "recommended": ("Recommended", "number", "Point at one for its exact value."),
+        "threshold": ("In use", "typed", "A number, flag nothing or flag everything."),
+        "cost": ("Expected cost", "number", f"As recommended, {period(tab.settings, tab.study)}."),
+        "range": ("95% range", "number", TERMS["interval"]),
+        "status": ("Status", "text", "Point at one for the reason."),
     }
-
-
-def _new_edits(key: str, sheet: pd.DataFrame) -> list[tuple[str, str, Any]]:
-    """The editor remembers every edit. These are the ones that differ from the sheet."""
-    edited = st.session_state.get(key, {}).get("edited_rows", {})
+    if not any(row["prevalence"].text for row in rows):
+        del columns["prevalence"]
+    options = {"goal": [GOAL_NAMES[kind] for kind in goal_kinds(tab)]}
     return [
-        (str(sheet["Label"].iloc[int(row)]), column, value)
-        for row, cells in edited.items()
-        for column, value in cells.items()
-        if not same_cell(sheet[column].iloc[int(row)], value)
+        {"key": key, "title": title, "kind": kind, "help": help, "options": options.get(key)}
+        for key, (title, kind, help) in columns.items()
     ]
 
 
-def show_table(tab: Tab, pending: list[str]) -> None:
-    sheet = label_sheet(tab.study, tab.model, tab.settings, set(pending))
+@dataclass
+class _Edits:
+    """What came of the edits on one visit: the last one's ticket, and the reasons for refusals."""
 
-    def key() -> str:
-        return f"decide-sheet-{tab.revision}-{st.session_state.get('decide-sheets', 0)}"
+    visit: object
+    heard: str = ""
+    refusals: dict[str, dict[str, str]] = field(default_factory=dict)
 
-    def store() -> None:
-        for label, column, value in _new_edits(key(), sheet):
-            try:
-                edit(tab.settings, tab.model, label, column, value)
-            except ValueError as error:
-                tell("error", f"{label} was not changed: {error}.")
+    def store(self, tab: Tab) -> None:
+        for sent in st.session_state.get(_KEY, {}).get("edits") or ():
+            self.heard, label, column = sent["ticket"], sent["label"], sent["column"]
+            if self.heard in tab.work.heard or sent["revision"] != tab.work.revision:
+                continue
+            tab.work.heard.append(self.heard)
             tab.label = label
+            refused = self.refusals.setdefault(label, {})
+            refused.pop(column, None)
+            try:
+                edit(tab.study, sent["model"], label, tab.settings, column, sent["text"])
+            except ValueError as error:
+                refused[column] = refusal(error)
 
-    # A fresh editor loses the sort order, so take one only when old edits would hide new values.
-    if _new_edits(key(), sheet):
-        st.session_state["decide-sheets"] = st.session_state.get("decide-sheets", 0) + 1
-    st.data_editor(
-        sheet,
-        key=key(),
-        on_change=store,
-        hide_index=True,
-        placeholder="",
-        disabled=_WORKED_OUT,
-        column_config=_columns(tab, sheet),
-        row_height=ROW_HEIGHT,
-        height="content" if len(sheet) <= MOST_ROWS else ROW_HEIGHT * (MOST_ROWS + 1),
-    )
+
+def _sortable(cell: Cell) -> dict[str, Any]:
+    """JSON has no infinity, and flagging nothing must still sort above every threshold."""
+    order = cell.order
+    if isinstance(order, float) and math.isinf(order):
+        order = math.copysign(1e300, order)
+    return {**vars(cell), "order": order}
+
+
+def show_table(tab: Tab, pending: list[str]) -> None:
+    rows = label_sheet(tab.study, tab.model, tab.settings, set(pending))
+    visit = (visits(), tab.revision, tab.model)
+    edits: _Edits | None = st.session_state.get("decide-edits")
+    if edits is None or edits.visit != visit:
+        edits = st.session_state["decide-edits"] = _Edits(visit)
+    content = {
+        "subject": {"revision": tab.revision, "model": tab.model},
+        "columns": _columns(tab, rows),
+        "rows": [{key: _sortable(cell) for key, cell in row.items()} for row in rows],
+        "sort": _DEAREST_FIRST,
+        "chosen": tab.label,
+        "heard": edits.heard,
+        "refusals": list(edits.refusals.items()),
+    }
+    data = {"json": orjson.dumps(content, default=jsonable).decode()}
+    component("sheet.js")(key=_KEY, data=data, on_edits_change=partial(edits.store, tab))

@@ -1,10 +1,12 @@
 """How the loaded files were read, with every guess open to correction."""
 
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
 from metricscope.assets import filled
+from metricscope.decide.typed import number_from, typed_text
 from metricscope.errors import Guess
 from metricscope.formatting import capitalised, listed, plural
 from metricscope.ui.charts import show_view
@@ -16,6 +18,7 @@ from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.preview import image_preview
 
+_NUMBERS = ("min-area", "iou", "min-confidence")
 _SOURCES = {"": "All the files", "truth": "Truth", "meta": "Metadata"}
 
 
@@ -86,6 +89,9 @@ def _reread(tab: Tab, choices: dict[str, str]) -> None:
 
 
 def _choose(guess: Guess, value: str) -> None:
+    if guess.key.partition(":")[0] in _NUMBERS:
+        with suppress(ValueError):  # The reader says what is wrong with it.
+            value = typed_text(number_from(value))
     st.session_state["choice"] = {guess.key: value}
 
 

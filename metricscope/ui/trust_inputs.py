@@ -1,16 +1,16 @@
 """What the Trust page asks for: a floor, and a file of live data."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from metricscope.catalogue import title_of
+from metricscope.decide.typed import share_from
 from metricscope.errors import InputError
 from metricscope.formatting import plural
 from metricscope.readers.tables import read_live
-from metricscope.ui.controls import bound, show_error
+from metricscope.ui.controls import number_box, show_error
 from metricscope.ui.questions import ask
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
@@ -18,18 +18,16 @@ from metricscope.ui.upload import release_uploads
 
 
 def floor_input(tab: Tab) -> None:
-    name, floor = title_of(tab.study.floor_measure), tab.settings.floor
-    bound(
-        partial(st.number_input, value=None),
+    def store(text: str) -> None:
+        tab.settings.floor = share_from(text) if text.strip() else None
+
+    name = title_of(tab.study.floor_measure)
+    number_box(
         f"Floor for {name}",
-        min_value=0.0,
-        max_value=1.0,
-        step=0.05,
-        format="%g",
         placeholder="none, or 0 to 1",
         key=f"floor-{tab.revision}",
-        value=None if floor is None else float(floor),
-        store=lambda value: setattr(tab.settings, "floor", value),
+        value=tab.settings.floor,
+        store=store,
         help=f"The lowest {name} that you accept. Any slice under it is flagged, however small.",
         width=210,
     )

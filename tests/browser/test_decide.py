@@ -1,6 +1,8 @@
 import json
 import subprocess
 
+import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 from tests.support.browser import (
@@ -15,8 +17,6 @@ from tests.support.browser import (
     visit,
 )
 from tests.support.server import COMMAND
-
-COLUMNS = {"Miss": 3, "In use": 8}
 
 
 def export(page, title, folder):
@@ -34,28 +34,16 @@ def give_file(page, button, path):
     page.get_by_role("dialog").locator("input[type=file]").set_input_files(path)
 
 
-def cell(page, column, row=0):
-    """The grid is drawn on a canvas, behind which it keeps a table for screen readers."""
-    return page.get_by_test_id(f"glide-cell-{COLUMNS[column]}-{row}")
+def cell(page, column, label):
+    return page.get_by_label(f"{column} of {label}", exact=True)
 
 
-def type_in_first_row(page, column, text):
-    grid, first_cell = page.get_by_test_id("stDataFrame").first, {"x": 20, "y": 50}
-    # The grid takes a click only on a cell that it has already seen the pointer over.
-    grid.hover(position=first_cell)
-    settle(page)
-    grid.click(position=first_cell, delay=100)
-    for step in range(COLUMNS[column]):
-        expect(page.get_by_test_id(f"glide-cell-{step}-0")).to_have_attribute(
-            "aria-selected", "true"
-        )
-        page.keyboard.press("ArrowRight")
-    expect(cell(page, column)).to_have_attribute("aria-selected", "true")
-    page.keyboard.press("Enter")
-    editor = page.locator(".gdg-input")
-    editor.fill(text)
-    editor.press("Enter")
-    settle(page)
+def type_in(page, column, label, text):
+    enter(page, f"{column} of {label}", text)
+
+
+def column_of(page, key):
+    return page.locator(f'[data-column="{key}"]').all_inner_texts()
 
 
 def test_from_upload_to_a_file_that_gives_the_same_counts(page, data, tmp_path):
@@ -69,7 +57,7 @@ def test_from_upload_to_a_file_that_gives_the_same_counts(page, data, tmp_path):
     give_file(page, "Import costs", costs)
     expect(page.get_by_text("Costs were set for 1 label.")).to_be_visible()
     click(page, "Apply all recommendations")
-    type_in_first_row(page, "In use", "0.31")
+    type_in(page, "In use", "account", "0.31")
     path = export(page, "Decision file (JSON)", tmp_path)
     assert export(page, "For a spreadsheet", tmp_path).read_text("utf-8-sig").count("\n") == 49
 
@@ -95,20 +83,20 @@ def test_loading_a_decision_restores_the_work_and_its_reading_options(page, data
     load_ecg()
     choose(page, "Group related items by", "age")
     enter(page, "Rows a day", 400)
-    type_in_first_row(page, "Miss", "25")
+    type_in(page, "Miss cost", "1dAVb", "25")
     click(page, "Apply all recommendations")
     path = export(page, "Decision file (JSON)", tmp_path)
     assert json.loads(path.read_bytes())["reading"] == {"group": "age"}
 
     page.context.clear_cookies()
     load_ecg()
-    expect(cell(page, "Miss")).to_have_text("1")
+    expect(cell(page, "Miss cost", "1dAVb")).to_have_value("1")
     give_file(page, "Load a decision", data / "ecg/truth.csv")
     expect(page.get_by_text("is not valid JSON")).to_be_visible()
     page.keyboard.press("Escape")
     give_file(page, "Load a decision", path)
     expect(page.get_by_text("It was made on these same files")).to_be_visible()
-    expect(cell(page, "Miss")).to_have_text("25")
+    expect(cell(page, "Miss cost", "1dAVb")).to_have_value("25")
     assert (
         export(page, "Decision file (JSON)", tmp_path / "again").read_bytes() == path.read_bytes()
     )
@@ -116,13 +104,62 @@ def test_loading_a_decision_restores_the_work_and_its_reading_options(page, data
 
 def test_an_edit_gives_way_to_later_changes_and_a_bad_one_is_refused(page):
     visit(page, "/decide")
-    type_in_first_row(page, "In use", "high")
-    expect(page.get_by_text("Urgent was not changed")).to_be_visible()
-    expect(cell(page, "In use")).to_have_text("0.5")
-    type_in_first_row(page, "In use", "0.9")
-    expect(cell(page, "In use")).to_have_text("0.9")
+    in_use = cell(page, "In use", "Urgent")
+    for typed, reason in (("high", "“high” is not a number"), ("50", "type 0.5")):
+        type_in(page, "In use", "Urgent", typed)
+        expect(page.locator('[data-label="Urgent"]').get_by_role("alert")).to_contain_text(reason)
+        expect(in_use).to_have_value("0.5")
+    type_in(page, "In use", "Urgent", "0,9")
+    expect(in_use).to_have_value("0.9")
+    expect(page.get_by_test_id("refusal")).to_have_count(0)
     click(page, "Apply to this label")
-    expect(cell(page, "In use")).to_contain_text("0.0")
+    exact = in_use.get_attribute("title")
+    assert float(exact) < 0.1
+    in_use.press("Enter")
+    expect(in_use).to_have_value(exact)
+    go_to(page, "Threshold")
+    assert shown_threshold(page) == float(exact)
+
+    enter(page, "Cost of a miss", "2,5")
+    enter(page, "Cost of a miss", "lots")
+    expect(page.get_by_text("“lots” is not a number")).to_be_visible()
+    expect(page.locator('input[aria-label="Cost of a miss"]')).to_have_value("2.5")
+
+
+def test_the_table_opens_dearest_first_and_holds_still_during_edits(page, tmp_path):
+    names, random = [f"L{number:03}" for number in range(100)], np.random.default_rng(0)
+    truth = random.random((60, 100)) < 0.4
+    scores = (truth + random.normal(size=truth.shape) * np.linspace(0.2, 1, 100) + 5) / 11
+    for name, values in (("truth", truth.astype(int)), ("model", scores)):
+        pd.DataFrame(values, columns=names).to_csv(tmp_path / f"{name}.csv", index=False)
+    upload(page, {"model": tmp_path / "model.csv"}, truth=tmp_path / "truth.csv")
+    go_to(page, "Decide")
+    table = page.get_by_test_id("label-table")
+    expect(table).not_to_contain_text("Working it out")
+    expect(page.get_by_role("button", name="Set costs and goals")).to_be_enabled()
+    settle(page)
+    costs = [float(cost) for cost in column_of(page, "cost")]
+    assert costs == sorted(costs, reverse=True)
+    assert costs[0] > costs[-1]
+    assert table.bounding_box()["height"] > 600
+
+    click(page, "Miss cost")
+    cell(page, "Miss cost", "L075").focus()
+    for _ in range(10):
+        page.keyboard.press("ArrowDown")
+    scrolled = table.evaluate("table => table.scrollTop")
+    for text, key in (("£1,200", "Tab"), ("0,5", "Tab"), ("R", "Tab"), ("95%", "Enter")):
+        page.keyboard.type(text)
+        page.keyboard.press(key)
+    expect(cell(page, "Target", "L085")).to_have_value("95")
+    settle(page)
+    expect(cell(page, "Target", "L085")).to_be_focused()
+    expect(cell(page, "Miss cost", "L085")).to_have_value("1200")
+    expect(cell(page, "False alarm cost", "L085")).to_have_value("0.5")
+    expect(cell(page, "Goal", "L085")).to_have_value("Recall at least")
+    assert column_of(page, "label") == names
+    assert table.evaluate("table => table.scrollTop") == scrolled > 0
+    expect(table.locator("[aria-sort]")).to_have_text("Miss cost")
 
 
 def test_the_comparison_exposes_accuracy_and_calibration_is_drawn(page):
@@ -141,7 +178,7 @@ def test_a_wage_and_a_goal_are_set_for_every_label(page):
     page.get_by_role("dialog").get_by_text("Both", exact=True).click()
     settle(page)
     click(page, "Set for 6 labels")
-    expect(cell(page, "Miss", row=1)).to_have_text("0.3")
+    expect(cell(page, "Miss cost", "Cards")).to_have_value("0.3")
     click(page, "Set costs and goals")
     click(page, "Goal", "radio")
     choose(page, "Goal", "Recall at least")

@@ -22,39 +22,56 @@ def imported(text, settings):
     return import_costs(InputFile("costs.csv", text.encode()), STUDY.labels, settings)
 
 
-def test_edits_show_in_the_sheet():
+def spam_row(settings, pending=()):
+    return label_sheet(STUDY, "model", settings, pending)[1]
+
+
+def test_edits_show_in_the_sheet_as_they_were_read():
     settings = Settings()
     edits = {
-        "Miss": 4,
-        "Goal": "Recall at least",
-        "Target": 57,
-        "Live %": 7,
-        "In use": "flag nothing",
+        "cost_fn": ("£1,200", "1200"),
+        "cost_fp": ("0,5", "0.5"),
+        "goal": ("Recall at least", "Recall at least"),
+        "target": ("57%", "57"),
+        "prevalence": ("7", "7"),
+        "threshold": ("nothing", "flag nothing"),
     }
-    for column, value in edits.items():
-        edit(settings, "model", "Spam", column, value)
-    assert settings.label("Spam") == LabelSettings(Policy(), 1, 4, Goal("recall", 0.57), 0.07)
+    for column, (typed, _) in edits.items():
+        edit(STUDY, "model", "Spam", settings, column, typed)
+    assert settings.label("Spam") == LabelSettings(Policy(), 0.5, 1200, Goal("recall", 0.57), 0.07)
     assert settings.policy("model", "Spam").threshold == math.inf
-    row = label_sheet(STUDY, "model", settings).iloc[1]
-    assert row[list(edits)].to_dict() == edits
-    assert float(row["Recommended"]) == recommend(STUDY, "model", "Spam", settings).threshold
+    for row in (spam_row(settings), spam_row(settings, pending=["Spam"])):
+        assert [row[column].text for column in edits] == [shown for _, shown in edits.values()]
+    assert "cost" not in spam_row(settings, pending=["Spam"])
+
+
+def test_a_refused_promise_shows_its_fallback_in_full_and_says_so():
+    settings = Settings(LabelSettings(goal=Goal("recall", 0.9999)))
+    cheapest = recommend(STUDY, "model", "Spam", Settings())
+    apply_recommendations(STUDY, "model", settings)
+    row = spam_row(settings)
+    assert float(row["recommended"].full) == float(row["threshold"].full) == cheapest.threshold
+    assert row["cost"].order == cheapest.cost
+    assert "not promised" in row["status"].text
+    assert "not promised" not in spam_row(Settings())["status"].text
 
 
 @pytest.mark.parametrize(
-    ("column", "value"),
+    ("column", "text", "reason"),
     [
-        ("Miss", -1),
-        ("Miss", None),
-        ("Target", 100),
-        ("Target", 0.95),
-        ("Live %", 0),
-        ("In use", "nan"),
+        ("cost_fn", "-1", "not from 0"),
+        ("cost_fn", "", "not a number"),
+        ("target", "100", "is a percentage"),
+        ("target", "0.95", "is a percentage"),
+        ("prevalence", "0", "is a percentage"),
+        ("threshold", "nan", "not a number"),
+        ("threshold", "50", "0 to 1; for 50%, type 0.5"),
     ],
 )
-def test_a_bad_edit_changes_nothing(column, value):
+def test_a_bad_edit_changes_nothing(column, text, reason):
     settings = Settings(LabelSettings(goal=Goal("recall", 0.9)))
-    with pytest.raises(ValueError, match=r"is a (number|percentage)"):
-        edit(settings, "model", "Spam", column, value)
+    with pytest.raises(ValueError, match=reason):
+        edit(STUDY, "model", "Spam", settings, column, text)
     assert not settings.labels
     assert not settings.policies
 

@@ -137,3 +137,11 @@ def test_a_study_that_visitors_share_is_never_copied_unless_it_is_read_another_w
     assert guest.study is owner.study
     guest.load(shared.choosing({"separator": "comma"}), keep_work=True)
     assert guest.study is not owner.study
+
+
+def test_new_data_keeps_the_volume_and_currency_though_no_cost_was_edited():
+    store = Workspaces()
+    work = store.of("a", load)
+    work.project.settings.volume, work.project.settings.currency = 7, "€"
+    load(work, ROWS + b"1,0.4\n")
+    assert (work.project.settings.volume, work.project.settings.currency) == (7, "€")
