@@ -8,18 +8,25 @@ import pandas as pd
 # A spreadsheet runs a cell that starts like a formula, and turns 007, 1-2 or TRUE into a value.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n']")  # noqa: RUF001
 _VALUE = re.compile(r"\s*(?:[\d.,:/%+\- ]*\d[\d.,:/%+\- ]*(?:e[+-]?\d+)?|true|false)\s*", re.I)
+# A row number comes back as it went in. From 12 digits on, it would be shown as 1.23E+11.
+_ROW_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")
+_OWN_HEADINGS = ("true", "True")
+
+
+def _is_live(text: str) -> bool:
+    return bool(_FORMULA.match(text) or _VALUE.fullmatch(text))
 
 
 def as_text(cell: object) -> object:
     """Put an apostrophe before text that a spreadsheet would not leave as it is."""
-    if isinstance(cell, str) and (_FORMULA.match(cell) or _VALUE.fullmatch(cell)):
+    if isinstance(cell, str) and _is_live(cell) and not _ROW_NUMBER.fullmatch(cell):
         return f"'{cell}"
     return cell
 
 
 def from_text(cell: str) -> str:
-    """Undo `as_text`."""
-    return cell[1:] if as_text(cell[1:]) == cell else cell
+    """Undo `as_text`, also on a row number, which older exports mark."""
+    return cell[1:] if cell.startswith("'") and _is_live(cell[1:]) else cell
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:
@@ -28,7 +35,7 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
     for column in safe.columns:
         if not pd.api.types.is_numeric_dtype(safe[column]):
             safe[column] = safe[column].astype(object).map(as_text)
-    header = [str(as_text(str(name))) for name in frame.columns]
+    header = [n if n in _OWN_HEADINGS else str(as_text(n)) for n in map(str, frame.columns)]
     return safe.to_csv(index=False, header=header, lineterminator="\r\n").encode("utf-8-sig")
 
 

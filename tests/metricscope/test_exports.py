@@ -38,3 +38,10 @@ def test_the_mark_can_be_taken_off_again(text):
 
 def test_different_content_gets_a_different_name():
     assert download_name("a", ".csv", b"1") != download_name("a", ".csv", b"2")
+
+
+def test_row_numbers_and_the_heading_true_are_left_alone():
+    frame = pd.DataFrame({"true": ["0", "12", "012", "123456789012", "true"]})
+    written = ["true", "0", "12", "'012", "'123456789012", "'true"]
+    assert [cell for (cell,) in cells(frame)] == written
+    assert from_text("'12") == "12"
