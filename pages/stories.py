@@ -13,8 +13,9 @@ from metricscope.ui.text import plain
 EXPLORE_ON = {"lemons": "outline", "mailbox": "threshold", "fog": "trust", "weekday": "trust"}
 
 
-def turn_to(number: int, reply: str = "") -> None:
-    st.session_state.update(step=number, reply=reply, story_settings=None)
+def turn_to(name: str, number: int = 0, reply: str = "") -> None:
+    """The place names its story, since a click in one may arrive after another was chosen."""
+    st.session_state.update(story_place=(name, number, reply), story_settings=None)
 
 
 name = st.segmented_control(
@@ -23,29 +24,30 @@ name = st.segmented_control(
     default="lemons",
     required=True,
     format_func=lambda example: EXAMPLES[example].title,
-    on_change=turn_to,
-    args=(0,),
     key="story",
     persist_state="session",
     label_visibility="collapsed",
 )
+if st.session_state.get("story_place", ("",))[0] != name:
+    turn_to(name)
+_, number, reply = st.session_state["story_place"]
 with st.spinner("Preparing the story"):
     steps = story(name)
-number = st.session_state.get("step", 0)
 step = steps[number]
 
 st.header(plain(step.heading), anchor=False)
 with st.container(key="story-text"):
-    reply = st.session_state.get("reply")
     st.markdown((f"**{plain(reply)}** " if reply else "") + plain(step.text))
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.button("Back", disabled=not number, on_click=turn_to, args=(number - 1,))
+    st.button("Back", disabled=not number, on_click=turn_to, args=(name, number - 1))
     if step.question:
         st.markdown(f"**{plain(step.question)}**", width="content")
         for answer, response in step.answers.items():
-            st.button(plain(answer), type="primary", on_click=turn_to, args=(number + 1, response))
+            st.button(
+                plain(answer), type="primary", on_click=turn_to, args=(name, number + 1, response)
+            )
     elif number + 1 < len(steps):
-        st.button("Next", type="primary", on_click=turn_to, args=(number + 1,))
+        st.button("Next", type="primary", on_click=turn_to, args=(name, number + 1))
     else:
         st.button(
             "Try this on your data", type="primary", on_click=navigation.go_later, args=("data",)

@@ -8,6 +8,7 @@ from tests.support.browser import (
     drag,
     go_to,
     open_example,
+    settle,
     shown_threshold,
     type_threshold,
     visit,
@@ -73,3 +74,18 @@ def test_presenting_a_poorly_rated_model_warns_at_the_top(page):
     open_example(page, "Monday and Friday")
     go_to(page, "Present")
     expect(page.get_by_text("the model is rated Poor")).to_be_in_viewport()
+
+
+def test_next_in_one_story_does_not_turn_the_page_of_another(page):
+    visit(page, "/stories")
+    click(page, "outlines")
+    page.evaluate(
+        """() => {
+          const buttons = [...document.querySelectorAll('button')];
+          for (const name of ['The foggy mile', 'Next'])
+            buttons.find((each) => each.innerText.trim() === name).click();
+        }"""
+    )
+    expect(page.get_by_role("button", name="Sharp", exact=True)).to_be_visible()
+    settle(page)
+    expect(page.get_by_text("Step 1 of")).to_be_visible()
