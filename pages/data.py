@@ -13,6 +13,9 @@ from metricscope.ui.text import plain
 from metricscope.ui.upload import clear_form, upload_form
 
 tab = current_tab()
+if st.session_state.pop("deleted", False):
+    st.toast("Your data was deleted.", icon=":material/delete:")
+    st.success("Deleted: your uploads, thresholds, costs and goals are gone from the server.")
 form, loaded = st.columns(2, gap="large")
 
 with form:

@@ -22,6 +22,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 
 first = Subject(study, lineup.models[0], tab.label, tab.settings, display=tab.project.display)
 stretch = first.log_odds is not None
+outline.say_if_trial(tab)
 show_view(
     tab.work.views(
         ("outline", image, lineup.view_key, stretch),
@@ -29,16 +30,17 @@ show_view(
     ),
     "outline",
     lineup.positions,
-    settings=tab.settings,
+    settings=lineup.settings,
     subject=f"{tab.revision} {tab.label} {image}",
 )
+outline.reveal("outline")
 
 show_chart(
     lineup.scatter(),
     "Each image: outline against count. Click one to open it above",
     "scatter",
     f"{TERMS['count_error']} Where many images overlap, one stands for them all.",
-    on_click=lambda chosen: setattr(tab, "image", int(chosen)),
+    on_click=lambda chosen: outline.open_and_reveal(tab, chosen),
 )
 outline.show_table(lineup)
 show_classes(tab, with_picker=True)

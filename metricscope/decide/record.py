@@ -4,7 +4,7 @@ import codecs
 import json
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import orjson
@@ -15,7 +15,7 @@ from metrics_core.decide.apply import DECISION_FORMAT, DECISION_TYPE
 from metrics_core.policy import Policy
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.schema import RULE, SCHEMA
-from metricscope.errors import InputError
+from metricscope.errors import Guess, InputError
 from metricscope.exports import csv_bytes
 from metricscope.formatting import jsonable, listed
 from metricscope.project.settings import Goal, LabelSettings, Settings
@@ -95,10 +95,14 @@ def decision_csv(study: Study, settings: Settings, choices: Mapping[str, str]) -
 
 @dataclass(frozen=True)
 class Decision:
-    """A decision file that has been checked. `name` is the file's."""
+    """A decision file that has been checked. `name` is the file's.
+
+    `pairs` is the user's choice of a stored model for each loaded one, where their names differ.
+    """
 
     name: str
     document: Mapping[str, Any]
+    pairs: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def choices(self) -> dict[str, str]:
@@ -151,7 +155,7 @@ class Decision:
 
     def _pair_models(self, models: Collection[str]) -> dict[str, str]:
         stored = self.document["models"]
-        if same := {model: model for model in models if model in stored}:
+        if same := dict(self.pairs) or {model: model for model in models if model in stored}:
             return same
         if len(stored) == 1:
             return dict.fromkeys(models, next(iter(stored)))
@@ -159,6 +163,9 @@ class Decision:
             self.name,
             f"has thresholds for the models {listed(stored)}, and none for {listed(models)}",
             "Give the predictions one of those names (--pred NAME=PATH).",
+            question=Guess(
+                "models", "Whose thresholds each model takes", None, (*stored,), parts=(*models,)
+            ),
         )
 
     def _pair_labels(self, labels: Collection[str]) -> dict[str, str]:

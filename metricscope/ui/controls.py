@@ -17,6 +17,7 @@ from metricscope.exports import csv_bytes, download_name
 from metricscope.glossary import TERMS
 from metricscope.progress import watched_by
 from metricscope.ui.navigation import visits
+from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
@@ -168,7 +169,7 @@ def does_not_apply(tab: Tab, reason: str, example: str) -> NoReturn:
 
 
 def show_error(error: InputError) -> None:
-    st.error(plain(error), icon=":material/error:")
+    st.error(plain(without_flags(error)), icon=":material/error:")
 
 
 def download(label: str, content: bytes, stem: str, suffix: str, **options: Any) -> None:

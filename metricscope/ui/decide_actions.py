@@ -19,7 +19,7 @@ from metricscope.decide.editing import (
     to_percent,
 )
 from metricscope.decide.recommendation import apply_everywhere, apply_recommendations
-from metricscope.decide.record import decision_csv, decision_json, read_decision
+from metricscope.decide.record import Decision, decision_csv, decision_json, read_decision
 from metricscope.decide.story import departures
 from metricscope.decide.typed import amount_from, threshold_from, typed_text
 from metricscope.decide.wording import goal_text
@@ -30,9 +30,11 @@ from metricscope.project.project import Dataset
 from metricscope.project.settings import MAX_AMOUNT
 from metricscope.readers.files import InputFile
 from metricscope.readers.groups import NO_GROUP
+from metricscope.readers.mapping import parse_map
 from metricscope.study.base import Study
 from metricscope.ui.controls import download_table, progress_bar, show_error
 from metricscope.ui.decide_table import goal_kinds, tell
+from metricscope.ui.questions import ask
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
@@ -176,9 +178,24 @@ def _read_again(tab: Tab, choices: dict[str, str]) -> tuple[Dataset, Study]:
         return dataset, dataset.read()
 
 
+def _paired(decision: Decision, models: Sequence[str]) -> Decision:
+    """Where no model's name matches, the dialog goes no further until the user has paired them."""
+    try:
+        decision.choices_for(models)
+    except InputError as error:
+        if (question := error.question) is None:
+            raise
+        chosen = parse_map(ask(error, question) or "", question.parts, question.among)
+        if not (pairs := {model: stored for model, stored in chosen.items() if stored}):
+            st.stop()
+        return replace(decision, pairs=pairs)
+    return decision
+
+
 def _restore(tab: Tab, file: InputFile) -> list[str]:
     decision = read_decision(file)
     decision.check_kind(tab.study)
+    decision = _paired(decision, tab.study.models)
     choices = decision.choices_for(tab.study.models)
     # Other files may have needed reading options of their own.
     same = decision.made_on(tab.study)
@@ -242,4 +259,4 @@ def export(tab: Tab, ready: bool) -> None:
                 on_click="ignore",
                 width="stretch",
             )
-        st.caption("Check new data with `metricscope evaluate --decision FILE`.")
+        st.caption("To check new data, load it and then press **Load a decision**.")

@@ -18,6 +18,7 @@ from metricscope.glossary import TERMS
 from metricscope.ui.components import component
 from metricscope.ui.controls import refusal
 from metricscope.ui.navigation import visits
+from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
@@ -32,7 +33,7 @@ def tell(kind: str, text: str) -> None:
 
 def show_messages() -> None:
     for kind, text in st.session_state.pop("decide-messages", []):
-        getattr(st, kind)(plain(text))
+        getattr(st, kind)(plain(without_flags(text)))
 
 
 def goal_kinds(tab: Tab) -> list[GoalKind]:

@@ -9,6 +9,7 @@ from metricscope.project.project import Dataset
 from metricscope.server.workspace import Attempt
 from metricscope.ui.controls import progress_bar, show_error
 from metricscope.ui.questions import ask
+from metricscope.ui.rewording import question_of
 from metricscope.ui.session import Tab
 
 
@@ -36,7 +37,7 @@ def show_attempt(tab: Tab) -> bool:
     if attempt is None:
         return False
     error, dataset = attempt.error, attempt.dataset
-    question = None if dataset is None else error.question
+    question = None if dataset is None else question_of(error)
     if question is None:
         show_error(error)
     answer = question and ask(error, question)

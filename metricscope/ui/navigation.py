@@ -47,10 +47,12 @@ def go_later(name: str) -> None:
     st.session_state["go_to"] = name
 
 
-def arrive(current: StreamlitPage) -> None:
+def arrive(tab: Tab, current: StreamlitPage) -> None:
     """Move on if a callback asked for that, and otherwise count each change of page."""
     if name := st.session_state.pop("go_to", None):
         go_to(name)
+    if current.url_path != "outline":
+        tab.trial = None
     if st.session_state.get("page") != current.url_path:
         st.session_state.update(page=current.url_path, visits=visits() + 1)
 
@@ -64,5 +66,6 @@ def open_image(
 ) -> None:
     """From a callback, show one image on the Outline vs count page, at `settings` if given."""
     tab.trial = copy.deepcopy(settings)
-    tab.image, tab.label = int(image), label or tab.label
+    tab.label = label or tab.label
+    tab.show_image(int(image))
     go_later("outline")

@@ -1,5 +1,7 @@
 """The controls and the table of the Outline vs count page."""
 
+import secrets
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,10 @@ from metrics_core.measures import Needs
 from metricscope.catalogue import CATALOGUE, json_path
 from metricscope.glossary import TERMS
 from metricscope.study.images import ImageStudy
+from metricscope.ui import sharing
+from metricscope.ui.components import component
 from metricscope.ui.controls import bound, download_table
+from metricscope.ui.navigation import page
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.lineup import Lineup
@@ -28,51 +33,52 @@ _OBJECTS = {
 }
 
 
+def say_if_trial(tab: Tab) -> None:
+    if tab.trial is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            words = "**Trial thresholds**, as on the Present page. Yours stay as they are."
+            st.markdown(words, width="content")
+            st.button("Use my thresholds", on_click=setattr, args=(tab, "trial", None))
+            st.page_link(page("present"), label="Back to Present")
+
+
 def choose_models(tab: Tab, study: ImageStudy) -> Lineup:
     models = list(study.models)
     if len(models) > 2:
+        first = models[:MOST_SIDE_BY_SIDE]
         chosen = st.multiselect(
             "Models",
             models,
-            models[:MOST_SIDE_BY_SIDE],
+            first if tab.model in first else [*first[:-1], tab.model],
             max_selections=MOST_SIDE_BY_SIDE,
             key=f"models-{tab.revision}",
             width=380,
         )
         models = chosen or [tab.model]
-    apart = Lineup(study, models, tab.label, tab.settings, share=False)
-    if not apart.can_share:
+    apart = Lineup(study, models, tab.label, tab.trial or tab.settings, share=False)
+    if tab.trial or not apart.can_share:
         return apart
     scored = [model for model in models if not study.is_hard(model)]
-    # Models that were given different thresholds elsewhere keep them until sharing is asked for.
-    same = len({tab.settings.policy(model, tab.label).threshold for model in scored}) == 1
-
-    def share(on: bool) -> None:
-        tab.share_slider = on
-        for model in scored if on else ():
-            threshold = tab.settings.policy(scored[0], tab.label).threshold
-            tab.settings.set_threshold(model, tab.label, threshold)
-
-    shared = tab.share_slider and same
-    bound(st.toggle, "One slider for all models", key="share", value=shared, store=share)
+    shared = sharing.is_on(tab, scored)
+    store = partial(sharing.switch, tab, scored)
+    bound(st.toggle, "One slider for all models", key="share", value=shared, store=store)
     return Lineup(study, models, tab.label, tab.settings, shared)
 
 
 def choose_image(tab: Tab, lineup: Lineup) -> int:
-    ids = lineup.study.ids
+    ids, show = lineup.study.ids, tab.show_image
     if len(ids) == 1:
         return 0
-
-    def show(image: int | None) -> None:
-        tab.image = image
-
     by = st.selectbox("Order", ORDERS, key="order", on_change=show, args=(None,), width=190)
     order = np.arange(len(ids))
     if by != "By name":
         order = worst_first(lineup.outlines, lineup.thresholds, by == "Worst IoU first")
-    if tab.image is None or not 0 <= tab.image < len(ids):
-        tab.image = int(order[0])
-    place = int(np.flatnonzero(order == tab.image)[0])
+    image = tab.image if tab.image in range(len(ids)) else None
+    if tab.image_label != tab.label:
+        image = lineup.image_with_label(order, image)
+    image = int(order[0]) if image is None else image
+    show(image)
+    place = int(np.flatnonzero(order == image)[0])
     first = max(0, place - LISTED_IMAGES // 2)
 
     def show_named(name: str) -> None:
@@ -86,7 +92,7 @@ def choose_image(tab: Tab, lineup: Lineup) -> int:
         f"Image {place + 1:,} of {len(ids):,}",
         ids[order[first : first + LISTED_IMAGES]].tolist(),
         key=f"image-{tab.revision}",
-        value=ids[tab.image],
+        value=ids[image],
         store=show_named,
         accept_new_options=len(ids) > LISTED_IMAGES,
         help="Type a name to open an image that is not listed."
@@ -97,7 +103,18 @@ def choose_image(tab: Tab, lineup: Lineup) -> int:
     for text, step in (("Previous", -1), ("Next", 1)):
         neighbour = int(order[(place + step) % len(order)])
         st.button(text, key=f"image-{text}", on_click=show, args=(neighbour,))
-    return tab.image
+    return image
+
+
+def open_and_reveal(tab: Tab, image: int) -> None:
+    tab.show_image(int(image))
+    st.session_state["reveal"] = secrets.token_hex(4)
+
+
+def reveal(key: str) -> None:
+    """Scroll to the view with this key, after each `open_and_reveal`."""
+    data = {"key": key, "ticket": st.session_state.pop("reveal", None)}
+    component("reveal.js")(key="unseen-reveal", data=data)
 
 
 def show_table(lineup: Lineup) -> None:

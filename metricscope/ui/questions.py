@@ -15,8 +15,9 @@ _UNUSED = "(not used)"
 
 def ask(error: InputError, question: Guess) -> str | None:
     """Show the doubt, and return the answer once it is confirmed."""
-    # The choices stand in for the fix, which names a command-line flag.
-    show_error(InputError(error.file, error.cause, "Choose below.", error.place))
+    # An error's own choices stand in for its fix.
+    fix = "Choose below." if error.question else error.fix
+    show_error(InputError(error.file, error.cause, fix, error.place))
     title, key = plain(question.title), f"answer-{question.key}"
     with st.container(horizontal=True):
         for value, words in question.answers:
@@ -29,7 +30,7 @@ def ask(error: InputError, question: Guess) -> str | None:
     elif question.among:
         answer = st.selectbox(title, question.among, index=None, key=key, width=360)
     else:
-        answer = st.text_input(title, key=key, width=360)
+        answer = st.text_input(title, key=key, help=plain(capitalised(question.why)), width=360)
     return answer if st.button("Read it this way", type="primary", disabled=not answer) else None
 
 

@@ -14,6 +14,7 @@ from metricscope.ui.controls import bound
 from metricscope.ui.loading import try_loading
 from metricscope.ui.navigation import open_image
 from metricscope.ui.questions import edit_map
+from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.preview import image_preview
@@ -37,7 +38,7 @@ def show_summary(tab: Tab) -> None:
     with st.container(key="summary"):
         st.markdown("  \n".join(lines))
     if notes := [note for note in study.notes if note not in study.warnings]:
-        st.info("\n".join(f"- {plain(note)}" for note in notes))
+        st.info("\n".join(f"- {plain(without_flags(note, study.guesses))}" for note in notes))
 
 
 def show_preview(tab: Tab) -> None:

@@ -1,7 +1,8 @@
 """The browser tab whose page is being drawn, and the visitor's workspace behind it."""
 
 import threading
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from weakref import WeakKeyDictionary
 
@@ -26,7 +27,8 @@ _latest: WeakKeyDictionary[Workspace, dict[str, object]] = WeakKeyDictionary()
 class Tab:
     """What one tab is looking at, in the workspace as it was at `revision`.
 
-    `trial` holds thresholds that Outline vs count shows in place of the user's own.
+    `image` was chosen for `image_label`. `trial` holds thresholds that Outline vs count shows in
+    place of the user's own. `before_sharing` has, by label, those that one slider took over from.
     """
 
     work: Workspace
@@ -34,7 +36,9 @@ class Tab:
     model: str = ""
     label: str = ""
     image: int | None = None
+    image_label: str = ""
     share_slider: bool = False
+    before_sharing: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     trial: Settings | None = None
 
     @property
@@ -66,6 +70,7 @@ class Tab:
         if self.revision != self.work.revision:
             self.revision, self.image, self.trial = self.work.revision, None, None
             self.share_slider = not self.settings.policies
+            self.image_label, self.before_sharing = "", {}
         _latest[self.work] = {**vars(self), "work": None, "trial": None}
 
     def open_example(self, name: str) -> None:
@@ -73,7 +78,11 @@ class Tab:
         self.work.show(loaded.project.copy())
         self.model, self.label = "", loaded.example.label
         self.follow()
-        self.image = loaded.example.image
+        self.show_image(loaded.example.image)
+
+    def show_image(self, image: int | None) -> None:
+        """None stands for the first in the page's order."""
+        self.image, self.image_label = image, self.label
 
 
 @cache
@@ -97,6 +106,7 @@ def current_tab() -> Tab:
 def delete_workspace() -> None:
     _workspaces().delete(visitor_id())
     st.session_state.clear()
+    st.session_state["deleted"] = True
 
 
 def _start(work: Workspace) -> None:

@@ -12,6 +12,7 @@ from metricscope.formatting import plural
 from metricscope.readers.tables import read_live
 from metricscope.ui.controls import number_box, show_error
 from metricscope.ui.questions import ask
+from metricscope.ui.rewording import question_of, without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.ui.upload import release_uploads
@@ -40,7 +41,7 @@ def live_input(tab: Tab) -> None:
     with st.popover(title, icon=":material/sensors:", key=f"live-{live is None}"):
         if live is not None:
             for line in (f"From {live.name}.", *live.notes):
-                st.markdown(plain(line))
+                st.markdown(plain(without_flags(line)))
             if st.button("Remove the live data"):
                 del tab.project.live[tab.model]
                 st.rerun()
@@ -63,10 +64,10 @@ def _read(tab: Tab, uploads: Sequence[UploadedFile]) -> None:
         choices = {**tab.project.choices, **answers}
         tab.project.live[tab.model] = read_live(files, tab.study, tab.model, choices)
     except InputError as error:
-        if error.question is None:
+        if (question := question_of(error)) is None:
             show_error(error)
-        elif answer := ask(error, error.question):
-            answers[error.question.key] = answer
+        elif answer := ask(error, question):
+            answers[question.key] = answer
             st.rerun()
         return
     finally:

@@ -2,29 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from metricscope.errors import InputError
+from metricscope.formatting import listed
 from metricscope.project.project import Dataset
 from metricscope.readers.files import Files
 from metricscope.readers.formats import bare_stem
 from metricscope.readers.inputs import Inputs
+from metricscope.readers.normal_form import composed
 from metricscope.ui.loading import try_loading
+from metricscope.ui.rewording import UPLOADERS
 from metricscope.ui.session import Tab
+from metricscope.ui.text import plain
 
 Uploads = Sequence[UploadedFile]
-_TRUTH = (
-    "Truth",
-    "True labels, masks or annotations. Leave it empty if one table holds truth and scores.",
-)
+_TRUTH = "True labels, masks or annotations. Leave it empty if one table holds truth and scores."
 _OPTIONAL_ROLES = {
-    "images": ("Photos", "Shown under the masks or boxes, and paired with them by name."),
-    "meta": ("Metadata", "A table about the rows or images, such as site, date or weather."),
-    "valid": ("Valid regions", "Masks of the pixels that count."),
-    "names": ("Class names or colour legend", "data.yaml, a names file or a legend table."),
+    "images": "Shown under the masks or boxes, and paired with them by name.",
+    "meta": "A table about the rows or images, such as site, date or weather.",
+    "valid": "Masks of the pixels that count.",
+    "names": "data.yaml, a names file or a legend table.",
 }
 
 
@@ -36,7 +38,7 @@ class Filled:
 
 def upload_form(tab: Tab) -> None:
     folders = st.toggle("Choose whole folders, not files or ZIPs")
-    roles = {"truth": _uploader("truth", *_TRUTH, folders)}
+    roles = {"truth": _uploader("truth", UPLOADERS["truth"], _TRUTH, folders)}
     models = [_model(number, folders) for number in range(st.session_state.get("models", 1))]
     st.button(
         "Add another model",
@@ -45,8 +47,8 @@ def upload_form(tab: Tab) -> None:
         on_click=lambda: st.session_state.update(models=len(models) + 1),
     )
     with st.expander("Photos, metadata and more", key=f"more-{st.session_state.get('form', 0)}"):
-        for role, (title, help) in _OPTIONAL_ROLES.items():
-            roles[role] = _uploader(role, title, help, folders)
+        for role, help in _OPTIONAL_ROLES.items():
+            roles[role] = _uploader(role, UPLOADERS[role], help, folders)
     form = Filled([model for model in models if model[1]], {r: u for r, u in roles.items() if u})
     empty = not (form.models or form.roles)
     with st.container(horizontal=True):
@@ -54,12 +56,36 @@ def upload_form(tab: Tab) -> None:
         adding = tab.project.dataset.example is None and st.button(
             "Add to the loaded data",
             disabled=empty,
-            help="Keeps your thresholds and costs. Files replace those of the same role or model.",
+            help="Keeps your thresholds and costs. Files replace those of the same role.",
         )
+    taken = [name for name, _ in form.models if composed(name) in tab.study.models]
+    asking = bool(taken) and not fresh and (adding or st.session_state.get("asking") == taken)
+    st.session_state["asking"] = taken if asking else None
+    if asking:
+        answered = _ask_about(taken, form, tab.study.models)
+        form, adding = answered or form, answered is not None
     if fresh or adding:
+        st.session_state["asking"] = None
         if try_loading(tab, lambda: _dataset(tab, form, adding), keep_work=adding):
             clear_form()
         st.rerun()
+
+
+def _ask_about(taken: list[str], form: Filled, loaded: Sequence[str]) -> Filled | None:
+    """The form to add, once the user has said what becomes of models whose names are taken."""
+    used = {*loaded, *(name for name, _ in form.models)}
+    free = {n: next(f"{n} ({k})" for k in count(2) if f"{n} ({k})" not in used) for n in taken}
+    st.warning(
+        plain(
+            f"There is already a model called {listed(taken)}. Replace it, or keep both and call "
+            f"the new one {listed(free.values())}? You can also type another name above."
+        )
+    )
+    with st.container(horizontal=True):
+        both, replacing = st.button("Keep both", type="primary"), st.button("Replace it")
+    if both:
+        return replace(form, models=[(free.get(name, name), files) for name, files in form.models])
+    return form if replacing else None
 
 
 def clear_form() -> None:

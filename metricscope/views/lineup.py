@@ -8,7 +8,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from metrics_core.arrays import IntArray
 from metrics_core.measures import COUNT_BIAS
+from metrics_core.policy import Policy
 from metrics_core.sweep import locate
 from metricscope.project.settings import Settings
 from metricscope.study.base import HARD_THRESHOLD
@@ -104,6 +106,15 @@ class Lineup:
     def view_key(self) -> Hashable:
         extras = tuple(each.usual.lacking([each.threshold]) for each in self.controls)
         return (tuple(self.models), self.label, self.share, extras)
+
+    def image_with_label(self, order: IntArray, preferred: int | None) -> int | None:
+        """`preferred` if its truth has the label, or else the first in `order` that has, if any."""
+        pairs = zip(self.models, self.thresholds, strict=True)
+        counts = [self.study.item_counts(model, self.label, Policy(at)) for model, at in pairs]
+        has = np.any([each.tp + each.fn > 0 for each in counts], axis=0)
+        if not has.any() or (preferred is not None and has[preferred]):
+            return preferred
+        return int(order[has[order]][0])
 
     def table(self) -> pd.DataFrame:
         """Each model's figures over all the images, at its threshold."""

@@ -25,7 +25,7 @@ def outline_view(
     lineup: Lineup,
     image: int | None,
     *,
-    shown: Sequence[str] = ("iou", "predicted", "missed", "spurious", "count_mae"),
+    shown: Sequence[str] = ("iou", "predicted", "missed", "spurious"),
     with_charts: bool = True,
     stretch: bool = False,
 ) -> View:
@@ -41,7 +41,7 @@ def outline_view(
         scenes = [_scene(lineup, each, image, photo, shown) for each in lineup.outlines]
         rows += [scenes, [legend_panel(lineup.study, zoom=True)]]
     if with_charts:
-        rows.append(_charts(lineup))
+        rows += [_charts(lineup), [_count_error(lineup)]]
     stretch &= all((each.stops.low, each.stops.high) == (0, 1) for each in lineup.controls)
     scale = ON_A_GRID if stretch else None
     sliders = [_slider(lineup, control, scale) for control in lineup.controls]
@@ -67,14 +67,13 @@ def _scene(
     if not study.known(model, label)[image]:
         return panels.sentence([f"{model} has no usable prediction for this image."], "unknown")
     index, stops = lineup.slider_of(model), lineup.control_of(model).stops.values
-    table = outlines.of_image(image, stops).assign(count_mae=outlines.pooled(stops)["count_mae"])
-    overlap, error = CATALOGUE[study.overlap], CATALOGUE[COUNT_MAE]
+    table = outlines.of_image(image, stops)
+    overlap = CATALOGUE[study.overlap]
     described: dict[str, tuple[str, Callable[[Any], str], str]] = {
         "iou": (overlap.title, overlap.spell, study.overlap.key),
         "predicted": (f"Counted, of {table['true'].iloc[0]:,}", whole, "count"),
         "missed": ("Missed", whole, "found"),
         "spurious": ("Spurious", whole, "false_alarm"),
-        "count_mae": ("Mean count error", error.spell, COUNT_MAE.key),
     }
     figures = [
         figure_of(name, by_stop(index, table[column], spell), TERMS[term], f"image-{column}")
@@ -87,6 +86,15 @@ def _scene(
     if "mask" in panel and "missed" not in shown:
         panel["mask"] |= {"missed": [], "spurious": []}
     return panel
+
+
+def _count_error(lineup: Lineup) -> Panel:
+    text: list[str | ByStop] = ["Mean count error over all images: "]
+    for number, each in enumerate(lineup.outlines):
+        errors = each.pooled(lineup.control_of(each.model).stops.values)["count_mae"]
+        spelt = by_stop(lineup.slider_of(each.model), errors, CATALOGUE[COUNT_MAE].spell)
+        text += [f"{' · ' if number else ''}{each.model} ", spelt]
+    return panels.sentence(text, "count-error")
 
 
 def _charts(lineup: Lineup) -> list[Panel | Chart]:

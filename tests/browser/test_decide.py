@@ -6,9 +6,11 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.support.browser import (
+    attach,
     choose,
     click,
     enter,
+    finish_opening,
     go_to,
     settle,
     shown_counts,
@@ -184,3 +186,27 @@ def test_a_wage_and_a_goal_are_set_for_every_label(page):
     choose(page, "Goal", "Recall at least")
     click(page, "Set for 6 labels")
     expect(page.get_by_text("95% sure of catching at least 95%")).to_be_visible()
+
+
+def test_a_taken_name_and_a_decision_for_other_models_each_ask(page, tmp_path):
+    table = tmp_path / "old.csv"
+    table.write_text("label,score\n1,0.9\n0,0.6\n1,0.4\n0,0.1\n")
+    upload(page, {"old": table})
+    attach(page, "model-0", table)
+    click(page, "Add to the loaded data")
+    click(page, "Keep both")
+    expect(page.get_by_text("Your data: old, old (2)")).to_be_visible()
+    go_to(page, "Decide")
+    page.locator('[data-column="threshold"] input').fill("0.7")
+    page.keyboard.press("Enter")
+    settle(page)
+    path = export(page, "Decision file (JSON)", tmp_path)
+
+    upload(page, {"new": table})
+    go_to(page, "Decide")
+    give_file(page, "Load a decision", path)
+    expect(page.get_by_role("dialog")).to_contain_text("and none for new. Choose below.")
+    finish_opening(page)
+    choose(page, "new", "old")
+    click(page, "Read it this way")
+    expect(page.locator('[data-column="threshold"] input')).to_have_value("0.7")

@@ -102,6 +102,7 @@ def test_the_token_lets_in_only_its_holder_and_data_can_be_deleted(browser, scor
         go_to(page, "Data")
         click(page, "Delete my data")
         click(page, "Delete it now")
+        expect(page.get_by_text("Deleted: your uploads")).to_be_visible()
         assert uploads() == []
         visit(page, "/threshold")
         expect(page.get_by_text("Bank mailbox")).to_be_visible()

@@ -69,6 +69,13 @@ def test_models_can_keep_their_own_thresholds(lemons):
     assert shown_threshold(lemons) == 0.5
     go_to(lemons, "Outline vs count")
     assert [shown_threshold(lemons, slider) for slider in (0, 1)] == [0.5, 0.1234]
+    lemons.get_by_text("One slider for all models").click()
+    expect(lemons.get_by_test_id("threshold-value")).to_have_count(1)
+    type_threshold(lemons, 0.3)
+    lemons.get_by_text("One slider for all models").click()
+    expect(lemons.get_by_test_id("threshold-value")).to_have_count(2)
+    settle(lemons)
+    assert [shown_threshold(lemons, slider) for slider in (0, 1)] == [0.5, 0.1234]
 
 
 def test_zoom_stepping_and_the_scatter(lemons):
@@ -93,6 +100,7 @@ def test_zoom_stepping_and_the_scatter(lemons):
     point.nth(2).hover(force=True)
     point.nth(2).click(force=True)
     expect(lemons.get_by_role("combobox", name="Image")).to_have_value("tree_3")
+    expect(lemons.get_by_test_id("overlay").first).to_be_in_viewport(ratio=0.9)
 
 
 def test_hard_masks_need_no_slider_and_the_overlay_is_right(page, tmp_path):

@@ -27,7 +27,8 @@ def chart(page, title):
 def test_opens_on_a_live_example_that_fits_one_screen(page):
     visit(page, "/")
     assert "/threshold" in page.url
-    expect(page.get_by_text("Synthetic example")).to_be_visible()
+    expect(page.get_by_text("Synthetic example")).to_contain_text("Metricscope shows")
+    expect(page.get_by_role("link", name="Load your own")).to_be_in_viewport()
     expect(page.get_by_test_id("sentence")).to_contain_text(
         "A day has 40 rows with the label Urgent"
     )

@@ -37,7 +37,7 @@ def test_nuclei_from_zips(page, data, tmp_path):
     expect(page.get_by_test_id("verdict")).to_contain_text("“centres” counts better")
     expect(page.locator('[data-chart^="IoU, pooled"]')).to_contain_text("0.738 · 0.073")
     expect(page.locator('[data-chart^="Objects counted"]')).to_contain_text("2,984 · 2,907")
-    expect(page.get_by_test_id("image-count_mae")).to_have_text(["30.80", "22.14"])
+    expect(page.get_by_test_id("count-error")).to_contain_text("outlines 30.80 · centres 22.14")
     cells = page.get_by_test_id("stDataFrame").locator("td")
     expect(cells).to_contain_text(["outlines", "2246", "1632", "30.8", "centres", "2541", "22.138"])
     go_to(page, "Threshold")

@@ -60,6 +60,7 @@ def settle(page):
         polling=50,
     )
     assert page.get_by_test_id("stException").all_inner_texts() == []
+    assert not page.get_by_test_id("page-fault").count(), "the page failed: see the server's log"
 
 
 def finish_opening(page):

@@ -170,3 +170,12 @@ def test_a_detectors_best_iou_does_not_rest_on_its_surest_box(data):
     advised = Subject(study, "m", "person", by_iou).advice.threshold
     for threshold in (Outlines(study, "m", "person").best.iou_threshold, advised):
         assert study.counts("m", "person", Policy(threshold)).tp >= 0.48 * most
+
+
+def test_a_class_is_shown_on_an_image_that_has_it():
+    masks = [np.full((4, 4), value, np.uint8) for value in (1, 2, 2, 3)]
+    files = tuple(file(f"{name}.npy", mask) for name, mask in zip("abcd", masks, strict=True))
+    study = load_study(Inputs({"m": files}, truth=files, choices={"truth-kind": "classes"}))
+    (name,) = (each for each in study.labels if "2" in each)
+    lineup, order = Lineup(study, ["m"], name, Settings(), share=False), np.array([3, 2, 1, 0])
+    assert [lineup.image_with_label(order, shown) for shown in (None, 0, 1)] == [2, 2, 1]
