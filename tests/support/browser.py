@@ -90,7 +90,7 @@ def go_to(page, title):
 
 
 def choose(page, label, option):
-    box = page.get_by_role("combobox", name=label).first
+    box = page.get_by_role("combobox", name=label).and_(page.locator("input")).first
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).first.click()
