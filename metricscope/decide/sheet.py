@@ -18,8 +18,8 @@ from metricscope.decide.recommendation import recommend
 from metricscope.decide.saving import change_of
 from metricscope.decide.totals import label_costs
 from metricscope.decide.typed import amount_from, threshold_from, typed_text
-from metricscope.decide.wording import STATUS_NAMES, money_range, short_threshold
-from metricscope.formatting import decimal, money, threshold_text, whole
+from metricscope.decide.wording import STATUS_NAMES, money_range, rough, short_threshold
+from metricscope.formatting import decimal, threshold_text, whole
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
@@ -53,7 +53,7 @@ def _number(value: float | None) -> Cell:
     return Cell(short, value, full) if short and short != full else Cell(full, value)
 
 
-def _chosen(model: str, label: str, settings: Settings) -> Row:
+def chosen_cells(model: str, label: str, settings: Settings) -> Row:
     chosen, threshold = settings.label(label), settings.policy(model, label).threshold
     goal = GOAL_NAMES[chosen.goal.kind]
     return {
@@ -78,7 +78,8 @@ def _results(study: Study, model: str, label: str, settings: Settings) -> Row:
     usable, currency = advice.usable, settings.currency
     if (applied := usable.applied) is not None:
         row["recommended"] = Cell(short_threshold(applied, "≈"), applied, threshold_text(applied))
-        row["cost"] = Cell(money(usable.cost, currency), usable.cost)
+        cost = rough(usable.cost, currency, usable.cost_high - usable.cost_low)
+        row["cost"] = Cell(cost, usable.cost)
         limits = money_range(usable.cost_low, usable.cost_high, currency)
         row["range"] = Cell(limits, usable.cost_high)
         if applied == settings.policy(model, label).threshold:
@@ -92,7 +93,7 @@ def label_sheet(
     """A row for each label. Those that are `pending` show only what the user has set."""
     waiting = {"status": Cell("Working it out")}
     return [
-        _chosen(model, label, settings)
+        chosen_cells(model, label, settings)
         | (waiting if label in pending else _results(study, model, label, settings))
         for label in study.labels
     ]

@@ -11,7 +11,7 @@ import streamlit as st
 from metrics_core.decide.advice import GoalKind
 from metricscope.catalogue import json_path
 from metricscope.decide.editing import GOAL_NAMES
-from metricscope.decide.sheet import Cell, Row, edit, label_sheet
+from metricscope.decide.sheet import Cell, Row, chosen_cells, edit, label_sheet
 from metricscope.decide.wording import period
 from metricscope.formatting import jsonable
 from metricscope.glossary import TERMS
@@ -74,7 +74,7 @@ class _Edits:
 
     visit: object
     heard: str = ""
-    refusals: dict[str, dict[str, str]] = field(default_factory=dict)
+    refusals: dict[tuple[str, str], tuple[str, Cell]] = field(default_factory=dict)
 
     def store(self, tab: Tab) -> None:
         for sent in st.session_state.get(_KEY, {}).get("edits") or ():
@@ -83,12 +83,20 @@ class _Edits:
                 continue
             tab.work.heard.append(self.heard)
             tab.label = label
-            refused = self.refusals.setdefault(label, {})
-            refused.pop(column, None)
+            self.refusals.pop((label, column), None)
             try:
                 edit(tab.study, sent["model"], label, tab.settings, column, sent["text"])
             except ValueError as error:
-                refused[column] = refusal(error)
+                kept = chosen_cells(sent["model"], label, tab.settings)[column]
+                self.refusals[label, column] = (refusal(error), kept)
+
+    def standing(self, tab: Tab) -> dict[str, dict[str, str]]:
+        """By label and column, the refusals of cells that nothing has changed since."""
+        reasons: dict[str, dict[str, str]] = {}
+        for (label, column), (reason, kept) in self.refusals.items():
+            if chosen_cells(tab.model, label, tab.settings)[column] == kept:
+                reasons.setdefault(label, {})[column] = reason
+        return reasons
 
 
 def _sortable(cell: Cell) -> dict[str, Any]:
@@ -112,7 +120,7 @@ def show_table(tab: Tab, pending: list[str]) -> None:
         "sort": _DEAREST_FIRST,
         "chosen": tab.label,
         "heard": edits.heard,
-        "refusals": list(edits.refusals.items()),
+        "refusals": list(edits.standing(tab).items()),
     }
     data = {"json": orjson.dumps(content, default=jsonable).decode()}
     component("sheet.js")(key=_KEY, data=data, on_edits_change=partial(edits.store, tab))

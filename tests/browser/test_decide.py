@@ -114,7 +114,9 @@ def test_an_edit_gives_way_to_later_changes_and_a_bad_one_is_refused(page):
     type_in(page, "In use", "Urgent", "0,9")
     expect(in_use).to_have_value("0.9")
     expect(page.get_by_test_id("refusal")).to_have_count(0)
+    type_in(page, "In use", "Urgent", "90")
     click(page, "Apply to this label")
+    expect(page.get_by_test_id("refusal")).to_have_count(0)
     exact = in_use.get_attribute("title")
     assert float(exact) < 0.1
     in_use.press("Enter")

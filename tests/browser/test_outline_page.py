@@ -78,6 +78,21 @@ def test_models_can_keep_their_own_thresholds(lemons):
     assert [shown_threshold(lemons, slider) for slider in (0, 1)] == [0.5, 0.1234]
 
 
+def test_a_thumbnail_on_present_opens_at_its_threshold_and_leaves_ones_own(lemons):
+    go_to(lemons, "Present")
+    type_threshold(lemons, 0.7)
+    lemons.locator(".ms-large").get_by_role("button", name="Open").first.click()
+    expect(lemons.get_by_text("Trial thresholds")).to_be_visible()
+    settle(lemons)
+    assert shown_threshold(lemons) == 0.7
+    type_threshold(lemons, 0.6)
+    assert shown_threshold(lemons) == 0.6
+    go_to(lemons, "Data")
+    go_to(lemons, "Outline vs count")
+    expect(lemons.get_by_text("Trial thresholds")).to_have_count(0)
+    assert shown_threshold(lemons) == 0.5
+
+
 def test_zoom_stepping_and_the_scatter(lemons):
     whole = overlay(lemons)
     click(lemons, "Zoom in")
