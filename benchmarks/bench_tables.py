@@ -60,7 +60,7 @@ def _with_metricscope(scores: str, truth: str | None = None) -> dict[str, float]
     study = load_study(
         Inputs({"m": collect([Path(scores)])}, collect([Path(truth)]) if truth else ())
     )
-    return {label: study.value(AP, "m", label) for label in study.labels}
+    return dict(study.map_labels("AP", lambda label: (label, study.value(AP, "m", label))))
 
 
 def _with_peers(scores: str, truth: str | None = None) -> dict[str, float]:

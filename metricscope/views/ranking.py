@@ -32,7 +32,7 @@ def ranking_panel(study: Study, model: str) -> Panel:
 
 
 def _ranking_panel(study: Study, model: str) -> Panel:
-    rows = [_row(study, model, label) for label in study.labels]
+    rows = [*study.map_labels("Ranking the labels", lambda label: _row(study, model, label))]
     left_out = sum(math.isnan(row["share"]) for row in rows)
     name = f"mAP ({left_out} left out)" if left_out else "mAP"
     figures = [figure_of(name, decimal(study.mean_average_precision(model)), TERMS["map"], "map")]
