@@ -18,7 +18,7 @@ from metricscope.glossary import TERMS
 from metricscope.views.log_odds import LogOdds
 
 COARSE = 201
-_MOST_DIGITS = 17
+_DIGITS_AT_A_TIME = (np.arange(9), np.arange(9, 17))
 
 
 @dataclass(frozen=True)
@@ -100,20 +100,24 @@ def fine_stops(sweep: Sweep, detail: Detail = FULL) -> Stops:
 def shortest(scores: FloatArray, complete: bool, entries: IntArray) -> FloatArray:
     """For entries of a sweep's grid, the decimal with the fewest digits that gives their counts."""
     found = scores[entries].astype(np.float64)
-    open_ = np.ones(len(found), dtype=bool)
-    for digits in range(_MOST_DIGITS):
-        with np.errstate(all="ignore"):
-            nearest = np.nan_to_num(np.round(found, digits))
-            below = np.nan_to_num(np.round(nearest - 10.0**-digits, digits))
-        for candidate in (nearest, below):
-            index, exact = locate(scores, complete, candidate)
-            # Below the lowest score every number gives the same counts; stay beside it.
-            near = (entries > 0) | (in_precision(candidate, scores.dtype) == scores[0])
-            fits = open_ & exact & near & (index == entries)
-            found[fits] = candidate[fits] + 0.0
-            open_ &= ~fits
-        if not open_.any():
+    open_ = np.arange(len(found))
+    for digits in _DIGITS_AT_A_TIME:
+        if not len(open_):
             break
+        unit, wanted = 10.0 ** digits[:, None], entries[open_]
+        with np.errstate(all="ignore"):
+            nearest = np.rint(found[open_] * unit)
+            pairs = np.stack([nearest / unit, (nearest - 1) / unit], axis=1)
+        candidates = np.nan_to_num(pairs).reshape(-1, len(open_))
+        index, exact = locate(scores, complete, candidates)
+        # Below the lowest score every number gives the same counts; stay beside it.
+        near = (wanted > 0) | (in_precision(candidates, scores.dtype) == scores[0])
+        fits = exact & near & (index == wanted)
+        settled = fits.any(axis=0)
+        found[open_[settled]] = (
+            candidates[fits.argmax(axis=0), np.arange(len(open_))][settled] + 0.0
+        )
+        open_ = open_[~settled]
     return found
 
 

@@ -163,7 +163,8 @@ def _cost_ceiling(subject: Subject) -> float:
     needed = max([advised.max(initial=0), *(rival.cost.min() for rival in subject.rivals)])
     # A model that makes no mistake still needs an axis that shows a few.
     least = cost[cost > 0].min(initial=math.inf)
-    return float(min(cost.max(), max(COST_HEADROOM * least, 1.25 * needed))) or 1.0
+    ceiling = float(min(cost.max(), max(COST_HEADROOM * least, 1.25 * needed)))
+    return ceiling if 0 < ceiling < math.inf else 1.0
 
 
 def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> Chart:
@@ -173,7 +174,7 @@ def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> 
         stop = int(np.searchsorted(stops.values, subject.cheapest))
         lowest = (float(stops.positions[stop]), float(cost[stop]))
         ceiling = _cost_ceiling(subject)
-    currency = subject.settings.currency
+    currency, cost = subject.settings.currency, figures.plotted_costs(cost, ceiling)
     rivals = {rival.name: (rival.thresholds, rival.cost) for rival in subject.rivals}
     figure = figures.cost_figure(
         {subject.model: (stops.positions, cost), **rivals},

@@ -1,5 +1,6 @@
 """The charts of the Threshold page."""
 
+import math
 from collections.abc import Mapping
 from itertools import cycle, islice
 from typing import Any
@@ -36,6 +37,11 @@ Span = tuple[float, float]
 def plotted(shares: FloatArray) -> FloatArray:
     """Shares that are only drawn: their other digits would be most of a view's bytes."""
     return np.round(shares, 4)
+
+
+def plotted_costs(costs: FloatArray, ceiling: float) -> FloatArray:
+    """The same for costs, on an axis that stops at `ceiling`."""
+    return np.round(costs, 4 - math.floor(math.log10(ceiling)))
 
 
 def advice_shapes(threshold: float | None, good: Span | None, span: Span) -> list[dict[str, Any]]:
