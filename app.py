@@ -32,8 +32,9 @@ def say_what_is_loaded(tab: Tab, page: str) -> None:
     title = example or listed(study.models)
     loaded = f"{origin}: **{plain(title)}** · {items}{notes}"
     with st.container(horizontal=True, vertical_alignment="center", key="loaded"):
-        st.caption(f"{PURPOSE} {loaded}" if example else loaded, width="content")
-        if example and page != "data":
+        welcoming = example and page == "threshold"
+        st.caption(f"{PURPOSE} {loaded}" if welcoming else loaded, width="content")
+        if welcoming:
             st.page_link(navigation.page("data"), label="Load your own", icon=":material/upload:")
     if study.warnings:
         warnings = (plain(without_flags(each, study.guesses)) for each in study.warnings)

@@ -81,7 +81,7 @@ def test_models_can_keep_their_own_thresholds(lemons):
 def test_a_thumbnail_on_present_opens_at_its_threshold_and_leaves_ones_own(lemons):
     go_to(lemons, "Present")
     type_threshold(lemons, 0.7)
-    lemons.locator(".ms-large").get_by_role("button", name="Open").first.click()
+    lemons.locator(".ms-gallery").get_by_role("button", name="Open").first.click()
     expect(lemons.get_by_text("Trial thresholds")).to_be_visible()
     settle(lemons)
     assert shown_threshold(lemons) == 0.7
