@@ -22,3 +22,16 @@ export function fullScreenButton(card, group, view) {
   show();
   return control;
 }
+
+// Classes, because `:has()` on a view would restyle all of it at each move of a slider.
+export function followEnlargement({ element, lens }) {
+  function arrange() {
+    element.classList.toggle("ms-full", element.querySelector(".ms-enlarged") !== null);
+    for (const row of element.querySelectorAll(".ms-row")) {
+      row.dataset.enlarged = row.querySelectorAll(".ms-enlarged").length;
+      row.classList.toggle("ms-legend-row", row.querySelector(".ms-legend") !== null);
+    }
+  }
+  lens.listeners.push(arrange);
+  arrange();
+}

@@ -1,5 +1,6 @@
 // A live view. Python computed every value at every stop; this only looks them up and draws.
 import { el, helpTip, setText } from "./dom.js";
+import { followEnlargement } from "./fullscreen.js";
 import { PANELS } from "./panels.js";
 import { Lens } from "./scene.js";
 import { Slider } from "./slider.js";
@@ -18,6 +19,7 @@ export class View {
       controls.length > 0 && el("div", { class: "ms-controls" }, controls),
       spec.rows.map(row),
     );
+    followEnlargement(this);
   }
 
   get ready() {
