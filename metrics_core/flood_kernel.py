@@ -38,8 +38,8 @@ LOOK_AHEAD = 16
 
 
 def compiled(function: Function) -> Function:
-    # Without reference counts (_nrt), handing tables to a helper costs nothing.
-    options = {"nogil": True, "error_model": "numpy", "_nrt": False}
+    # Inlined and without reference counts (_nrt), handing tables to a helper costs nothing.
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "forceinline": True}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder is writable, so each process compiles for itself.
@@ -95,8 +95,10 @@ def enqueue(
             if level > floor:
                 joins = links[earlier[x]]
                 peaks += joins == 0
-                queue[cursor[level]] = (y * width + x) << 8 | joins
-                cursor[level] += 1
+                place = cursor[level]
+                cursor[level] = place + 1
+                _prefetch(queue, place + LOOK_AHEAD)  # The processor cannot follow every bucket.
+                queue[place] = (y * width + x) << 8 | joins
     return peaks
 
 
