@@ -18,7 +18,7 @@ from metrics_core.sweep import Sweep
 BLOCK, FEW = 1 << 20, 1 << 15
 
 
-def _byte_histogram(values: NDArray[np.uint8]) -> IntArray:
+def byte_histogram(values: NDArray[np.uint8]) -> IntArray:
     """Pillow counts bytes, four channels at a time, several times faster than `np.bincount`."""
     width = len(values) // 4
     channels = Image.fromarray(values[: 4 * width].reshape(1, width, 4)).histogram()
@@ -30,7 +30,7 @@ def _histogram(levels: grid.Levels, bins: int) -> IntArray:
     if len(levels) < FEW or (high := int(levels.max())) - (low := int(levels.min())) > 255:
         return np.bincount(levels, minlength=bins)
     total = np.zeros(bins, dtype=np.int64)
-    wrapped = _byte_histogram(levels.astype(np.uint8))
+    wrapped = byte_histogram(levels.astype(np.uint8))
     total[low : high + 1] = wrapped[np.arange(low, high + 1) % 256]
     return total
 

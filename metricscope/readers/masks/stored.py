@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray
 from metrics_core.grid import full_scale
+from metrics_core.pixels import byte_histogram
 from metricscope.errors import InputError
 from metricscope.readers.files import InputFile
 from metricscope.readers.images.decode import read_raster
@@ -131,12 +132,13 @@ def pack(rgb: NDArray[Any]) -> NDArray[np.int64]:
 
 
 def distinct(values: NDArray[Any]) -> NDArray[Any]:
-    """The sorted values that occur. Masks run in long stretches, so only changes are read."""
+    """The sorted values that occur."""
     flat = values.ravel()
+    if flat.dtype == np.uint8:
+        return np.flatnonzero(byte_histogram(flat))
+    # Masks run in long stretches, so only changes are read.
     changes = np.append(flat[1:][flat[1:] != flat[:-1]], flat[:1])
-    if flat.dtype in (np.uint8, np.uint16):
-        return np.flatnonzero(np.bincount(changes))
-    return np.unique(changes)
+    return np.flatnonzero(np.bincount(changes)) if flat.dtype == np.uint16 else np.unique(changes)
 
 
 def _from_palette(indices: NDArray[Any], palette: NDArray[np.int64]) -> Stored:
