@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+
 from metricscope.errors import InputError
 from metricscope.study.masks.measure import Measurement, Rubrics, measure
 from metricscope.study.masks.pair import Case
@@ -48,6 +50,7 @@ class Workers:
 @contextmanager
 def workers_at(scheduler: str | None) -> Iterator[Workers]:
     if scheduler is None:
+        _keep_freed_memory()
         # Decoding and counting release the GIL, so threads keep every core busy.
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         yield Workers(measure, min(cores or 1, _MOST_LOCAL_THREADS))
@@ -56,6 +59,15 @@ def workers_at(scheduler: str | None) -> Iterator[Workers]:
         _await_worker(client, scheduler)
         threads = min(2 * sum(client.nthreads().values()) + 1, _MOST_IN_FLIGHT)
         yield Workers(lambda case, rubrics: _on_cluster(client, scheduler, case, rubrics), threads)
+
+
+def _keep_freed_memory() -> None:
+    """Let each image reuse the last one's memory, as fresh pages take a fifth of its time.
+
+    glibc hands free memory back to the system once there is twice as much as the largest block
+    freed so far, up to 32 MiB (M_MMAP_THRESHOLD in `man mallopt`). This block is never touched.
+    """
+    np.empty(31 << 20, dtype=np.uint8)
 
 
 def _connect(scheduler: str) -> Any:
