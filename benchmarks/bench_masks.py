@@ -7,13 +7,14 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from benchmarks.harness import Result, Run, run_measured
+from benchmarks.harness import Result, Run, best_time, run_measured
 
 PAIRS = int(os.environ.get("METRICSCOPE_BENCH_PAIRS", 10_000))
 SIDE = 1000
@@ -77,15 +78,29 @@ def _evaluate(folder: Path, expected: dict[str, int]) -> Run:
     return done
 
 
+def _decoding_seconds(folder: Path) -> float:
+    """Only decoding every file with Pillow, as Metricscope does, in a thread for each core."""
+
+    def decode(path: Path) -> None:
+        with Image.open(path) as image:
+            np.asarray(image)
+
+    paths = list(folder.glob("*/*.png"))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return best_time(lambda: list(pool.map(decode, paths)), repeats=1)[0]
+
+
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
         tenth, whole = Path(scratch, "tenth"), Path(scratch, "whole")
         small = _evaluate(tenth, write_pairs(tenth, PAIRS // 10))
         expected = write_pairs(whole, PAIRS)
         first, again = _evaluate(whole, expected), _evaluate(whole, expected)
+        ratio = first.seconds / _decoding_seconds(whole)
     work = f"{PAIRS:,} one-megapixel mask pairs"
     cores, growth = first.cpu_seconds / first.seconds, first.seconds / small.seconds
     yield Result(f"{work}: time", f"{first.seconds:.0f} s")
+    yield Result(f"{work}: against only decoding", f"{ratio:.1f}x", "at most 3.5x", ratio <= 3.5)
     yield Result(f"{work}: cores busy", f"{cores:.2f}", "1.7 or more", cores >= 1.7)
     yield Result(f"{work}: peak memory", f"{first.peak_gb:.2f} GB", "under 2 GB", first.peak_gb < 2)
     yield Result(f"{work}: reopening", f"{again.seconds:.1f} s", "under 20 s", again.seconds < 20)
