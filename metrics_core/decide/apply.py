@@ -34,6 +34,7 @@ def apply_decision(
     `labels` names the one label that all the scores are for, or one for each entry of the last
     axis. It defaults to a data frame's columns, or else to the decision's labels in their order.
     In a decision about masks, uint8 scores are read as value/255 and uint16 as value/65535.
+    Its reading options are not applied: scores that were read turned round must be given so.
     """
     if decision.get("type") != DECISION_TYPE or decision.get("format") != DECISION_FORMAT:
         raise ValueError(f"this is not a Metricscope decision of format {DECISION_FORMAT}")
