@@ -32,7 +32,7 @@ READING_OPTIONS = {
     "class-names": "what names the class numbers: a names file, truth-order, numbers, ...",
     "confidence-column": "last, second or none: where a line of text has its confidence",
     "box-layout": "xywh, xyxy, cxcywh or yxyx for a box; polygon or pose for a long YOLO line",
-    "image-ids": "truth-ids, file-names or truth-order: what the image ids of COCO results are",
+    "image-ids": "truth-ids, file-names, truth-order, ...: what the image ids of COCO results are",
     "match-on": "boxes or outlines: what is compared to match a detection",
     "min-confidence": "the least confidence of a detection that is read as a mask (default 0.5)",
     "difficult": "count or ignore: what to do with Pascal VOC's difficult objects",

@@ -12,10 +12,12 @@ from metricscope.readers.reading import Reading
 
 IMAGE_IDS = "image-ids"
 _IDS, _NAMES, _ORDER = "truth-ids", "file-names", "truth-order"
+_ORDER_FROM_1 = f"{_ORDER}-from-1"
 _WORDS = {
     _IDS: "with the image ids as the truth's",
     _NAMES: "with the images known by their files' names",
     _ORDER: "with the image ids counting the truth's images from 0",
+    _ORDER_FROM_1: "with the image ids counting the truth's images from 1",
 }
 
 
@@ -29,8 +31,10 @@ def with_image_names(
         "the results name their files" if found.result_ids else "the truth has none",
     )
     if len(set(ids)) == len(ids):
-        if all(key.isdecimal() and len(key) < 10 and int(key) < len(truth.images) for key in ids):
-            ways[_ORDER] = [truth.images[int(key)] for key in ids]
+        for way, start in ((_ORDER, 0), (_ORDER_FROM_1, 1)):
+            places = [int(key) - start if key.isdecimal() and len(key) < 10 else -1 for key in ids]
+            if all(0 <= at < len(truth.images) for at in places):
+                ways[way] = [truth.images[at] for at in places]
         if truth.image_ids:
             ways[_IDS] = [truth.image_ids.get(key, f"id {key} (not in the truth)") for key in ids]
     if _IDS in ways:
@@ -51,7 +55,7 @@ def with_image_names(
     rivals = tuple(
         Rival(guess, way, _WORDS[way], partial(_under, names))
         for way, names in ways.items()
-        if way != answer
+        if names != ways[answer]
     )
     return replace(found, images=ways[answer], rivals=(*rivals, *found.rivals))
 
