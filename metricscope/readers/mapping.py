@@ -21,6 +21,12 @@ def map_text(mapping: LabelMap) -> str:
     return text.getvalue().removesuffix("\r\n")
 
 
+def _by_number(typed: str, parts: Sequence[str]) -> str:
+    """`0` and `LABEL_0` stand for `score.LABEL_0`, if no other part ends that way."""
+    ending = [part for part in parts if part.endswith((f"_{typed}", f".{typed}"))]
+    return ending[0] if len(ending) == 1 and typed[-1:].isdigit() else typed
+
+
 def parse_map(text: str, parts: Sequence[str], among: Sequence[str]) -> dict[str, str | None]:
     """Raises ValueError, in words for the user. Either name may itself hold `=`."""
     try:
@@ -31,6 +37,8 @@ def parse_map(text: str, parts: Sequence[str], among: Sequence[str]) -> dict[str
     for pair in pairs:
         halves = [(pair[:at], pair[at + 1 :]) for at, sign in enumerate(pair) if sign == "="]
         halves += [(part.strip(), label.strip()) for part, label in halves]
+        if not any(part in parts for part, _ in halves):
+            halves = [(_by_number(part, parts), label) for part, label in halves]
         if not (named := [half for half in halves if half[0] in parts]):
             raise ValueError(f"{pair!r} does not start with one of {listed(parts, 20)} and =")
         if not (whole := [half for half in named if half[1] in among or not half[1]]):

@@ -73,17 +73,26 @@ def _is_pipeline_label(column: Column) -> bool:
     return column.name == "label" and not column.looks_numeric
 
 
+def _shares(confidence: Column) -> FloatArray:
+    """A `confidence` of 87 is a percentage, though a `score` of 87 need not be."""
+    values = confidence.numbers()
+    is_chance = words.has(confidence.name, words.SCORE - {"score", "scores", "logit", "logits"})
+    return values / 100 if is_chance and not confidence.in_unit_range else values
+
+
 def is_top_class(decision: Output, confidence: Column, wanted: Wanted) -> bool:
     """Whether the score is the confidence in whichever class was predicted."""
-    if decision.kind == "lists" or not confidence.in_unit_range:
+    if decision.kind == "lists" or not confidence.looks_numeric:
         return False
-    scores = confidence.numbers()
+    scores = _shares(confidence)
+    if (((scores < 0) | (scores > 1)) & np.isfinite(scores)).any():
+        return False
     if len(wanted.labels) > 2:
         # The likeliest of k classes has at least a kth of the probability.
         return not (scores < 1 / len(wanted.labels) - 0.01).any()
     said = decision.scores[wanted.labels[-1]]
     yes, no = (scores[(said == answer) & ~np.isnan(scores)] for answer in (1, 0))
-    if _is_pipeline_label(decision.columns[0]):
+    if _is_pipeline_label(decision.columns[0]) or decision.parts.keys().isdisjoint(wanted.labels):
         return not (scores < 0.5).any()
     if not len(yes) or not len(no) or min(yes.min(), no.min()) < 0.5:
         return False
@@ -91,9 +100,12 @@ def is_top_class(decision: Output, confidence: Column, wanted: Wanted) -> bool:
     return bool(yes.min() <= no.max() and no.min() <= yes.max())
 
 
-def top_class_output(decision: Output, confidence: Column, reading: Reading) -> Output:
-    sure = confidence.numbers()
-    is_two_class = len(decision.scores) <= 2
+def top_class_output(
+    decision: Output, confidence: Column, reading: Reading, classes: int | None = None
+) -> Output:
+    """`classes` is their number, where the model and the truth call them by different names."""
+    sure = _shares(confidence)
+    is_two_class = (classes or len(decision.scores)) <= 2
     rest = complement(sure) if is_two_class else np.where(np.isnan(sure), sure, 0)
 
     def spread(said: FloatArray) -> FloatArray:
@@ -107,6 +119,8 @@ def top_class_output(decision: Output, confidence: Column, reading: Reading) -> 
     is_lone = len(scores) == 1
     parts = dict.fromkeys(scores, confidence.name) if is_lone else decision.parts
     others = "the other class has the rest" if is_two_class else "the other classes score 0"
+    if not np.array_equal(sure, confidence.numbers(), equal_nan=True):
+        reading.note(f"{confidence.file}: {confidence.name} is a percentage, so 87 is 0.87.")
     reading.note(
         f"{confidence.file}: {confidence.name} was read as the confidence in the class that "
         f"{decision.name} names; {others}."

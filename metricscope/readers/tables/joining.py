@@ -198,6 +198,11 @@ def _join_by_id(truth: Table, table: Table, reading: Reading) -> None:
             "Set --id-column to columns that match, or to (none) to join the rows in order.",
             f"column {table.id.name}",
         )
+    if _count_from_0_and_1(ours, theirs, positions):
+        reading.warn(
+            f"The ids of {truth.file} and {table.file} seem to count the same rows, one from 0 and "
+            "one from 1, so each row met its neighbour. --id-column '(none)' joins them in order."
+        )
     if table.source == "meta":
         note_absent(table, positions < 0, "whose metadata is blank", item_names(truth), reading)
     if (extra := _unused(theirs, positions)).any():
@@ -210,6 +215,15 @@ def _join_by_id(truth: Table, table: Table, reading: Reading) -> None:
             table.unmatched = replace(table, columns=dict(table.columns), spread=spread)
             table.unmatched.keep_rows(np.flatnonzero(extra))
     table.keep_rows(positions)
+
+
+def _count_from_0_and_1(
+    ours: pa.ChunkedArray, theirs: pa.ChunkedArray, positions: IntArray
+) -> bool:
+    if len(ours) != len(theirs) or len(lost := np.flatnonzero(positions < 0)) != 1:
+        return False
+    left_over = ours.take(lost).to_pylist() + theirs.filter(_unused(theirs, positions)).to_pylist()
+    return set(left_over) == {"0", str(len(ours))}
 
 
 def note_absent(

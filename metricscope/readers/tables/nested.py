@@ -61,15 +61,23 @@ def _vector_length(name: str, cells: pa.ChunkedArray) -> int:
 
 
 def _holds_scored_labels(kind: pa.DataType) -> bool:
+    return _score_field(kind) is not None
+
+
+def _score_field(kind: pa.DataType) -> str | None:
+    """In lists of a `label` and its `score`, `prob` or the like, the name of the second."""
     inner = getattr(kind, "value_type", pa.null())
-    return pa.types.is_struct(inner) and set(inner.names) == {"label", "score"}
+    if not pa.types.is_struct(inner) or len(inner.names) != 2 or "label" not in inner.names:
+        return None
+    return next((name for name in inner.names if words.only(name, words.SCORE)), None)
 
 
 def _by_label(name: str, cells: pa.ChunkedArray, file: str) -> Named:
     """As a Hugging Face pipeline gives them: each row's labels, in the order of their scores."""
     lists = cells.combine_chunks()
     rows, pairs = pc.list_parent_indices(lists).to_numpy(), pc.list_flatten(lists)
-    labels, scores = (pc.struct_field(pairs, field) for field in ("label", "score"))
+    fields = "label", _score_field(cells.type)
+    labels, scores = (pc.struct_field(pairs, field) for field in fields)
     prefix = "" if words.only(name, words.ROLE) else f"{name} "
     if np.array_equal(rows, np.arange(len(lists))):
         yield f"{prefix}predicted", pa.chunked_array([labels])

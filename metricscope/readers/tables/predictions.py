@@ -103,6 +103,8 @@ def _of_several_labels(
     if families := family_outputs(rest, wanted, reading):
         return families + decisions
     plain = rest if picked else _plain_scores(rest, wanted, reading, may_guess=not decisions)
+    if len(plain) == 1 and not decisions and (top := _in_other_words(rest, plain[0], wanted)):
+        return [top_class_output(top, plain[0], reading, len(wanted.labels))]
     if not plain and not decisions and wanted.may_guess:
         worded = [each for each in rest if not each.looks_numeric and _is_all_labels(each, wanted)]
         return [decision_output(column, wanted, kind) for column in worded]
@@ -110,6 +112,18 @@ def _of_several_labels(
     if not picked and min(len(plain), len(wanted.labels)) > 2:
         return decisions
     return _one_against_rest(plain, decisions, wanted, kind, reading)
+
+
+def _in_other_words(columns: list[Column], confidence: Column, wanted: Wanted) -> Output | None:
+    """A top class under the model's own names, such as `NEU` or `2 stars`, for the user to map."""
+    for column in columns:
+        is_worded = wanted.is_choice and not column.looks_numeric and not column.is_yes_no
+        is_own = words.only(column.name, words.ROLE) and _is_named_as_decision(column, wanted)
+        if is_worded and is_own and 1 < len(column.coded[0]) <= len(wanted.labels):
+            decision = decision_output(column, wanted, "classes")
+            if is_top_class(decision, confidence, wanted):
+                return decision
+    return None
 
 
 def _is_all_labels(column: Column, wanted: Wanted) -> bool:

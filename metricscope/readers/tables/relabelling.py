@@ -70,7 +70,8 @@ def relabel(
     for part in guess.keys() & known.keys():
         is_other = lone is not None and known[part] not in (None, *targets.names)
         guess[part] = next(iter(targets.opposites.values())) if is_other else known[part]
-    is_lost = not outputs and wanted.may_guess
+    is_foreign = set(guess.values()).isdisjoint(targets.opposites)
+    is_lost = wanted.may_guess and all(each.kind == "top-class" and is_foreign for each in outputs)
     unnamed = f"nothing says which of {listed(wanted.labels)} is scored by {listed(guess)}"
     mapping = choose_map(
         reading,

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.formatting import listed
 from metricscope.readers.doubts import (
     FAR_ABOVE_CHANCE,
@@ -25,14 +25,17 @@ from metricscope.readers.tables.outputs import Output
 from metricscope.readers.tables.relabelling import Relabelled, is_named
 from metricscope.readers.tables.table import Table
 from metricscope.readers.tables.truth import Truth
+from metricscope.study.labels.study import UNKNOWN
 
 MOST_LABELS = 1000
 # Forty shuffles alone would let one useless model in forty through.
 _LEAST_DEVIATIONS = 3.3
+# Any one of many labels has that many more chances to be unlucky.
+_LEAST_DEVIATIONS_ALONE = 4.5
 
 
 class _Rivals:
-    """One model's parts against the labels: in another order, or all turned round."""
+    """One model's parts against the labels: in another order, or turned round."""
 
     def __init__(
         self, output: Output, read: Relabelled, marks: Mapping[str, Marks], sample: Sample
@@ -78,17 +81,31 @@ class _Rivals:
     def turned(self, random: np.random.Generator | None) -> Contest | None:
         if not len(self.placed):
             return None
-        skill = float(self.own_skills(shuffled(self.contrasts, random)).mean())
+        contrasts = shuffled(self.contrasts, random)
+        skills = self.own_skills(contrasts)
+        skill, signs = float(skills.mean()), np.full(len(self.parts), -1)
         pairs = self.ranks[self.placed], self.contrasts[self.current[self.placed]]
-        if random is None and deviations(*pairs) > -_LEAST_DEVIATIONS:
+        if (alone := self._plainly_turned(skills, contrasts)).any() and skills.max() > NEAR_CHANCE:
+            skill = float(skills[alone].mean())
+            signs = np.where(np.isin(np.arange(len(signs)), self.placed[alone]), -1, 1)
+        elif random is None and deviations(*pairs) > -_LEAST_DEVIATIONS:
             return None
         changes = {}
-        for at in np.flatnonzero(self.current >= 0):
+        for at in np.flatnonzero((self.current >= 0) & (signs < 0)):
             part, label = self.parts[at], self.labels[self.current[at]]
             is_turned = self.read.mapping[part] != label
             changes[part] = label if is_turned else self.read.targets.opposites[label]
         said = listed((f"a high {part} meaning {label}" for part, label in changes.items()), 2)
-        return self._contest(skill, -skill, changes, f"with {said}", self.current, -1, random)
+        return self._contest(skill, -skill, changes, f"with {said}", self.current, signs, random)
+
+    def _plainly_turned(self, skills: FloatArray, contrasts: FloatArray) -> BoolArray:
+        """Which placed parts are too far below chance for luck, each on its own evidence."""
+        found = skills <= -FAR_ABOVE_CHANCE
+        for at in np.flatnonzero(found):
+            part = self.placed[[at]]
+            distance = deviations(self.ranks[part], contrasts[self.current[part]])
+            found[at] = distance < -_LEAST_DEVIATIONS_ALONE
+        return found
 
     def _contest(
         self,
@@ -97,13 +114,13 @@ class _Rivals:
         changes: LabelMap,
         said: str,
         best: IntArray,
-        sign: int,
+        signs: IntArray | int,
         random: np.random.Generator | None,
     ) -> Contest:
-        def figure(places: IntArray, sign: int) -> float:
-            pairs = zip(places, self.scores, strict=True)
+        def figure(places: IntArray, signs: IntArray | int) -> float:
+            pairs = zip(places, np.broadcast_to(signs, len(places)), self.scores, strict=True)
             return self.sample.mean_ap(
-                (self.truths[at], sign * values) for at, values in pairs if at >= 0
+                (self.truths[at], sign * values) for at, sign, values in pairs if at >= 0
             )
 
         if random is None:
@@ -113,7 +130,7 @@ class _Rivals:
             rival_skill,
             map_text(changes),
             said,
-            lambda: (figure(self.current, 1), figure(best, sign)),
+            lambda: (figure(self.current, 1), figure(best, signs)),
         )
 
     def best(self, random: np.random.Generator | None) -> Contest | None:
@@ -231,3 +248,28 @@ def check_truth(
 
     guess = reading.guesses[f"truth-column:{table.source}"]
     check_reading(reading, guess, trial, file=table.file, measure="AP", named=named)
+    column = truth.columns[0]
+    is_settled = words.has(column.name, words.SURE_TRUTH) or reading.chosen(
+        "truth-column", table.source
+    )
+    if not is_settled and any(_could_be_decision(own, each) for each in scores):
+        answers = sample.ranks([np.where(own == UNKNOWN, np.nan, own)])
+        if alike := [
+            other.name
+            for other, contrast in zip(others, sample.contrasts(truths[1:]), strict=True)
+            if deviations(answers, contrast[None]) > _LEAST_DEVIATIONS_ALONE
+            and (other.marks() != own).any()
+        ]:
+            reading.warn(
+                f"{column.name} in {table.file} was read as the truth, but may be the model's own "
+                f"decision, and {listed(alike)} the truth; --truth-column can change or confirm it."
+            )
+
+
+def _could_be_decision(marks: Marks, scores: FloatArray) -> bool:
+    """The score divides it perfectly, or starts at a half, like confidence in a decision."""
+    yes, no = (scores[(marks == mark) & ~np.isnan(scores)] for mark in (1, 0))
+    if not len(yes) or not len(no):
+        return False
+    is_confidence = 0.5 <= min(yes.min(), no.min()) < 0.55 and max(yes.max(), no.max()) <= 1
+    return bool(yes.min() >= no.max() or is_confidence)

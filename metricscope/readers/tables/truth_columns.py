@@ -10,7 +10,7 @@ from metricscope.readers.tables.label_cells import labels_in, separator_in
 from metricscope.readers.tables.offers import Offers, looks_like_probability
 from metricscope.readers.tables.table import EACH_LABEL, Table, as_choice
 
-_MOST_COMPARED = 8
+_MOST_COMPARED, _FEWEST_DIVIDED = 8, 5
 _NAMES = words.SURE_TRUTH | words.LIKELY_TRUTH
 _DECORATION = words.TRUTH_AFFIX | {"id", "ids", "name", "names", "value", "list"}
 
@@ -67,6 +67,9 @@ def _guess(table: Table, offers: Offers) -> tuple[list[Column], str]:
     paired = _paired(table, yes_no, named, offers)
     if (paired or not named) and (mapped := _mapped(yes_no, paired, offers)):
         return mapped, "you gave them scores"
+    apart = [column for column in named if column not in paired]
+    if paired and apart and all(_is_cut_from_score(each, table, offers) for each in paired):
+        return [], f"{listed(each.name for each in apart + paired)} could each be the truth"
     if paired:
         return paired, "the predictions have columns of the same names"
     if len(named) == 1:
@@ -74,6 +77,18 @@ def _guess(table: Table, offers: Offers) -> tuple[list[Column], str]:
     if named:
         return [], f"{listed(each.name for each in named)} could each be the truth"
     return _by_content(table, yes_no, offers)
+
+
+def _is_cut_from_score(column: Column, table: Table, offers: Offers) -> bool:
+    """A `spam` that `spam_score` divides perfectly may be the model's own decision."""
+    marks = column.marks()
+    for other in offers.scoring(label_name(column, offers), column):
+        if other in table.columns.values() and other.has_fractions:
+            scores = other.numbers()
+            yes, no = (scores[(marks == mark) & ~np.isnan(scores)] for mark in (1, 0))
+            if min(len(yes), len(no)) >= _FEWEST_DIVIDED and yes.min() >= no.max():
+                return True
+    return False
 
 
 def _mapped(yes_no: list[Column], paired: list[Column], offers: Offers) -> list[Column]:
