@@ -1,6 +1,5 @@
 """Where `measure` runs: in this process's threads, or on a Dask cluster."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from metricscope.errors import InputError
+from metricscope.progress import usable_cores
 from metricscope.study.masks.measure import Measurement, Rubrics, measure
 from metricscope.study.masks.pair import Case
 
@@ -52,8 +52,7 @@ def workers_at(scheduler: str | None) -> Iterator[Workers]:
     if scheduler is None:
         _keep_freed_memory()
         # Decoding and counting release the GIL, so threads keep every core busy.
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        yield Workers(measure, min(cores or 1, _MOST_LOCAL_THREADS))
+        yield Workers(measure, min(usable_cores(), _MOST_LOCAL_THREADS))
         return
     with _connect(scheduler) as client:
         _await_worker(client, scheduler)
