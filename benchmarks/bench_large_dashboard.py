@@ -18,7 +18,7 @@ from tests.support.server import dashboard
 # By page: what shows first, and what shows only once everything is worked out.
 _SHOWS = {
     "Decide": (
-        "[data-testid=stTabs] [data-testid=stAlert]",
+        "[data-testid=stAlert]",
         "[data-testid=stMetric]",
     ),
     "Trust": (".st-key-trust-meanwhile table", ".st-key-trust-evidence .ms-stage[data-drawn]"),

@@ -5,7 +5,7 @@ import streamlit as st
 from metricscope.ui import controls
 from metricscope.ui import decide_actions as actions
 from metricscope.ui import decide_table as table
-from metricscope.ui.decide_label import show_label
+from metricscope.ui.decide_label import show_advice, show_label
 from metricscope.ui.decide_models import show_calibration, show_comparison
 from metricscope.ui.decide_pending import finish_work, start_work
 from metricscope.ui.decide_totals import show_totals, today_picker
@@ -24,7 +24,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 pending = start_work(tab)
 summary = st.container()
 with summary:
-    if not pending:
+    if pending:
+        show_advice(tab)
+    else:
         show_totals(tab)
         table.show_messages()
 

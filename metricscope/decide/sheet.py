@@ -23,7 +23,8 @@ from metricscope.formatting import decimal, threshold_text, whole
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
-_MARKS = {"ok": "✓", "provisional": "◐", "not_enough_data": "?"}
+# A status says how firm the advice is, not how good the model is, so none has a tick.
+_MARKS = {"ok": "", "provisional": "◐ ", "not_enough_data": "? "}
 _GOAL_KINDS = {name: kind for kind, name in GOAL_NAMES.items()}
 _COSTS = ("cost_fn", "cost_fp")
 
@@ -73,7 +74,7 @@ def _results(study: Study, model: str, label: str, settings: Settings) -> Row:
     row = {
         "positives": Cell(whole(positives), positives),
         "ap": Cell(decimal(ap, 2), ap),
-        "status": Cell(f"{_MARKS.get(advice.status, '✕')} {status}", status, advice.message),
+        "status": Cell(f"{_MARKS.get(advice.status, '✕ ')}{status}", status, advice.message),
     }
     usable, currency = advice.usable, settings.currency
     if (applied := usable.applied) is not None:

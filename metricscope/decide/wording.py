@@ -10,7 +10,7 @@ from metricscope.project.settings import Goal, Settings
 from metricscope.study.base import Study
 
 STATUS_NAMES = {
-    "ok": "OK",
+    "ok": "Advice is firm",
     "provisional": "Provisional",
     "do_not_automate": "Do not automate",
     "target_not_met": "Target not met",

@@ -77,11 +77,17 @@ def _show_outline_price(tab: Tab, study: Study) -> None:
     download_table(pd.DataFrame(rows), "iou-against-count")
 
 
-def show_label(tab: Tab) -> None:
+def show_advice(tab: Tab) -> None:
     study = tab.study
     advice = recommend(study, tab.model, tab.label, tab.settings)
     show = st.success if advice.status == "ok" else st.warning
     show(f"**{plain(tab.label)}.** {plain(advice_text(study, tab.model, tab.label, tab.settings))}")
+
+
+def show_label(tab: Tab) -> None:
+    study = tab.study
+    advice = recommend(study, tab.model, tab.label, tab.settings)
+    show_advice(tab)
     if facts := _facts(tab, advice):
         st.markdown("\n".join(f"- **{name}:** {plain(fact)}" for name, fact in facts.items()))
     _show_blockers(tab, study)
