@@ -106,6 +106,7 @@ def current_tab() -> Tab:
 def delete_workspace() -> None:
     _workspaces().delete(visitor_id())
     st.session_state.clear()
+    st.query_params.clear()  # Or its threshold would be read back.
     st.session_state["deleted"] = True
 
 

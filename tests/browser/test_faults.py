@@ -32,6 +32,8 @@ def test_a_fault_in_a_script_or_a_callback_shows_a_way_on_and_is_logged(browser,
         page = new_page(browser, server.url)
         fails(visit, "/stories")
         page.get_by_role("link", name="go to the Data page").click()
+        expect(page.get_by_text("Load your data")).to_be_visible()
+        settle(page)
         click(page, "Delete my data")
         fails(click, "Delete it now")
         page.get_by_role("link", name="Open this page again").click()

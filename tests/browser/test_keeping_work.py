@@ -103,6 +103,7 @@ def test_the_token_lets_in_only_its_holder_and_data_can_be_deleted(browser, scor
         click(page, "Delete my data")
         click(page, "Delete it now")
         expect(page.get_by_text("Deleted: your uploads")).to_be_visible()
+        expect(page.get_by_text("made for other data")).to_have_count(0, timeout=1)
         assert uploads() == []
         visit(page, "/threshold")
         expect(page.get_by_text("Bank mailbox")).to_be_visible()

@@ -93,7 +93,7 @@ def choose(page, label, option):
     box = page.get_by_role("combobox", name=label).and_(page.locator("input")).first
     box.click()
     box.fill(option)
-    page.get_by_role("option", name=option, exact=True).first.click()
+    page.get_by_role("option", name=option, exact=True).filter(visible=True).first.click()
     settle(page)
 
 
