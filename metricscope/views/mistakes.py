@@ -91,7 +91,7 @@ def _gallery(study: ImageStudy, subject: Subject) -> View:
     for (name, adjective), (images, count) in zip(
         kinds, _mistaken_images(study, subject), strict=True
     ):
-        heading = f"The {name} it was surest of" if len(images) else f"No {name} at this threshold"
+        heading = f"The {name} it was surest of" if len(images) else f"There are no {name}"
         thumbnails = [
             scene_panel(
                 study,

@@ -176,3 +176,17 @@ def test_class_maps_show_each_models_miou_and_confusion(page, tmp_path):
     expect(page.get_by_test_id("stMetricValue")).to_have_text("0.500")
     cells = page.locator('[data-chart="Class confusion"] .heatmap-label').all_text_contents()
     assert sorted(cells) == ["0"] * 6 + ["4"] * 3
+
+
+def test_a_thumbnail_opens_at_the_threshold_that_it_was_counted_at(page):
+    open_example(page, "Lemons")
+    go_to(page, "Present")
+    presented = shown_threshold(page)
+    card = page.locator(".ms-gallery .ms-note").filter(has_text="missed").first
+    missed = card.inner_text().split()[0]
+    card.locator("..").get_by_role("button", name="Open").click()
+    settle(page)
+    assert shown_threshold(page) == presented != 0.5
+    assert figures(page, "missed")[0] == missed
+    click(page, "Use my thresholds")
+    assert shown_threshold(page) == 0.5
