@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, IntArray
 from metricscope.formatting import listed
-from metricscope.readers.doubts import NEAR_CHANCE, Contest, best_assignment, check_reading
+from metricscope.readers.doubts import (
+    FAR_ABOVE_CHANCE,
+    NEAR_CHANCE,
+    Contest,
+    best_assignment,
+    check_reading,
+)
 from metricscope.readers.mapping import LABEL_MAP, map_text, parse_map
 from metricscope.readers.masks.plan import Plan
 from metricscope.readers.masks.samples import (
@@ -37,7 +43,8 @@ def check_classes(study: MaskStudy, model: str, plan: Plan, reading: Reading) ->
     counts = confusion.counts[: len(names), : len(names)]
     true_pixels = confusion.counts[: len(names)].sum(axis=1)
     check = _Check(study, model, plan, names, counts, true_pixels, reading)
-    if np.diag(kappas(counts))[counts.any(axis=0)].min(initial=1) > NEAR_CHANCE:
+    is_sound = np.diag(kappas(counts))[counts.any(axis=0)].min(initial=1) > NEAR_CHANCE
+    if is_sound and not check.void_fits:
         return
     like_objects = check.could_be_objects(plan.classes.background)
     said_classes = bool(reading.chosen("truth-kind") or reading.chosen("pred-kind", model))
@@ -66,55 +73,72 @@ class _Check:
     def _counted(self) -> BoolArray:
         return np.isin(self.names, self.study.labels)
 
+    @property
+    def _with_void(self) -> IntArray:
+        """`counts`, and a last column for the pixels that the model gave no class."""
+        return np.column_stack([self.counts, self.true_pixels - self.counts.sum(axis=1)])
+
+    @property
+    def void_fits(self) -> bool:
+        """Whether those pixels look like one of the true classes."""
+        return bool(kappas(self._with_void)[:, -1].max(initial=0) >= FAR_ABOVE_CHANCE)
+
     def _miou(self, counts: IntArray) -> float:
         hits = np.diag(counts)
         unions = self.true_pixels + counts.sum(axis=0) - hits
         occur = self._counted & (unions > 0)
         return float(np.mean(hits[occur] / unions[occur]))
 
-    def _sample(self, classes: NDArray[Any]) -> Sample:
+    def _sample(self, classes: NDArray[Any], with_void: bool = False) -> Sample:
         def codes(pair: Pair) -> tuple[Codes, Codes]:
             truth, predicted = (class_codes(s, self.names) for s in (pair.truth, pair.prediction))
+            if with_void:
+                return truth, np.where(predicted < 0, len(self.names), predicted)
             return np.where(predicted < 0, -1, truth), np.maximum(predicted, 0)
 
         labels = [self.names[k] for k in classes if self._counted[k]] or self.study.labels
         return sample_of(self.study, self.model, labels, codes)
 
     def renumbered(self, named: bool) -> None:
-        counts, names = self.counts, self.names
+        names, with_void = self.names, self.void_fits
+        counts = self._with_void if with_void else self.counts
         parts = np.flatnonzero(counts.any(axis=0))
-        if (found := best_assignment(kappas(counts).T[parts], parts)) is None:
+        current = np.where(parts < len(names), parts, -1)
+        if (found := best_assignment(kappas(counts).T[parts], current)) is None:
             return
-        best = found[0]
-        moves = (best != parts) & (kappas(counts)[best, parts] > NEAR_CHANCE)
+        fits = (found[0] >= 0) & (kappas(counts)[found[0], parts] > NEAR_CHANCE)
+        best = np.where(fits | (current >= 0), found[0], -1)
+        moves = (best != current) & fits
         seen = sum(
             np.count_nonzero(self.study.presence(self.model, names[k], "pixels") == 1)
             for k in best[moves]
             if self._counted[k]
         )
-        if 2 * moves.sum() <= len(parts) and seen < _FEWEST_MISNAMED:
+        is_void_a_class = with_void and moves[-1]
+        if 2 * moves.sum() <= len(parts) and seen < _FEWEST_MISNAMED and not is_void_a_class:
             return
         guess = self.reading.guesses[f"{LABEL_MAP}:{self.model}"]
-        renamed = {names[old]: names[new] for old, new in zip(parts, best, strict=True)}
+        labels = [*names, None]
+        renamed = {labels[old]: labels[new] for old, new in zip(current, best, strict=True)}
         now = parse_map(str(guess.value), guess.parts, guess.among)
-        rival = {part: renamed.get(name or "", name) for part, name in now.items()}
-        changes = (f"{part} as {name}" for part, name in rival.items() if name != now[part])
+        rival = {part: renamed.get(name, name) for part, name in now.items()}
+        changes = (f"{part} as {to or 'no class'}" for part, to in rival.items() if to != now[part])
         words = f"with {listed(changes, 6)}"
         if rival == now:  # Only the class of uncovered pixels would change.
             return
-        after = np.zeros_like(counts)
-        after[:, best] = counts[:, parts]
+        after = np.zeros_like(self.counts)
+        after[:, best[best >= 0]] = counts[:, parts[best >= 0]]
 
         def contest(sample: Sample) -> Contest | None:
             skills = kappas(sample.tables(counts.shape).sum(axis=0)).T[parts]
-            skill = skills[moves, parts[moves]].mean()
+            skill = np.where(current >= 0, skills[np.arange(len(parts)), current], 0)[moves].mean()
             # Luck is given the best class for each part, as the rival was.
             return Contest(skill, skills[moves].max(axis=1).mean(), map_text(rival), words, figures)
 
         def figures() -> tuple[float, float]:
-            return self._miou(counts), self._miou(after)
+            return self._miou(self.counts), self._miou(after)
 
-        trial = trial_on(self._sample(best[moves]), contest)
+        trial = trial_on(self._sample(best[moves], with_void), contest)
         check_reading(self.reading, guess, trial, file=self.model, measure="mIoU", named=named)
 
     def could_be_objects(self, background: str) -> bool:

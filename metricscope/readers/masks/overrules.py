@@ -46,18 +46,20 @@ def choose_inversion(meaning: Meaning, survey: Survey, reading: Reading) -> Mean
 def choose_names(
     guess: Mapping[int, str], survey: Survey, classes: Classes, reading: Reading
 ) -> dict[int, str]:
-    """The class of each number, colour or plane of a prediction."""
+    """The class of each number, colour or plane of a prediction, or NO_CLASS."""
+    labels = {value: None if name == NO_CLASS else name for value, name in guess.items()}
     part = "plane" if survey.stacked else "colour" if survey.colours else "number"
     chosen = choose_map(
         reading,
         survey.name,
         title=f"The class of each {part} in {survey.name}",
-        guess={survey.text(value): name for value, name in guess.items()},
-        among=list(dict.fromkeys([*classes.names, *guess.values()])),
+        guess={survey.text(value): name for value, name in labels.items()},
+        among=list(dict.fromkeys([*classes.names, *filter(None, labels.values())])),
         why=f"each {part} is taken to mean what it does in the truth",
         file=survey.name,
     )
-    if unused := [name for name, label in chosen.items() if label is None]:
+    classed = (survey.text(value) for value, name in labels.items() if name)
+    if unused := [part for part in classed if chosen[part] is None]:
         reading.warn(f"In {survey.name}, no class is given to {listed(unused)} (--label-map).")
     return {value: chosen[survey.text(value)] or NO_CLASS for value in guess}
 
@@ -67,7 +69,12 @@ def choose_classes(meaning: Meaning, survey: Survey, classes: Classes, reading: 
     # A stored mapping may name numbers that these masks happen not to hold.
     told = "" if survey.colours else reading.chosen(LABEL_MAP, survey.name) or ""
     named = {int(number) * meaning.step for number in _NUMBERED_PART.findall(told)}
-    values = sorted((survey.values | named) - {meaning.ignore})
-    guess = {value // meaning.step: meaning.name(value) for value in values}
+    values, void = survey.values | named, meaning.ignore
+    guess = {value // meaning.step: meaning.name(value) for value in sorted(values - {void})}
+    # The void may be a class after all: Hugging Face's reduced labels have the background there.
+    if void is not None and void in values and meaning.step == 1:
+        guess[void] = NO_CLASS
     chosen = choose_names(guess, survey, classes, reading)
+    if void is not None and guess.get(void) == NO_CLASS != chosen[void]:
+        meaning = replace(meaning, ignore=None)
     return replace(meaning, names=meaning.names | dict(sorted(chosen.items() - guess.items())))

@@ -43,6 +43,21 @@ def test_class_ids_one_lower(images):
     assert answered(truth, CLASSES[:images], "label-map:m").miou("m") == 1
 
 
+@pytest.mark.parametrize("shift", [0, 1])
+def test_a_background_saved_as_255(shift):
+    saved = [np.uint8(np.where(ids == 0, 255, ids - shift)) for ids in CLASSES]
+    assert answered(CLASSES, saved, "label-map:m").miou("m") == 1
+
+
+def test_a_model_may_give_some_pixels_no_class():
+    saved = np.uint8(CLASSES)
+    saved[:, ::5] = 255
+    for choices in ({}, {"label-map": "255="}):
+        study = study_of(CLASSES, saved, choices)
+        assert (sorted(study.labels), study.warnings) == (["0", "1", "2", "3"], ())
+        assert pixels_at(study, label="0") == tally(np.equal(CLASSES, 0), saved == 0)
+
+
 def test_plain_bands_are_not_put_down_to_luck():
     bands = [np.repeat(np.arange(4), 8)[:, None] * np.ones(32, dtype=int)] * 2
     assert answered([each + 1 for each in bands], bands, "label-map:m").miou("m") == 1
