@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from metrics_core.arrays import FloatArray
 from metricscope.formatting import listed
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
@@ -10,7 +11,8 @@ from metricscope.readers.tables.label_cells import labels_in, separator_in
 from metricscope.readers.tables.offers import Offers, looks_like_probability
 from metricscope.readers.tables.table import EACH_LABEL, Table, as_choice
 
-_MOST_COMPARED, _FEWEST_DIVIDED = 8, 5
+_MOST_COMPARED, _FEWEST_DIVIDED, _FEWEST_CONFIDENCES = 8, 5, 10
+_LEAST_DEVIATIONS = 3.3
 _NAMES = words.SURE_TRUTH | words.LIKELY_TRUTH
 _DECORATION = words.TRUTH_AFFIX | {"id", "ids", "name", "names", "value", "list"}
 
@@ -72,6 +74,12 @@ def _guess(table: Table, offers: Offers) -> tuple[list[Column], str]:
         return [], f"{listed(each.name for each in apart + paired)} could each be the truth"
     if paired:
         return paired, "the predictions have columns of the same names"
+    if len(named) == 1 and (rivals := _truths_beside_top_class(named[0], table, offers)):
+        cause = f"{named[0].name} may be the predicted class, with the model's confidence in it"
+        return (
+            [],
+            f"{listed(each.name for each in rivals + named)} could each be the truth: {cause}",
+        )
     if len(named) == 1:
         return named, "of its name"
     if named:
@@ -89,6 +97,40 @@ def _is_cut_from_score(column: Column, table: Table, offers: Offers) -> bool:
             if min(len(yes), len(no)) >= _FEWEST_DIVIDED and yes.min() >= no.max():
                 return True
     return False
+
+
+def _truths_beside_top_class(label: Column, table: Table, offers: Offers) -> list[Column]:
+    """The other columns of the same classes, if `label` and a lone score could be a top class."""
+    outputs = [each for each in table if words.names_output(each.name)]
+    is_truth = words.has(label.name, _NAMES - {"label"})
+    if is_truth or table not in offers.tables or len(outputs) != 1:
+        return []
+    (score,), classes = outputs, set(label.coded[0])
+    if not (score.has_fractions and score.is_numeric and score.in_unit_range):
+        return []
+    scores = score.numbers()
+    # The likeliest of k classes has at least a kth of the probability.
+    if len(scores) < _FEWEST_CONFIDENCES or (scores < 1 / max(len(classes), 2) - 0.01).any():
+        return []
+    others = [each for each in table if each not in (label, score) and not each.has_fractions]
+    if label.is_yes_no:
+        return [each for each in others if each.is_yes_no and _may_decide(label, each, scores)]
+    return [
+        each
+        for each in others
+        if 2 * len(classes.intersection(each.sample)) > len(set(each.sample))
+        and not _say_the_same(label, each)
+    ]
+
+
+def _may_decide(label: Column, other: Column, scores: FloatArray) -> bool:
+    """`label` goes with the other column, or the scores do not rise with it as its own would."""
+    ours, theirs = label.marks() == 1, other.marks() == 1
+    if np.array_equal(ours, theirs) or not (ours.std() and theirs.std()):
+        return False
+    deviations = np.corrcoef(ours, theirs)[0, 1] * np.sqrt(len(ours))
+    rise = np.nansum((scores - np.nanmean(scores))[ours])
+    return bool(deviations > _LEAST_DEVIATIONS or rise < 0)
 
 
 def _mapped(yes_no: list[Column], paired: list[Column], offers: Offers) -> list[Column]:

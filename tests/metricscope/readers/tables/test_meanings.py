@@ -327,3 +327,21 @@ def test_a_preview_of_a_wide_table_keeps_the_columns_with_a_role():
     (preview,) = read(csv(**extras, A=TRUTH, B=LATE, A_score=SCORES, B_score=DELAYS)).previews
     assert (len(preview.columns), len(preview.rows)) == (30, 5)
     assert preview.roles[-4:-1] == ("Truth for A", "Truth for B", "Score of m for A")
+
+
+@pytest.mark.parametrize("name", ["Survived", "Class"])
+@pytest.mark.parametrize("power", [1, 3])
+def test_a_label_with_its_confidence_is_not_taken_for_the_truth(name, power):
+    chances = SCORES**power
+    sure = np.maximum(chances, 1 - chances)
+    table = csv(**{name: TRUTH}, Label=(chances > 0.5).astype(int), Score=sure)
+    assert refusal(table).question.key == "truth-column:m"
+    assert scores(read(table, truth_column=name)) == pytest.approx(chances, abs=1e-4)
+
+
+def test_a_named_top_class_is_not_taken_for_the_truth():
+    table = csv(species=MOODS[CLASS], label=MOODS[CHANCES.argmax(1)], score=CHANCES.max(1))
+    assert refusal(table).question.key == "truth-column:m"
+    expected = np.where(CHANCES.argmax(1) == 1, CHANCES[:, 1], 0)
+    found = scores(read(table, truth_column="species"), "neutral")
+    assert found == pytest.approx(expected, abs=1e-4)

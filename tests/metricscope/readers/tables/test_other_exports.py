@@ -73,9 +73,16 @@ def test_a_map_may_call_a_numbered_column_by_its_number(saved):
     assert maps(*files, "--label-map", "0=low,1=medium,LABEL_2=high") == [mean_ap(CLASSES, CHANCES)]
 
 
-@pytest.mark.parametrize("scores", [SCORES, np.maximum(SCORES, 1 - SCORES)])
-def test_a_label_that_is_the_models_decision_is_a_warning(saved, scores):
-    files = saved({"bought": TRUTH, "Label": SCORES > 0.5, "Score": scores})
+def test_a_label_with_its_confidence_is_a_question(saved):
+    files = saved({"bought": TRUTH, "Label": SCORES > 0.5, "Score": np.maximum(SCORES, 1 - SCORES)})
+    asked = run_command("evaluate", *files, "--label-map", "as-read")
+    assert (asked.code, "--truth-column" in asked.err) == (2, True)
+    right = pytest.approx(average_precision_score(TRUTH, SCORES))
+    assert maps(*files, "--truth-column", "bought") == [right]
+
+
+def test_a_label_that_is_the_models_decision_is_a_warning(saved):
+    files = saved({"bought": TRUTH, "Label": SCORES > 0.5, "Score": SCORES})
     warnings = evaluated(*files, "--label-map", "as-read")["warnings"]
     assert any("bought" in warning for warning in warnings)
     right = pytest.approx(average_precision_score(TRUTH, SCORES))
