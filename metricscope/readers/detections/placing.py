@@ -1,6 +1,6 @@
 """Every source's objects in the same pixels: each image's size, and what is scaled to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,12 @@ from metricscope.formatting import listed, plural
 from metricscope.progress import steps
 from metricscope.readers.detections.geometry import Runs, stretched
 from metricscope.readers.detections.joining import LEFT_OUT, Join, Joined
+from metricscope.readers.detections.run_order import (
+    ORDER,
+    choose_direction,
+    is_by_rows,
+    is_relative,
+)
 from metricscope.readers.images.decode import image_size
 from metricscope.readers.reading import Reading
 from metricscope.study.detections.objects import Objects
@@ -60,6 +66,22 @@ def _spare_sizes(
         raise InputError(listed(mixed, 3), cause, _NEEDS_SIZE)
     extents = [(int(right) + 2, int(bottom) + 2) for right, bottom in reach]
     return {image: extents[image] if in_pixels[image] else _NOMINAL_SIZE for image in unsized}
+
+
+def turn_runs(side: Joined, canvases: Canvases, reading: Reading) -> Joined:
+    """Choose the direction of Kaggle's runs again, now that their images' sizes are known."""
+    found, guess = side.found, reading.guesses.get(f"{ORDER}:{side.source}")
+    if guess is None or is_by_rows(order := str(guess.value)):
+        return side
+    sized = [
+        (shape, size)
+        for shape, image in zip(found.outlines, side.image[found.image].tolist(), strict=True)
+        if image != LEFT_OUT and (size := canvases.sizes[image])
+    ]
+    if not choose_direction(sized, is_relative(order), reading, side.source, found.origin):
+        return side
+    turned = [replace(s, by_rows=True) if isinstance(s, Runs) else s for s in found.outlines]
+    return replace(side, found=replace(found, outlines=turned))
 
 
 def place(

@@ -13,7 +13,7 @@ from metricscope.readers.detections.annotations import Annotations
 from metricscope.readers.detections.joining import Join, Joined, join
 from metricscope.readers.detections.naming import read_named
 from metricscope.readers.detections.namings import RENUMBERINGS
-from metricscope.readers.detections.placing import Canvases, measure, place
+from metricscope.readers.detections.placing import Canvases, measure, place, turn_runs
 from metricscope.readers.formats import IMAGE_SUFFIXES
 from metricscope.readers.images.decode import photo_at
 from metricscope.readers.images.pairing import image_ids
@@ -31,11 +31,11 @@ def read_detection_study(inputs: Inputs, reading: Reading) -> DetectionStudy:
     rules = reading.object_rules()
     joined = _read_and_join(inputs, reading)
     canvases = measure(joined, reading)
-    truth = _true_objects(joined.truth, canvases, reading)
+    truth = _true_objects(turn_runs(joined.truth, canvases, reading), canvases, reading)
     _warn_if_misplaced("the truth", truth, canvases, reading)
     detectors = {}
     for side in steps("Matching detections", joined.models):
-        found = _detections(side, canvases, reading)
+        found = _detections(turn_runs(side, canvases, reading), canvases, reading)
         _check_crowding(joined, side, truth, found, reading)
         by_outline = _matches_outlines(joined, side, truth, found, reading)
         matches = match_to_truth(truth, found, by_outline, rules.iou)
