@@ -1,5 +1,6 @@
 """Columns of predicted classes or label lists, with or without a confidence."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -13,6 +14,8 @@ from metricscope.readers.tables.class_numbers import by_order
 from metricscope.readers.tables.column import Column
 from metricscope.readers.tables.label_cells import labels_in, memberships, separator_in
 from metricscope.readers.tables.outputs import Output, Wanted, complement
+
+_RANK = re.compile(r"[0-9]{1,6}")
 
 
 def _separator(column: Column, wanted: Wanted) -> str | None:
@@ -150,3 +153,36 @@ def ranked_output(names: Column, columns: list[Column], wanted: Wanted) -> Outpu
         label = wanted.spellings.find(name) or numbered.get(name, name)
         scores[label], parts[label] = found, name
     return Output("scores", scores, [names, *columns], parts=parts)
+
+
+def top_few_output(columns: list[Column], wanted: Wanted) -> Output | None:
+    """`label_1,score_1,label_2,score_2`: each row's likeliest labels; None if they are not."""
+    names: dict[int, Column] = {}
+    chances: dict[int, Column] = {}
+    for column in columns:
+        if len(numbers := _RANK.findall(column.name)) == 1:
+            if column.has_fractions and words.has(_RANK.sub(" ", column.name), words.SCORE):
+                chances[int(numbers[0])] = column
+            elif not column.is_yes_no and names_labels(column, wanted):
+                names[int(numbers[0])] = column
+    if len(names) < 2 or names.keys() != chances.keys():
+        return None
+    ranks = sorted(names)
+    values = np.column_stack([chances[rank].numbers() for rank in ranks])
+    every = sorted(_filled(cell for each in names.values() for cell in each.coded[0]))
+    place = {name: at for at, name in enumerate(every)}
+    coded = (names[rank].coded for rank in ranks)
+    places = np.column_stack(
+        [np.array([*(place.get(cell, -1) for cell in cells), -1])[codes] for cells, codes in coded]
+    )
+    # Numbered models would sometimes agree, and be surer than the one before.
+    ordered = np.sort(places, axis=1)
+    if ((np.diff(ordered) == 0) & (ordered[:, 1:] >= 0)).any() or (np.diff(values) > 0).any():
+        return None
+    check_dense(columns[0].file, len(values), len(every), values.size)
+    spread = np.full((len(every) + 1, len(values)), np.nan)
+    spread[places, np.arange(len(values))[:, None]] = values
+    numbered = by_order(every, wanted)
+    parts = {wanted.spellings.find(name) or numbered.get(name, name): name for name in every}
+    scores = {label: spread[place[name]] for label, name in parts.items()}
+    return Output("scores", scores, [*names.values(), *chances.values()], parts=parts)

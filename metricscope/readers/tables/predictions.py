@@ -15,6 +15,7 @@ from metricscope.readers.tables.decisions import (
     names_labels,
     ranked_output,
     top_class_output,
+    top_few_output,
 )
 from metricscope.readers.tables.families import family_outputs
 from metricscope.readers.tables.offers import looks_like_probability
@@ -86,6 +87,8 @@ def _of_several_labels(
     table: Table, picked: list[Column], wanted: Wanted, kind: str | None, reading: Reading
 ) -> list[Output]:
     columns = picked or list(table)
+    if kind in (None, "scores") and (top_few := top_few_output(columns, wanted)):
+        return [top_few]
     deciding = [
         column
         for column in columns
