@@ -20,6 +20,11 @@ MOST_LABELS = 3
 tab = current_tab()
 study, settings = tab.study, tab.settings
 
+
+def choose(label: str) -> None:
+    tab.label, st.session_state["presented"] = label, tab.revision
+
+
 words, pickers = st.columns([4, 1], vertical_alignment="center")
 with pickers, st.container(horizontal=True, horizontal_alignment="right"):
     controls.model_picker(tab)
@@ -42,8 +47,12 @@ if len(study.labels) > 1:
         said = pitch(Subject(study, model, name, settings))
         card.subheader(plain(said.action), anchor=False)
         card.markdown(plain(said.benefit))
-    key = f"present-label-{tab.revision}-{model}"
-    label = st.selectbox("Label", briefing.labels, key=key, width=300)
+    # A tab starts on the first label by name, which is no choice of the user's.
+    if tab.label != study.labels[0] or st.session_state.get("presented") == tab.revision:
+        label = tab.label
+    controls.bound(
+        st.selectbox, "Label", briefing.labels, key="shown", value=label, store=choose, width=300
+    )
 
 applied = Subject(study, model, label, settings).advice.usable.applied
 start = settings.policy(model, label).threshold if applied is None else applied

@@ -120,4 +120,7 @@ def saving(study: Study, model: str, labels: Sequence[str], settings: Settings) 
         by_unit, sizes = np.bincount(groups, saved)[sizes > 0].astype(np.float64), sizes[sizes > 0]
     if len(sizes) < 2:
         return Saving(float(saved.sum()), np.nan, np.nan, items, today)
-    return Saving(*cluster_difference(by_unit, sizes, step), items, today)
+    # In units of the dearest mistake, as the square of a price times a volume may overflow.
+    size = step or 1.0
+    value, low, high = cluster_difference(by_unit / size, sizes, step / size)
+    return Saving(value * size, low * size, high * size, items, today)

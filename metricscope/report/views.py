@@ -79,6 +79,6 @@ def report_data(
         "labelsABatch": LABELS_A_BATCH,
         "batches": batches,
         "ranks": _packed(orjson.dumps([ranking_panel(study, model)["rows"] for model in models])),
-        "outlines": isinstance(study, ImageStudy),
+        "outlines": study.overlap is not None,
         "plotly": _packed_plotly(),
     }

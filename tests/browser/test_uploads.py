@@ -3,7 +3,6 @@ import shutil
 
 import numpy as np
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import (
@@ -130,15 +129,14 @@ def test_an_unclear_column_is_asked_for_and_a_guess_can_be_changed(page, tmp_pat
     go_to(page, "Threshold")
     assert shown_counts(page) == (2, 1, 0, 1)
     go_to(page, "Data")
-    page.get_by_text("truth column: first").click()
+    page.locator('[class*="st-key-guesses-"] summary').filter(has_text="model").click()
     finish_opening(page)
     choose(page, "holds the truth", "second")
     go_to(page, "Threshold")
     assert shown_counts(page) == (1, 2, 0, 1)
 
 
-@pytest.mark.parametrize("title", ["Data", "Threshold", "Decide", "Trust", "Report", "Present"])
-def test_users_text_stays_text(page, tmp_path, title):
+def test_users_text_stays_text(page, tmp_path):
     name = "**a** <img src=/x> ![b](/y) :red[c] $d$ www.e.test :smile: -> <a href='/z'>f</a>"
     rng = np.random.default_rng(0)
     truth = rng.random(200) < 0.4
@@ -153,14 +151,16 @@ def test_users_text_stays_text(page, tmp_path, title):
     )
     pd.DataFrame({"id": rows["id"], **scores}).to_csv(tmp_path / "s.csv", index=False)
     upload(page, {name: tmp_path / "s.csv"}, truth=tmp_path / "t.csv")
-    go_to(page, title)
-    main = page.get_by_test_id("stMain")
-    assert name in main.inner_text().replace("\u2060", "")
-    rendered = 'img[src="/x"], img[src="/y"], .katex, a[href*="e.test"], a[*|href="/z"]'
-    assert (
-        main.evaluate("(main, rendered) => main.querySelectorAll(rendered).length", rendered) == 0
-    )
-    assert "😄" not in main.inner_text()
+    for title in ("Data", "Threshold", "Decide", "Trust", "Report", "Present"):
+        go_to(page, title)
+        main = page.get_by_test_id("stMain")
+        assert name in main.inner_text().replace("\u2060", "")
+        rendered = 'img[src="/x"], img[src="/y"], .katex, a[href*="e.test"], a[*|href="/z"]'
+        assert (
+            main.evaluate("(main, rendered) => main.querySelectorAll(rendered).length", rendered)
+            == 0
+        )
+        assert "😄" not in main.inner_text()
 
 
 def test_one_visitor_never_sees_anothers_data(page, browser, server, tmp_path):
