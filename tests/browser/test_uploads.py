@@ -100,7 +100,7 @@ def test_detections_against_a_folder_of_truth(page, data):
     totals = np.zeros(3, dtype=int)
     for label in page.get_by_test_id("ranking").locator("tbody button").all_inner_texts():
         page.get_by_test_id("ranking").get_by_role("button", name=label, exact=True).click()
-        expect(page.get_by_test_id("sentence")).to_contain_text(f" {label} objects")
+        expect(page.get_by_test_id("sentence")).to_contain_text(f"objects with the label {label}")
         expect(page.get_by_test_id("count-tp")).not_to_be_empty()
         totals += shown_counts(page)[:3]
     assert totals.tolist() == [179, 183, 94]

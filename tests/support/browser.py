@@ -13,6 +13,11 @@ HOW_TO_GET_CHROMIUM = (
     "Chromium is missing. Install it (Debian: apt-get install chromium; macOS: brew install "
     "--cask chromium), or set METRICSCOPE_CHROMIUM to the path of Chromium or Chrome."
 )
+# Each new window would start a process for these, which is a quarter of a short test's work.
+_UNUSED = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI,"
+    "SpareRendererForSitePerProcess"
+)
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -23,7 +28,9 @@ def find_chromium():
 
 
 def launch(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium())
+    return playwright.chromium.launch(
+        executable_path=find_chromium(), args=[f"--disable-features={_UNUSED}"]
+    )
 
 
 def new_page(browser, url=None, width=1440, height=900, **options):
