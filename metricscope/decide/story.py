@@ -19,7 +19,7 @@ def saving_sentence(
     if saved.in_place:
         return "That is what is in use now, so there is nothing more to save."
     in_use, width = f"the {noun}{'s' * (len(labels) > 1)} in use", saved.high - saved.low
-    other = in_use if saved.today is None else f"today's process ({saved.today})"
+    other = in_use if saved.today is None else f"today's process, {saved.today}"
     if math.isnan(width):
         return f"There is too little data to set that against {other}."
     amount = about(abs(saved.value), width, settings, labels)

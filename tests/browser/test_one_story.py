@@ -34,7 +34,9 @@ def test_every_screen_tells_the_same_story(kind, browser, tmp_path):
     advised = model("recommend", *given, "--out", tmp_path / "decision.json")
     rating = model("audit", *decided)["rating"]
     thresholds = {
-        name: each["recommended"]["threshold"] for name, each in advised["labels"].items()
+        name: each["recommended"]["threshold"]
+        for name, each in advised["labels"].items()
+        if each["recommended"]["status"] != "not_enough_data"
     }
     cost = money(advised["totals"]["recommended"], "£")
     rated = f"{rating['band']}, {rating['score']} out of 100"

@@ -73,7 +73,7 @@ def test_todays_process_is_priced_on_the_rows_that_both_have():
         np.array(recommend(study, "m", "a", settings).by_fold)
     )
     assert (saved.items, saved.value) == (600, 120 - (held_out.fp + held_out.fn)[:600].sum())
-    assert "today's process (people)" in advice_text(study, "m", "a", settings)
+    assert "today's process, people" in advice_text(study, "m", "a", settings)
     decision = read_decision(file("decision.json", decision_json(study, settings, {})))
     assert decision.settings_for(study)[0].today == "people"
 
