@@ -117,7 +117,8 @@ def gamma_limits(total: Any, variance: Any, extra: Any) -> tuple[Any, Any]:
 
 def _cluster_variance(values: FloatArray, sizes: IntArray) -> float:
     residuals = values - values.sum() * sizes / sizes.sum()
-    return float(widened(residuals @ residuals, len(values)))
+    # Not `@`, whose threads cost more to wake than they save.
+    return float(widened(np.einsum("i,i", residuals, residuals), len(values)))
 
 
 def cluster_cost(values: FloatArray, sizes: IntArray, step: float) -> Estimate[float]:

@@ -92,6 +92,13 @@ def saving(study: Study, model: str, labels: Sequence[str], settings: Settings) 
     The labels are summed within each row, image or group first, so the 95% range allows for
     mistakes that come together.
     """
+    sides = (model, settings.today or model)
+    policies = (settings.policy(side, label) for side in sides for label in labels)
+    key = ("saving", *sides, *labels, settings.unit, *map(settings.pricing, labels), *policies)
+    return study.remember(key, lambda: _saving(study, model, labels, settings))
+
+
+def _saving(study: Study, model: str, labels: Sequence[str], settings: Settings) -> Saving:
     today = None if settings.today == model else settings.today
     if today is None and all(in_place(study, model, label, settings) for label in labels):
         items = max(study.item_total(model, label) for label in labels)
