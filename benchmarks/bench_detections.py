@@ -169,7 +169,9 @@ def run(images: int = IMAGES) -> Iterable[Result]:
     speed = slow_time / our_time
     measured = f"{our_time:.2f} s, {speed:.0f}x pycocotools ({slow_time:.1f} s)"
     yield Result(work, measured, "5x", speed >= 5)
-    yield Result("The same by hotcoco alone", f"{fast_time:.2f} s")
+    slower = our_time / fast_time
+    measured = f"{slower:.1f}x its {fast_time:.2f} s"
+    yield Result("The same against hotcoco alone", measured, "at most 2.5x", slower <= 2.5)
     growth = our_time / small_time
     yield Result(
         f"Ten times the input, from {images // 10:,} images",
