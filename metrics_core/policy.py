@@ -3,9 +3,11 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, Literal
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from metrics_core.arrays import BoolArray, flag
 from metrics_core.confusion import Outcomes
@@ -15,11 +17,33 @@ Action = Literal["threshold", "flag_nothing", "flag_everything"]
 TRIVIAL: dict[Action, float] = {"flag_nothing": NOTHING, "flag_everything": EVERYTHING}
 
 
+class Zone(IntEnum):
+    IGNORE = 0
+    REVIEW = 1
+    ACT = 2
+
+
+Zones = NDArray[np.int8]
+
+
 @dataclass(frozen=True)
 class Policy:
-    """Flag where `score >= threshold`. NOTHING and EVERYTHING need no model."""
+    """Flag where `score >= threshold`. NOTHING and EVERYTHING need no model.
+
+    With a band, a person reviews where `review <= score < threshold`. An empty band is none.
+    """
 
     threshold: float = 0.5
+    review: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.review is not None and not self.review < self.threshold:
+            object.__setattr__(self, "review", None)
+
+    @property
+    def low(self) -> float:
+        """Scores under this are ignored."""
+        return self.threshold if self.review is None else self.review
 
     @property
     def action(self) -> Action:
@@ -27,6 +51,10 @@ class Policy:
 
     def flags(self, scores: ArrayLike) -> BoolArray:
         return flag(scores, self.threshold)
+
+    def zones(self, scores: ArrayLike) -> Zones:
+        """Each score's `Zone`. NaN is ignored."""
+        return np.add(flag(scores, self.low), self.flags(scores), dtype=np.int8)
 
     def at_stake(
         self, false_alarm: float, miss: float, counts: Outcomes[Any, Any]
@@ -38,12 +66,25 @@ class Policy:
         catches_all = self.threshold == EVERYTHING and counts.tn is not None
         return false_alarm * (self.threshold != NOTHING), miss * (not catches_all)
 
+    def band(self) -> dict[str, float | None] | None:
+        """As JSON holds it, with None for an open end."""
+        if self.review is None:
+            return None
+        return {"low": _finite(self.review), "high": _finite(self.threshold)}
+
     def entry(self) -> dict[str, Any]:
         """As JSON holds it. That has no infinity, so the trivial choices are an action alone."""
-        finite = math.isfinite(self.threshold)
-        return {"action": self.action, "threshold": self.threshold if finite else None}
+        entry = {"action": self.action, "threshold": _finite(self.threshold)}
+        return entry if self.review is None else {**entry, "review": self.band()}
 
     @classmethod
     def from_entry(cls, entry: Mapping[str, Any]) -> "Policy":
         action = entry["action"]
-        return cls(float(entry["threshold"]) if action == "threshold" else TRIVIAL[action])
+        threshold = float(entry["threshold"]) if action == "threshold" else TRIVIAL[action]
+        if not (band := entry.get("review")):
+            return cls(threshold)
+        return cls(threshold, EVERYTHING if band["low"] is None else float(band["low"]))
+
+
+def _finite(threshold: float) -> float | None:
+    return threshold if math.isfinite(threshold) else None

@@ -25,9 +25,10 @@ def data():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("METRICSCOPE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("METRICSCOPE_HOME", str(tmp_path_factory.mktemp("home")))
         yield
 
 

@@ -5,13 +5,13 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from metrics_core.policy import Policy
+from metricscope.decide.families import matching
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers.normal_form import composed
 
 T = TypeVar("T")
-# A label, or None for every label, and its number.
-ForLabel = tuple[str | None, float]
 
 
 def number(wanted: str, accept: Callable[[float], bool]) -> Callable[[str], float]:
@@ -29,10 +29,18 @@ def number(wanted: str, accept: Callable[[float], bool]) -> Callable[[str], floa
     return parse
 
 
-def for_label(parse: Callable[[str], float]) -> Callable[[str], ForLabel]:
-    """A parser for `[LABEL=]X`. The label may itself hold `=`."""
+def band(text: str) -> Policy:
+    """A parser for `LOW:HIGH`."""
+    ends = [number("a number", lambda _: True)(end) for end in text.split(":")]
+    if len(ends) != 2 or ends[0] >= ends[1]:
+        raise ArgumentTypeError(f"{text!r} is not LOW:HIGH with LOW under HIGH, such as 0.2:0.8")
+    return Policy(ends[1], ends[0])
 
-    def split(text: str) -> ForLabel:
+
+def for_label(parse: Callable[[str], T]) -> Callable[[str], tuple[str | None, T]]:
+    """A parser for `[LABEL=]X`, with None for every label. The label may itself hold `=`."""
+
+    def split(text: str) -> tuple[str | None, T]:
         label, equals, value = text.rpartition("=")
         return (composed(label) if equals else None), parse(value)
 
@@ -42,14 +50,13 @@ def for_label(parse: Callable[[str], float]) -> Callable[[str], ForLabel]:
 def by_label(
     flag: str, given: Sequence[tuple[str | None, T]], labels: Sequence[str]
 ) -> dict[str, T]:
-    """Each label's value. One that names its label wins over one for all, in either order."""
-    values = {label: value for name, value in given if name is None for label in labels}
-    for name, value in given:
-        if name is None:
-            continue
-        if name not in labels:
+    """Each label's value. In any order, its name wins over a pattern, and that over one for all."""
+    values: dict[str, T] = {}
+    for name, value in sorted(given, key=lambda each: (each[0] is not None, each[0] in labels)):
+        named = labels if name is None else matching(name, labels)
+        if not named:
             raise InputError(
                 flag, f"there is no label {name!r}", f"Use one of: {listed(labels, 50)}."
             )
-        values[name] = value
+        values |= dict.fromkeys(named, value)
     return values

@@ -11,14 +11,14 @@ import orjson
 import pandas as pd
 
 from metrics_core.decide.advice import check_goal
-from metrics_core.decide.apply import DECISION_FORMAT, DECISION_TYPE
+from metrics_core.decide.apply import DECISION_FORMATS, DECISION_TYPE
 from metrics_core.policy import Policy
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.schema import RULE, SCHEMA
 from metricscope.errors import Guess, InputError
 from metricscope.exports import csv_bytes
 from metricscope.formatting import jsonable, listed
-from metricscope.project.settings import Goal, LabelSettings, Settings
+from metricscope.project.settings import Goal, LabelSettings, Review, Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.normal_form import composed
 from metricscope.study.base import Study
@@ -28,7 +28,8 @@ _EXPORT_AGAIN = "Use the JSON file from the Decide page or from `metricscope rec
 
 
 def _label_entry(settings: LabelSettings) -> dict[str, Any]:
-    return {key: value for key, value in asdict(settings).items() if key != "policy"}
+    costs = {"cost_fp": settings.cost_fp, "cost_fn": settings.cost_fn}
+    return {**costs, "goal": settings.goal.entry(), "prevalence": settings.prevalence}
 
 
 def _model_entry(study: Study, model: str, label: str, settings: Settings) -> dict[str, Any]:
@@ -41,10 +42,12 @@ def _model_entry(study: Study, model: str, label: str, settings: Settings) -> di
 
 
 def _document(study: Study, settings: Settings, choices: Mapping[str, str]) -> Any:
+    banded = any(settings.has_band(model, study.labels) for model in study.models)
     return jsonable(
         {
             "type": DECISION_TYPE,
-            "format": DECISION_FORMAT,
+            # An older release must refuse what it would misapply, and can read the rest.
+            "format": 2 if banded else 1,
             "kind": study.kind,
             "rule": RULE,
             "items": len(study.ids),
@@ -53,6 +56,7 @@ def _document(study: Study, settings: Settings, choices: Mapping[str, str]) -> A
             "unit": settings.unit,
             "floor": settings.floor,
             **({} if settings.today is None else {"today": settings.today}),
+            **({} if settings.review == Review() else {"review": asdict(settings.review)}),
             "reading": choices,
             "digests": study.digests,
             "labels": {label: _label_entry(settings.label(label)) for label in study.labels},
@@ -129,6 +133,8 @@ class Decision:
         settings = Settings(
             **{key: document[key] for key in ("volume", "currency", "unit", "floor")}
         )
+        team = document.get("review", {})
+        settings.review = Review(**{key: team[key] for key in asdict(Review()) if key in team})
         if document.get("today") in study.models:
             settings.today = document["today"]
         for label, stored in labels.items():
@@ -136,7 +142,9 @@ class Decision:
             settings.labels[label] = LabelSettings(
                 cost_fp=float(entry["cost_fp"]),
                 cost_fn=float(entry["cost_fn"]),
-                goal=Goal(entry["goal"]["kind"], entry["goal"]["target"]),
+                goal=Goal(
+                    entry["goal"]["kind"], entry["goal"]["target"], entry["goal"].get("recall")
+                ),
                 prevalence=entry["prevalence"],
             )
             for model, old in models.items():
@@ -209,8 +217,8 @@ def _parse(file: InputFile) -> dict[str, Any]:
         raise InputError(file.name, "is not valid JSON", _EXPORT_AGAIN, place) from error
     if not isinstance(document, dict) or document.get("type") != DECISION_TYPE:
         raise InputError(file.name, "is not a Metricscope decision file", _EXPORT_AGAIN)
-    if document.get("format") != DECISION_FORMAT:
-        cause = f"has format {document.get('format')!r:.20}; this release reads {DECISION_FORMAT}"
+    if (stated := document.get("format")) not in DECISION_FORMATS:
+        cause = f"has format {stated!r:.20}; this release reads up to {DECISION_FORMATS[-1]}"
         raise InputError(file.name, cause, "Upgrade Metricscope, or export the decision again.")
     return {key: _composed(value) for key, value in document.items()}
 

@@ -10,8 +10,8 @@ from metricscope.study.base import Kind, Unit
 RULE = "score >= threshold"
 
 
-def _record(**fields: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": fields, "required": list(fields)}
+def _record(optional: dict[str, Any] | None = None, /, **fields: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": fields | (optional or {}), "required": list(fields)}
 
 
 def _by_name(value: dict[str, Any], least: int = 0) -> dict[str, Any]:
@@ -21,20 +21,37 @@ def _by_name(value: dict[str, Any], least: int = 0) -> dict[str, Any]:
 _TEXT = {"type": "string"}
 _NUMBER_OR_NULL = {"type": ["number", "null"]}
 _COST = {"type": "number", "minimum": 0, "maximum": MAX_AMOUNT}
+_COST_OR_NULL = {**_COST, **_NUMBER_OR_NULL}
+_SHARE_OR_NULL = {**_NUMBER_OR_NULL, "exclusiveMinimum": 0, "exclusiveMaximum": 1}
 _LABEL = _record(
     cost_fp=_COST,
     cost_fn=_COST,
-    goal=_record(kind={"enum": get_args(GoalKind)}, target=_NUMBER_OR_NULL),
-    prevalence={**_NUMBER_OR_NULL, "exclusiveMinimum": 0, "exclusiveMaximum": 1},
+    goal=_record(
+        {"recall": _SHARE_OR_NULL}, kind={"enum": get_args(GoalKind)}, target=_NUMBER_OR_NULL
+    ),
+    prevalence=_SHARE_OR_NULL,
 )
 _CHOICE = {
-    **_record(action={"enum": ["threshold", *TRIVIAL]}, threshold=_NUMBER_OR_NULL),
+    **_record(
+        {"review": _record(low=_NUMBER_OR_NULL, high=_NUMBER_OR_NULL)},
+        action={"enum": ["threshold", *TRIVIAL]},
+        threshold=_NUMBER_OR_NULL,
+    ),
     "if": {"properties": {"action": {"const": "threshold"}}},
     "then": {"properties": {"threshold": {"type": "number"}}},
     "else": {"properties": {"threshold": {"type": "null"}}},
 }
+_REVIEW = _record(
+    cost=_COST_OR_NULL,
+    wage=_COST_OR_NULL,
+    pace={**_COST_OR_NULL, "exclusiveMinimum": 0},
+    accuracy={"type": "number", "exclusiveMinimum": 0.5, "maximum": 1},
+    capacity=_COST_OR_NULL,
+)
+_SINGLE_CHOICE = _record(**_LABEL["properties"], models=_by_name(_CHOICE, least=1))
 
 SCHEMA = _record(
+    {"review": _REVIEW, "single_choice": _SINGLE_CHOICE},
     kind={"enum": get_args(Kind)},
     rule={"const": RULE},
     volume={**_NUMBER_OR_NULL, "exclusiveMinimum": 0, "maximum": MAX_AMOUNT},

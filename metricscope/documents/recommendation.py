@@ -49,7 +49,7 @@ def _recommended(study: Study, model: str, label: str, settings: Settings) -> An
     entry = {key: getattr(advice, key) for key in _KEYS}
     entry["message"] = advice_text(study, model, label, settings)
     entry["against_today"] = _against_today(study, model, [label], settings)
-    entry["goal"], entry["prevalence"] = asdict(chosen.goal), chosen.prevalence
+    entry["goal"], entry["prevalence"] = chosen.goal.entry(), chosen.prevalence
     entry["if_miss_cost"] = [
         asdict(other) | Policy(other.threshold).entry() for other in advice.alternatives
     ]

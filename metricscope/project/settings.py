@@ -11,14 +11,44 @@ from metricscope.study.base import Unit
 
 # The largest cost or volume. The ranges square them, which must not overflow.
 MAX_AMOUNT = 1e100
+# Stands where a label would, for the threshold, costs and goal of a single choice.
+TOP_CLASS = "(top class)"
 
 
 @dataclass(frozen=True)
 class Goal:
-    """`target` is the least rate to promise, or for `capacity` the most flagged a day."""
+    """`target` is the least rate to promise, or for `capacity` the most flagged a day.
+
+    A precision goal may also have a `recall` to promise, which takes a review band.
+    """
 
     kind: GoalKind = "cost"
     target: float | None = None
+    recall: float | None = None
+
+    def entry(self) -> dict[str, Any]:
+        entry = {"kind": self.kind, "target": self.target}
+        return entry if self.recall is None else {**entry, "recall": self.recall}
+
+
+@dataclass(frozen=True)
+class Review:
+    """The people who look at doubtful rows. `cost` is of one review; `wage` is for an hour.
+
+    `pace` is rows an hour. `capacity` is rows a day, or with no volume, rows of the files.
+    """
+
+    cost: float | None = None
+    wage: float | None = None
+    pace: float | None = None
+    accuracy: float = 1.0
+    capacity: float | None = None
+
+    @property
+    def price(self) -> float | None:
+        if self.cost is None and self.wage is not None and self.pace:
+            return self.wage / self.pace
+        return self.cost
 
 
 @dataclass(frozen=True)
@@ -34,7 +64,10 @@ class LabelSettings:
 
 @dataclass
 class Settings:
-    """`policies` is by model and label. `today` is the model that stands for today's process."""
+    """`policies` is by model and label. `today` is the model that stands for today's process.
+
+    With `single_choice`, a row's top class is accepted or the row is deferred to a person.
+    """
 
     default: LabelSettings = field(default_factory=LabelSettings)
     labels: dict[str, LabelSettings] = field(default_factory=dict)
@@ -44,6 +77,8 @@ class Settings:
     unit: Unit = "objects"
     floor: float | None = None
     today: str | None = None
+    review: Review = Review()
+    single_choice: bool = False
 
     def label(self, label: str) -> LabelSettings:
         return self.labels.get(label, self.default)
@@ -59,6 +94,12 @@ class Settings:
 
     def set_threshold(self, model: str, label: str, threshold: float) -> None:
         self.policies[model, label] = replace(self.policy(model, label), threshold=threshold)
+
+    def set_review(self, model: str, label: str, low: float | None) -> None:
+        self.policies[model, label] = replace(self.policy(model, label), review=low)
+
+    def has_band(self, model: str, labels: Iterable[str]) -> bool:
+        return any(self.policy(model, label).review is not None for label in labels)
 
     def costs(self, label: str) -> Costs:
         settings = self.label(label)

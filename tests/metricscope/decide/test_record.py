@@ -85,7 +85,7 @@ def test_labels_that_differ_are_named():
 @pytest.mark.parametrize(
     ("old", "new", "place", "keyword"),
     [
-        (b'"format": 1', b'"format": 2', "", "Upgrade"),
+        (b'"format": 1', b'"format": 3', "", "Upgrade"),
         (b"metricscope-decision", b"other", "", "decision file"),
         (b"0.30000000000000004", b"NaN", "line 29", "JSON"),
         (b"0.30000000000000004", b"null", "models > model > Urgent > threshold", "number"),
