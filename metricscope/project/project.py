@@ -1,27 +1,37 @@
 """A project: what the user gave and decided. It holds nothing that is worked out or on show."""
 
 import copy
+import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from metricscope.project.display import Display
 from metricscope.project.settings import Settings
+from metricscope.readers.files import Files
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
 
 _shared: WeakKeyDictionary["Dataset", Study] = WeakKeyDictionary()
+_live: WeakKeyDictionary[Study, WeakKeyDictionary["LiveFile", dict[str, LiveSample]]]
+_live = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """The files behind a study. `example` is its title if it is one of the synthetic examples."""
+    """The files behind a study. `example` is its title if it is one of the synthetic examples.
+
+    `mark` tells it from other datasets, and is stored with it.
+    """
 
     inputs: Inputs
     example: str | None = None
     scheduler: str | None = None
+    mark: str = field(init=False, default_factory=lambda: secrets.token_hex(4))
 
     def read(self) -> Study:
         return _shared.get(self) or load_study(self.inputs, self.scheduler)
@@ -35,19 +45,84 @@ class Dataset:
         return replace(self, inputs=replace(self.inputs, choices=dict(choices)))
 
 
+@dataclass(frozen=True, eq=False)
+class LiveFile:
+    """Unlabelled items from live use. `choices` are the answers that only these files needed."""
+
+    files: Files
+    choices: Mapping[str, str] = field(default_factory=dict)
+
+    def read(self, study: Study, model: str, choices: Mapping[str, str]) -> LiveSample:
+        """`choices` are the dataset's. The result is kept for as long as the study is."""
+        from metricscope.readers.tables import read_live
+
+        read = _live.setdefault(study, WeakKeyDictionary()).setdefault(self, {})
+        if model not in read:
+            read[model] = read_live(self.files, study, model, {**choices, **self.choices})
+        return read[model]
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """A model's files, and how they were read and used until newer ones `replaced` them."""
+
+    files: Files
+    choices: Mapping[str, str]
+    settings: Settings
+    replaced: datetime
+
+
+@dataclass(frozen=True)
+class NamedDecision:
+    """Thresholds, costs and goals as they stood. Copy the settings before changing them."""
+
+    settings: Settings
+    note: str
+    saved: datetime
+
+
 @dataclass(eq=False)
 class Project:
-    """`live` is by model."""
+    """`live_files` is by model, `versions` by model and number, and `decisions` by name.
+
+    A field is a frozen value, a dataclass of such fields, or a dict of frozen values by text.
+    """
 
     dataset: Dataset
     settings: Settings = field(default_factory=Settings)
     live: dict[str, LiveSample] = field(default_factory=dict)
     display: Display = field(default_factory=Display)
+    live_files: dict[str, LiveFile] = field(default_factory=dict)
+    versions: dict[tuple[str, str], Version] = field(default_factory=dict)
+    decisions: dict[str, NamedDecision] = field(default_factory=dict)
 
     @property
     def choices(self) -> Mapping[str, str]:
         return self.dataset.inputs.choices
 
+    def live_sample(self, study: Study, model: str) -> LiveSample | None:
+        live = self.live_files.get(model)
+        return live.read(study, model, self.choices) if live else self.live.get(model)
+
     def copy(self) -> "Project":
         """One that can be changed without changing this."""
-        return replace(self, settings=copy.deepcopy(self.settings), live=dict(self.live))
+        dicts: dict[str, Any] = {n: dict(v) for n, v in vars(self).items() if isinstance(v, dict)}
+        return replace(self, settings=copy.deepcopy(self.settings), **dicts)
+
+    def with_dataset(self, dataset: Dataset) -> "Project":
+        """The same work on other files. A model's replaced files are kept as a version."""
+        project = replace(self.copy(), dataset=dataset)
+        for model, files in self.dataset.inputs.predictions.items():
+            if dataset.inputs.predictions.get(model, files) != files:
+                number = max((int(n) for name, n in self.versions if name == model), default=0)
+                project.versions[model, str(number + 1)] = Version(
+                    files, self.choices, copy.deepcopy(self.settings), datetime.now(UTC)
+                )
+        return project
+
+
+def files_in(value: object) -> Files:
+    """The files that one of a project's values holds."""
+    if isinstance(value, Dataset):
+        return tuple(file for files in value.inputs.sources().values() for file in files)
+    return value.files if isinstance(value, LiveFile | Version) else ()
