@@ -7,6 +7,9 @@ from metricscope.cli import output
 from metricscope.cli.inputs import add_input_arguments, add_live_argument, load
 from metricscope.cli.values import number
 from metricscope.documents.audit import audits
+from metricscope.documents.evaluation import Document
+from metricscope.project.project import Project
+from metricscope.study.base import Study
 
 _HEADINGS = {"flagged": "Flagged", "info": "Worth knowing", "untested": "Not tested"}
 
@@ -25,20 +28,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project, study = load(args)
-    settings, live = project.settings, project.live
-    if args.floor is not None:
-        settings.floor = args.floor
     with output.terminal_progress():
-        checked = [audit(study, name, settings, live.get(name)) for name in study.models]
-        document = audits(study, settings, live) if args.json else None
-    if document:
+        document = work(args, project, study)
+    if args.json:
         output.print_json(document)
-        return 0
-    for each in checked:
-        _print_audit(each)
+    else:
+        describe(document, project, study)
+    return 0
+
+
+def work(args: Namespace, project: Project, study: Study) -> Document:
+    if args.floor is not None:
+        project.settings.floor = args.floor
+    return audits(study, project.settings, project.live)
+
+
+def describe(document: Document, project: Project, study: Study) -> None:
+    live = project.live
+    for model in study.models:
+        _print_audit(audit(study, model, project.settings, live.get(model)))
     notes = [*study.notes, *(note for sample in live.values() for note in sample.notes)]
     output.print_notes([note for note in notes if note not in study.warnings])
-    return 0
 
 
 def _print_audit(result: Audit) -> None:

@@ -3,7 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,6 @@ from metricscope.cli.settings import add_settings_arguments, apply_flags
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.project.project import Dataset, Project
-from metricscope.project.settings import Settings
 from metricscope.readers.files import Files
 from metricscope.readers.formats import bare_stem
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
@@ -26,13 +25,25 @@ from metricscope.study.live import LiveSample
 if TYPE_CHECKING:
     from metricscope.decide.record import Decision
 
-_ROLES = {
+UNNAMED_MODEL = "model"
+ROLES = {
     "truth": "the true labels, masks or annotations; omit it where one table holds both",
     "images": "the photos, to draw the results on",
     "meta": "a table of metadata about the rows or images",
     "valid": "masks of the pixels that count",
     "names": "class names (data.yaml or a names file) or a colour legend",
 }
+
+
+@dataclass(frozen=True)
+class Held:
+    """What Python gives in place of a PATH: files that are ready, and the NAME= if there is one."""
+
+    files: Files
+    name: str | None = None
+
+
+Source = str | Held
 
 
 def add_input_arguments(parser: ArgumentParser) -> None:
@@ -44,7 +55,7 @@ def add_input_arguments(parser: ArgumentParser) -> None:
         metavar="[NAME=]PATH",
         help="a model's scores, masks or detections; repeat it to compare models",
     )
-    for role, summary in _ROLES.items():
+    for role, summary in ROLES.items():
         files.add_argument(f"--{role}", action="append", default=[], metavar="PATH", help=summary)
     files.add_argument(
         "--decision",
@@ -78,110 +89,149 @@ def add_live_argument(parser: ArgumentParser) -> None:
 
 
 def load(args: Namespace, updates_decision: bool = False) -> tuple[Project, Study]:
-    """Also checks `--out`, which may be the `--decision` only if the command updates that."""
-    if out := getattr(args, "out", None):
-        check_destination(out)
-    paths, decision = _model_paths(args.pred), _decision(args)
-    inputs = Inputs(
-        predictions={model: _collect([path]) for model, path in paths.items()},
-        **{role: _collect(getattr(args, role)) for role in _ROLES},
-        choices=_choices(args, paths, decision),
-    )
-    dataset = Dataset(inputs, scheduler=args.scheduler)
+    """`read`, for a terminal: with progress, and a line on what was read."""
     with terminal_progress():
-        study = dataset.read()
-    if out:
-        check_not_among(out, [*_given_paths(args, inputs, updates_decision), *study.neighbours])
-    settings, notes = decision.settings_for(study) if decision else (Settings(), [])
-    notes += apply_flags(args, study, settings)
-    study = replace(study, notes=(*study.notes, *notes)) if notes else study
-    project = Project(dataset, settings, _read_live(args, study, inputs.choices))
+        project, study = read(args, updates_decision)
     if not getattr(args, "json", False):
         print_reading(study)
     return project, study
 
 
+def read(
+    args: Namespace, updates_decision: bool = False, kept: Project | None = None
+) -> tuple[Project, Study]:
+    """Also checks `--out`, which may be the `--decision` only if the command updates that.
+
+    A `kept` project stands in for the files, and the flags overrule a copy of it.
+    """
+    if out := getattr(args, "out", None):
+        check_destination(out)
+    decision = None if args.decision is None else read_decision_from(args.decision)
+    project = _from_files(args, decision) if kept is None else _from_kept(args, kept, decision)
+    study, notes = project.dataset.read(), list[str]()
+    if out:
+        given = _given_paths(args, project.dataset.inputs, updates_decision)
+        check_not_among(out, [*given, *study.neighbours])
+    if decision:
+        project.settings, notes = decision.settings_for(study)
+    notes += apply_flags(args, study, project.settings)
+    study = replace(study, notes=(*study.notes, *notes)) if notes else study
+    project.live |= _read_live(args, study, project.choices)
+    return project, study
+
+
+def _from_files(args: Namespace, decision: "Decision | None") -> Project:
+    models = named_sources(args.pred)
+    inputs = Inputs(
+        predictions=models,
+        **{role: files_of(getattr(args, role)) for role in ROLES},
+        choices=_choices(args, models, decision.choices_for(models) if decision else {}),
+    )
+    return Project(Dataset(inputs, scheduler=args.scheduler))
+
+
+def _from_kept(args: Namespace, kept: Project, decision: "Decision | None") -> Project:
+    for role in ("pred", *ROLES):
+        if getattr(args, role):
+            cause = "cannot be added to data that is already loaded or kept as a project"
+            raise InputError(f"--{role}", cause, "Leave it out, or give all the files again.")
+    project, models = kept.copy(), kept.dataset.inputs.predictions
+    stored = {**(decision.choices_for(models) if decision else {}), **kept.choices}
+    if (choices := _choices(args, models, stored)) != kept.choices:
+        project.dataset = project.dataset.choosing(choices)
+    if args.scheduler:
+        project.dataset = replace(project.dataset, scheduler=args.scheduler)
+    return project
+
+
 def _given_paths(args: Namespace, inputs: Inputs, updates_decision: bool) -> Iterator[Path]:
     """The paths as typed, which may be ZIPs, and the files in the folders among them."""
-    live = [_named_path(text)[1] for text in getattr(args, "live", ())]
-    typed = [
-        *_model_paths(args.pred).values(),
-        *live,
-        *(p for r in _ROLES for p in getattr(args, r)),
-    ]
-    if args.decision and not updates_decision:
-        typed.append(args.decision)
-    yield from (Path(os.path.expanduser(path)) for path in typed)
-    for files in (*inputs.sources().values(), *(_collect([path]) for path in live)):
+    live = [_named(each)[1] for each in getattr(args, "live", ())]
+    decision = [args.decision] if args.decision and not updates_decision else []
+    others = [*live, *decision]
+    typed = [*(_named(each)[1] for each in args.pred), *others]
+    typed += [each for role in ROLES for each in getattr(args, role)]
+    yield from (Path(os.path.expanduser(path)) for path in typed if isinstance(path, str))
+    for files in (*inputs.sources().values(), *map(files_of, others)):
         yield from (file.location for file in files if isinstance(file.location, Path))
 
 
 def _read_live(args: Namespace, study: Study, choices: Mapping[str, str]) -> dict[str, LiveSample]:
     """The `--live` files by model."""
     samples = {}
-    for text in getattr(args, "live", ()):
+    for given in getattr(args, "live", ()):
         from metricscope.readers.tables import read_live
 
-        name, path = _named_path(text)
-        model = name or (study.models[0] if len(study.models) == 1 else _stem(path))
+        name, source = _named(given)
+        model = name or (study.models[0] if len(study.models) == 1 else _stem(source))
         if model not in study.models:
             raise InputError(
-                f"--live {text}",
+                _as_typed("--live", given),
                 "does not say which of the models it belongs to",
                 f"Write --live NAME=PATH, where NAME is one of: {listed(study.models)}.",
             )
         if model in samples:
             raise InputError("--live", f"is given twice for {model}", "Give one for each model.")
-        samples[model] = read_live(_collect([path]), study, model, choices)
+        samples[model] = read_live(files_of(source), study, model, choices)
     return samples
 
 
-def _decision(args: Namespace) -> "Decision | None":
-    if args.decision is None:
-        return None
+def read_decision_from(source: Source) -> "Decision":
     from metricscope.decide.record import read_decision
 
-    files = _collect([args.decision])
+    files = files_of(source)
     if len(files) > 1:
-        raise InputError(args.decision, "holds several files", "Give the decision file itself.")
+        where = source if isinstance(source, str) else "--decision"
+        raise InputError(where, "holds several files", "Give the decision file itself.")
     return read_decision(files[0])
 
 
-def _collect(paths: Sequence[str]) -> Files:
-    if "" in paths:
+def files_of(given: Source | Sequence[Source]) -> Files:
+    """The files behind a flag's value, or behind all the values of one that is repeated."""
+    sources = [given] if isinstance(given, Source) else given
+    if "" in sources:
         raise InputError("A PATH", "is empty", "Give a file, a folder or a ZIP.")
-    return collect([Path(os.path.expanduser(path)) for path in paths])
+    paths = [Path(os.path.expanduser(each)) for each in sources if isinstance(each, str)]
+    held = (file for each in sources if isinstance(each, Held) for file in each.files)
+    return (*collect(paths), *held)
 
 
-def _named_path(text: str) -> tuple[str | None, str]:
-    """A path that exists is never split, since folders such as `lr=0.1` are common."""
-    name, equals, path = text.partition("=")
-    return (composed(name), path) if equals and not os.path.exists(text) else (None, text)
-
-
-def _stem(path: str) -> str:
-    full = Path(os.path.abspath(path))
-    return composed(full.name) if os.path.isdir(full) else bare_stem(full.name)
-
-
-def _model_paths(given: Sequence[str]) -> dict[str, str]:
-    paths: dict[str, str] = {}
-    for text in given:
-        name, path = _named_path(text)
-        model = name or _stem(path)
-        if model in paths:
+def named_sources(given: Sequence[Source]) -> dict[str, Files]:
+    """Each model's files, from the values of `--pred`."""
+    sources: dict[str, Source] = {}
+    for each in given:
+        name, source = _named(each)
+        model = name or _stem(source)
+        if model in sources:
             raise InputError(
-                f"--pred {text}",
+                _as_typed("--pred", each),
                 f"another model is already called {model!r}",
                 "Give each its own name with --pred NAME=PATH.",
             )
-        paths[model] = path
-    return paths
+        sources[model] = source
+    return {model: files_of(source) for model, source in sources.items()}
 
 
-def _choices(
-    args: Namespace, models: Collection[str], decision: "Decision | None"
-) -> dict[str, str]:
+def _as_typed(flag: str, given: Source) -> str:
+    return f"{flag} {given}" if isinstance(given, str) else flag
+
+
+def _named(given: Source) -> tuple[str | None, Source]:
+    """A path that exists is never split, since folders such as `lr=0.1` are common."""
+    if isinstance(given, Held):
+        return given.name and composed(given.name), given
+    name, equals, path = given.partition("=")
+    return (composed(name), path) if equals and not os.path.exists(given) else (None, given)
+
+
+def _stem(source: Source) -> str:
+    if isinstance(source, Held):
+        return UNNAMED_MODEL
+    full = Path(os.path.abspath(source))
+    return composed(full.name) if os.path.isdir(full) else bare_stem(full.name)
+
+
+def _choices(args: Namespace, models: Collection[str], stored: Mapping[str, str]) -> dict[str, str]:
     """`SOURCE=` is split off only where it names a source, so a column may be called `p=1`."""
     choices: dict[str, str] = {}
     for option in READING_OPTIONS:
@@ -195,5 +245,4 @@ def _choices(
             )
             adds = option == LABEL_MAP and key in choices
             choices[key] = f"{choices[key]},{value}" if adds else value
-    stored = decision.choices_for(models) if decision else {}
     return {k: v for k, v in stored.items() if k.partition(":")[0] not in choices} | choices

@@ -10,7 +10,9 @@ from metricscope.cli.inputs import (
     add_live_argument,
     load,
 )
+from metricscope.project.project import Project
 from metricscope.report.page import Contents, build_report
+from metricscope.study.base import Study
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,9 +29,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project, study = load(args)
-    contents = Contents(args.title, study.models, study.labels[0], args.include_examples)
     with output.terminal_progress():
-        report = build_report(study, project, contents)
-    save(args.out, report)
+        work(args, project, study)
     output.print_line(f"Wrote {args.out}")
     return 0
+
+
+def work(args: Namespace, project: Project, study: Study) -> bytes:
+    contents = Contents(args.title, study.models, study.labels[0], args.include_examples)
+    report = build_report(study, project, contents)
+    if args.out:
+        save(args.out, report)
+    return report
