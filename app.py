@@ -11,7 +11,7 @@ from metricscope.ui import navigation
 from metricscope.ui.address import sync_address
 from metricscope.ui.controls import progress_bar, show_error
 from metricscope.ui.faults import show_fault
-from metricscope.ui.releases import store_releases
+from metricscope.ui.releases import acknowledge_releases, store_releases
 from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab, current_tab
 from metricscope.ui.text import plain
@@ -52,8 +52,11 @@ def main() -> None:
             tab = current_tab()
             current = navigation.menu(tab, home)
             store_releases(tab)
+            acknowledge_releases()
             navigation.arrive(tab, current)
             sync_address(tab)
+            while tab.notices:
+                st.warning(plain(tab.notices.pop(0)))
             if current.url_path != "stories":
                 say_what_is_loaded(tab, current.url_path)
             current.run()

@@ -16,8 +16,8 @@ class Mount {
   send(event) {
     if (event.type !== "threshold") return this.component.setTriggerValue("event", event);
     this.awaited = String(Math.random());
-    const { scope } = window.metricscopeThresholds[this.component.data.key];
-    window.metricscopeRelease({ ...event, scope, ticket: this.awaited });
+    const { scope, stops } = window.metricscopeThresholds[this.component.data.key];
+    window.metricscopeCourier.add({ ...event, scope, shown: stops, ticket: this.awaited });
   }
 
   released() {

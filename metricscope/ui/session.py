@@ -40,6 +40,7 @@ class Tab:
     share_slider: bool = False
     before_sharing: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     trial: Settings | None = None
+    notices: list[str] = field(default_factory=list)
 
     @property
     def study(self) -> Study:
@@ -71,7 +72,7 @@ class Tab:
             self.revision, self.image, self.trial = self.work.revision, None, None
             self.share_slider = not self.settings.policies
             self.image_label, self.before_sharing = "", {}
-        _latest[self.work] = {**vars(self), "work": None, "trial": None}
+        _latest[self.work] = {**vars(self), "work": None, "trial": None, "notices": []}
 
     def open_example(self, name: str) -> None:
         loaded = loaded_example(name)
