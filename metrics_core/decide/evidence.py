@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.confusion import Confusion, Counts, ItemCounts
+from metrics_core.decide.fit import Fit, Scale, fits
 from metrics_core.lazy import lazy
 from metrics_core.measures import IOU, CountMeasure
 from metrics_core.policy import EVERYTHING, NOTHING
@@ -91,6 +92,19 @@ class Evidence(ABC):
             held = self.by_fold.take(without)
             tp, fp, fn = tp - held.tp, fp - held.fp, fn - held.fn
         return Sweep(tp, fp, fn, thresholds=self.grid)
+
+    @lazy
+    def scale(self) -> Scale:
+        return Scale.of(self.training())
+
+    @lazy
+    def _fits(self) -> dict[int | None, Fit | None]:
+        left_out = (None, *range(FOLDS))
+        return dict(zip(left_out, fits([*map(self.training, left_out)], self.scale), strict=True))
+
+    def fit(self, without: int | None = None) -> Fit | None:
+        """Of `training(without)`, where one can be made. It is made once, whatever the prices."""
+        return self._fits[without]
 
     def curve(self, measure: CountMeasure, without: int | None = None) -> FloatArray:
         """A measure along the grid, on all the folds or on all but one."""

@@ -10,13 +10,7 @@ import numpy as np
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, as_written, ratio
 from metrics_core.decide import targets
 from metrics_core.decide.evidence import Evidence
-from metrics_core.decide.picker import (
-    Prices,
-    Scale,
-    pick_lowest,
-    pick_scored,
-    position,
-)
+from metrics_core.decide.picker import Prices, pick_lowest, pick_scored, position
 from metrics_core.decide.pricing import class_weights
 from metrics_core.measures import F1, SPECIFICITY, CountMeasure, Needs
 from metrics_core.policy import EVERYTHING, NOTHING
@@ -53,38 +47,35 @@ class Refusal:
     needed: int = 0
 
 
-def _tidied(evidence: Evidence, scale: Scale, pick: Callable[[int | None], float]) -> Choice:
+def _tidied(evidence: Evidence, pick: Callable[[int | None], float]) -> Choice:
     threshold = pick(None)
     if math.isfinite(threshold) or threshold not in evidence.trivial:
-        threshold = evidence.tidy(threshold, *scale.around(threshold))
+        threshold = evidence.tidy(threshold, *evidence.scale.around(threshold))
     return Choice(threshold, pick)
 
 
-def _cheapest(evidence: Evidence, scale: Scale, sweep: Sweep, prices: Prices) -> float:
+def _cheapest(evidence: Evidence, fold: int | None, prices: Prices) -> float:
+    sweep = evidence.training(fold)
     if evidence.scored:
-        return pick_scored(sweep, scale, prices)
+        return pick_scored(sweep, evidence.scale, evidence.fit(fold), prices)
     return pick_lowest(sweep, prices.curve(sweep))
 
 
 def lowest_cost(evidence: Evidence, prices: Prices) -> Choice:
-    scale = Scale.of(evidence.training())
-    return _tidied(
-        evidence, scale, lambda fold: _cheapest(evidence, scale, evidence.training(fold), prices)
-    )
+    return _tidied(evidence, lambda fold: _cheapest(evidence, fold, prices))
 
 
 def best_f1(evidence: Evidence, prevalence: float | None) -> Choice:
     """F1 peaks at F where cost is lowest with a false alarm priced F and a miss 2 - F."""
-    scale = Scale.of(evidence.training())
     positive, negative = class_weights(evidence.at(NOTHING), prevalence)
 
     def pick(fold: int | None) -> float:
         sweep = evidence.training(fold)
         wrong = sweep.fp * negative / positive + sweep.fn
         best = float(np.nan_to_num(ratio(2 * sweep.tp, 2 * sweep.tp + wrong)).max(initial=0))
-        return _cheapest(evidence, scale, sweep, Prices(best * negative, (2 - best) * positive))
+        return _cheapest(evidence, fold, Prices(best * negative, (2 - best) * positive))
 
-    return _tidied(evidence, scale, pick)
+    return _tidied(evidence, pick)
 
 
 def well_matched(matches: IntArray) -> BoolArray:
@@ -103,7 +94,7 @@ def highest(evidence: Evidence, measure: CountMeasure) -> Choice:
             values = np.where(well_matched(evidence.training(fold).tp), values, 0)
         return pick_lowest(sweep, -values) if len(values) else NOTHING
 
-    return _tidied(evidence, Scale.of(sweep), pick)
+    return _tidied(evidence, pick)
 
 
 def _best_allowed(sweep: Sweep, allowed: BoolArray, merit: IntArray, otherwise: float) -> float:

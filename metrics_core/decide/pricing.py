@@ -27,6 +27,12 @@ def class_weights(counts: Confusion, prevalence: float | None) -> tuple[float, f
     return prevalence * rows / positives, (1 - prevalence) * rows / negatives
 
 
+def live_prices(costs: Costs, counts: Confusion, prevalence: float | None) -> Prices:
+    """Of one false alarm and one miss on the file, with the classes at their live rate."""
+    positive, negative = class_weights(counts, prevalence)
+    return Prices(costs.false_alarm * negative, costs.miss * positive)
+
+
 @dataclass(frozen=True, eq=False)
 class Pricing:
     """Costs on the scale of the file, with each class reweighted to a live prevalence if given."""
@@ -37,8 +43,7 @@ class Pricing:
 
     @classmethod
     def of(cls, evidence: Evidence, costs: Costs, prevalence: float | None) -> "Pricing":
-        positive, negative = class_weights(evidence.at(NOTHING), prevalence)
-        prices = Prices(costs.false_alarm * negative, costs.miss * positive)
+        prices = live_prices(costs, evidence.at(NOTHING), prevalence)
         return cls(evidence, prices, prevalence is not None)
 
     def by_unit(self, counts: Counts) -> FloatArray:

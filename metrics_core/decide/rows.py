@@ -155,6 +155,15 @@ class RowEvidence(Evidence):
             flagged[rows] = scores >= cuts[each.folds_between(cuts.min(), cuts.max(), scores)]
         return self._spread(flagged)
 
+    def row_folds(self) -> NDArray[np.uint8]:
+        """Each row's fold, in the order of the file; FOLDS for a row that was not given."""
+        given = np.empty(self.items, dtype=np.uint8)
+        for each, rows in zip(self._classes, (self._actual, ~self._actual), strict=True):
+            given[rows] = each.folds_between(-np.inf, np.inf, self._scores[rows])
+        folds = np.full(len(self._among), FOLDS, dtype=np.uint8)
+        folds[self._among] = given
+        return folds
+
     def _spread(self, values: BoolArray) -> BoolArray:
         if len(values) == len(self._among):
             return values
