@@ -1,6 +1,8 @@
 """Who may reach the server: this machine's browser, or anyone who holds the token."""
 
 import ipaddress
+import os
+import re
 import secrets
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -10,19 +12,40 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from metricscope.errors import InputError
 from metricscope.server.visitor import cookie_header
 
+TOKEN_VARIABLE = "METRICSCOPE_TOKEN"
+_SHORTEST_TOKEN = 16
 _POLICY_VIOLATION = 1008
 _NEEDS_TOKEN = (
     "This Metricscope needs its access link. Open the link, with its token, "
-    "that was printed where it was started. The link changes at each start."
+    "that was printed where it was started, or ask whoever started it."
 )
-_WRONG_HOST = "This Metricscope answers only at localhost. Start it with --host to share it."
-_WRONG_ORIGIN = "This Metricscope does not take requests from other sites."
+_WRONG_HOST = (
+    "This Metricscope answers only at localhost. Start it with --host to share it, "
+    "or with --require-token behind a proxy."
+)
+_WRONG_ORIGIN = (
+    "This Metricscope does not take requests from other sites. "
+    "A proxy in front of it must pass on the Host header, with its port."
+)
 
 
 def new_token() -> str:
     return secrets.token_urlsafe(32)
+
+
+def fixed_token() -> str | None:
+    """The environment's. An empty one is an error, or a secret that went missing would open up."""
+    token = os.environ.get(TOKEN_VARIABLE)
+    if token is None or re.fullmatch(f"[A-Za-z0-9._~-]{{{_SHORTEST_TOKEN},}}", token):
+        return token
+    raise InputError(
+        TOKEN_VARIABLE,
+        f"is not {_SHORTEST_TOKEN} or more letters, digits and the signs . _ ~ -",
+        "Make one with `openssl rand -hex 32`, or unset it for a new token at each start.",
+    )
 
 
 def is_loopback(host: str) -> bool:
@@ -33,7 +56,7 @@ def is_loopback(host: str) -> bool:
 
 
 class AccessCheck:
-    """The outermost middleware, so that no route is exempt.
+    """Middleware ahead of every route, so that none is exempt.
 
     With no token, the Host must be loopback, which stops DNS rebinding. With one, any Host will
     do: a rebound name has no cookie.

@@ -13,22 +13,20 @@ from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
 
 from metricscope.assets import app_folder, plotly_bundle, script
+from metricscope.errors import InputError
 from metricscope.examples import FIRST_EXAMPLE
 from metricscope.examples.loaded import loaded_example
 from metricscope.scratch import clear_leftovers, stop_on_hang_up
 from metricscope.server import launch
-from metricscope.server.access import AccessCheck, is_loopback, new_token
+from metricscope.server.access import AccessCheck, fixed_token, is_loopback, new_token
+from metricscope.server.redirects import RelativeRedirects
 from metricscope.server.visitor import VisitorCookie
-
-PLOTLY_URL = "/metricscope/plotly.min.js"
 
 
 def app_options() -> dict[str, Any]:
-    """The keywords for `st.App`. Any address but loopback gets a token, however it is started."""
-    shared = not is_loopback(st.get_option("server.address") or "")
-    token = new_token() if shared or launch.options().require_token else None
-
-    paths = ["/", *(f"/{page.stem}" for page in (app_folder() / "pages").glob("*.py"))]
+    """The keywords for `st.App`."""
+    token, base = _token(), launch.base_path()
+    pages = ["", *(page.stem for page in (app_folder() / "pages").glob("*.py"))]
 
     @asynccontextmanager
     async def lifespan(_: st.App) -> AsyncIterator[None]:
@@ -39,10 +37,27 @@ def app_options() -> dict[str, Any]:
         yield
 
     return {
-        "routes": [Route(PLOTLY_URL, _plotly), *(Route(path, _page) for path in paths)],
-        "middleware": [Middleware(AccessCheck, token=token), Middleware(VisitorCookie)],
+        "routes": [
+            Route(f"{base}metricscope/plotly.min.js", _plotly),
+            *(Route(base + page, _page) for page in pages),
+        ],
+        "middleware": [
+            Middleware(RelativeRedirects),
+            Middleware(AccessCheck, token=token),
+            Middleware(VisitorCookie),
+        ],
         "lifespan": lifespan,
     }
+
+
+def _token() -> str | None:
+    """Any address but loopback gets one, however the server is started."""
+    try:
+        fixed = fixed_token()
+    except InputError as error:
+        raise SystemExit(str(error)) from error  # `streamlit run` would bury it in a traceback.
+    shared = not is_loopback(st.get_option("server.address") or "")
+    return fixed or (new_token() if shared or launch.options().require_token else None)
 
 
 def _prepare_first_page() -> None:

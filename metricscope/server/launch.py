@@ -10,7 +10,6 @@ import streamlit as st
 
 from metricscope.assets import app_folder
 from metricscope.errors import InputError
-from metricscope.server.access import is_loopback
 
 if TYPE_CHECKING:
     from metricscope.project.project import Project
@@ -54,12 +53,9 @@ def serve(chosen: Options) -> None:
 
     global _options
     _options = chosen
-    shared = chosen.require_token or not is_loopback(chosen.host)
-    hosts = ["*"] if shared else ["localhost", "127.0.0.1", "::1", chosen.host]
     flags = [
         f"--server.address={chosen.host}",
         *([] if chosen.port is None else [f"--server.port={chosen.port}"]),
-        *(f"--server.allowedHosts={host}" for host in hosts),
         "--server.headless=true",
         "--browser.gatherUsageStats=false",
         "--logger.level=warning",
@@ -74,7 +70,8 @@ def announce(token: str | None) -> None:
         print(f"Metricscope is at {address}")
     else:
         print(f"Metricscope is at {address}?token={token}")
-        print("Anyone with this link can use it. Traffic is not encrypted.")
+        plain = " Traffic to this address is not encrypted." if address.startswith("http:") else ""
+        print(f"Anyone with this link can use it.{plain}")
     print("Press Ctrl+C to stop.", flush=True)
     # A link handed to a browser shows in the list of processes, so a token is never handed over.
     if _options.browser and token is None:
@@ -83,4 +80,11 @@ def announce(token: str | None) -> None:
 
 def link(host: str, port: int) -> str:
     name = socket.gethostname() if host in _EVERY_ADDRESS else host
-    return f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    return f"{scheme}://{f'[{name}]' if ':' in name else name}:{port}{base_path()}"
+
+
+def base_path() -> str:
+    """`server.baseUrlPath`, with a slash at each end."""
+    inner = (st.get_option("server.baseUrlPath") or "").strip("/")
+    return f"/{inner}/" if inner else "/"

@@ -25,7 +25,6 @@ def served(tmp_path, monkeypatch):
 def test_the_dashboard_stays_on_loopback_with_nothing_opened(served):
     assert run_command().code == 0
     assert {"--server.address=127.0.0.1", "--browser.gatherUsageStats=false"} < set(served)
-    assert "--server.allowedHosts=*" not in served
     assert launch.options().opened is None
     assert launch.options().browser
 
@@ -52,6 +51,14 @@ def test_bad_input_exits_2_before_the_server_starts(served, words, message):
     finished = run_command("open", *FILES, *words)
     assert (finished.code, served) == (2, [])
     assert message in finished.err
+
+
+@pytest.mark.parametrize("token", ["", "too-short", "long enough, but with spaces", "é" * 20])
+def test_a_fixed_token_that_is_weak_or_unfit_for_a_link_exits_2(served, monkeypatch, token):
+    monkeypatch.setenv("METRICSCOPE_TOKEN", token)
+    finished = run_command()
+    assert (finished.code, served) == (2, [])
+    assert "METRICSCOPE_TOKEN" in finished.err
 
 
 def test_a_busy_port_exits_2(served):

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 from websockets.exceptions import InvalidStatus
@@ -79,11 +79,28 @@ def test_the_websocket_needs_the_token(shared, cookie):
 
 def test_the_link_is_swapped_for_a_cookie_and_stays_on_this_site(shared):
     response = ask(shared, f"/threshold?label=A+%26+B&{urlsplit(shared).query}")
-    assert (response.status, response.headers["location"]) == (303, "/threshold?label=A+%26+B")
+    assert (response.status, response.headers["location"]) == (303, "./threshold?label=A+%26+B")
     assert "HttpOnly; SameSite=Lax" in response.headers["set-cookie"]
-    assert (
-        ask(shared, f"//localhost/?{urlsplit(shared).query}").headers["location"] == "/localhost/"
-    )
+    for path in ("//localhost/", "/%2Flocalhost/", "/%5Clocalhost"):
+        location = ask(shared, f"{path}?{urlsplit(shared).query}").headers["location"]
+        assert urlsplit(urljoin(f"http://team.invalid{path}", location)).netloc == "team.invalid"
+
+
+@pytest.mark.parametrize(
+    ("asked", "reached"),
+    [
+        ("/?TOKEN", "/"),
+        ("/decide?project=Q3+%2F+%C3%A9&TOKEN&a=&a=2", "/decide?project=Q3+%2F+%C3%A9&a=&a=2"),
+        ("/decide/?project=Q3", "/decide?project=Q3"),
+    ],
+)
+def test_redirects_keep_the_query_and_a_prefix_that_a_proxy_took_off(
+    shared, cookie, asked, reached
+):
+    asked = asked.replace("TOKEN", urlsplit(shared).query)
+    location = ask(shared, asked, Cookie=cookie).headers["location"]
+    outside = "https://team.invalid/tools/metricscope"
+    assert urljoin(outside + asked, location) == outside + reached
 
 
 def test_any_host_name_will_do_with_the_token_and_only_loopback_without(local, shared, cookie):
