@@ -17,13 +17,16 @@ class InputFile:
 
     The bytes are at `location`, or are `location`. Instances pickle, so workers can read them.
     `local` marks a file named on the command line, never an upload: its neighbours may be read.
-    `encoding` is that of its text, if it turns out not to be Unicode.
+    `encoding` is that of its text, if it turns out not to be Unicode. `packed_in` is the archive,
+    given by path, that it came out of. `near` are the neighbours that it was once read with.
     """
 
     name: str
     location: Path | bytes
     local: bool = field(default=False, compare=False)
     encoding: str | None = field(default=None, compare=False)
+    packed_in: Path | None = field(default=None, compare=False)
+    near: tuple["InputFile", ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", composed(self.name))

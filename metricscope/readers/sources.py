@@ -6,6 +6,7 @@ name, so that `day/1.png` and `night/1.png` stay apart.
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -63,8 +64,10 @@ def _opened(files: list[InputFile], given: list[str], scratch: Path | None) -> F
 def _unzipped(files: list[InputFile], unpacker: Unpacker, depth: int = 1) -> Iterator[InputFile]:
     for given in files:
         file = unpacker.decompress(given) if is_compressed(given) else given
+        outer = given.location if given.local and isinstance(given.location, Path) else None
+        packed_in = given.packed_in or outer
         if file.suffix != ".zip":
-            yield file
+            yield file if file.local else replace(file, packed_in=packed_in)
             continue
         if depth > limits.MAX_ZIP_DEPTH:
             raise InputError(
@@ -74,7 +77,7 @@ def _unzipped(files: list[InputFile], unpacker: Unpacker, depth: int = 1) -> Ite
             )
         prefix = "" if depth == len(files) == 1 else file.name[: -len(".zip")]
         members = [
-            InputFile(_tidy(f"{prefix}/{member.name}"), member.location)
+            InputFile(_tidy(f"{prefix}/{member.name}"), member.location, packed_in=packed_in)
             for member in unpacker.unpack(file)
         ]
         yield from _unzipped(members, unpacker, depth + 1)
