@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from metricscope.errors import InputError
 
@@ -35,11 +36,13 @@ def check_not_among(path: Path, inputs: Iterable[Path]) -> None:
                 raise InputError(str(path), cause, "Give --out another name.")
 
 
-def save(path: Path, content: bytes) -> None:
-    """If it fails, what was there before is untouched."""
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """If anything fails, what was there before is untouched."""
     with _blaming(path):
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
-            path.write_bytes(content)
+            with path.open("wb") as stream:
+                yield stream
             return
         target = Path(os.path.realpath(path))
         partial = target.with_name(f".metricscope-{secrets.token_hex(8)}")
@@ -48,9 +51,14 @@ def save(path: Path, content: bytes) -> None:
                 if target.exists():
                     target.open("ab").close()  # Replacing would ignore that it is read-only.
                     shutil.copymode(target, partial)
-                stream.write(content)
+                yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def save(path: Path, content: bytes) -> None:
+    with writing(path) as stream:
+        stream.write(content)

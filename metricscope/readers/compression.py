@@ -8,7 +8,7 @@ import tempfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 from metricscope.errors import InputError
 from metricscope.readers import formats, limits
@@ -39,6 +39,12 @@ def _opener(file: InputFile) -> Callable[[BinaryIO], Any] | None:
 
 def is_compressed(file: InputFile) -> bool:
     return formats.named_format(file) in formats.COMPRESSIONS
+
+
+def open_unpacked(file: InputFile) -> BinaryIO:
+    """Its content, unpacked as it is read if it is compressed."""
+    opener = _opener(file) if is_compressed(file) else None
+    return cast(BinaryIO, opener(file.open())) if opener else file.open()
 
 
 def decompress(file: InputFile, scratch: Path, unpacked: int) -> InputFile:

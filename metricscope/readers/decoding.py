@@ -1,9 +1,10 @@
 """What every reader needs to make sense of bytes: text in any common encoding, and NPY headers."""
 
 import codecs
+import io
 import re
 from dataclasses import replace
-from typing import IO, Any
+from typing import IO, Any, BinaryIO, TextIO
 
 import numpy as np
 from numpy.lib import format as npy
@@ -41,6 +42,14 @@ def read_utf8(file: InputFile, reading: Reading, source: str) -> bytes:
     except UnicodeError as error:
         cause = f"is cut short, or is not {encoding} text"
         raise InputError(file.name, cause, "Save it again as UTF-8.") from error
+
+
+def text_stream(stream: BinaryIO, head: bytes, file: str, reading: Reading, source: str) -> TextIO:
+    """For a file that is too long to hold. Its encoding is told from the `head`."""
+    if b"\0" not in head:  # Its last letter may have been cut in two.
+        head = head[: head.rfind(b"\n") + 1] or head
+    encoding = _marked(head) or _choose(head, file, reading, source) or _UTF8
+    return io.TextIOWrapper(stream, "utf-8-sig" if encoding == _UTF8 else encoding, newline="")
 
 
 def with_encoding(files: Files, reading: Reading, source: str) -> Files:

@@ -6,7 +6,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
 
 import pyarrow as pa
@@ -49,7 +49,26 @@ class _Dialect:
 
 
 def read_delimited(file: InputFile, reading: Reading, source: str) -> Cells:
-    data = _checked(read_utf8(file, reading, source), file).rstrip(b"\r\n")
+    dialect, header, body = _layout(read_utf8(file, reading, source), file, reading, source)
+    return _cells(body, dialect, header, file, reading)
+
+
+def stream_delimited(
+    blocks: Iterator[bytes], file: InputFile, reading: Reading, source: str
+) -> Iterator[Cells]:
+    """`blocks` are UTF-8, and end where a row does."""
+    dialect, header, body = _layout(next(blocks, b""), file, reading, source)
+    for block in chain([body], (_checked(each, file) for each in blocks)):
+        cells = _cells(block, dialect, header, file, reading)
+        yield cells
+        header = replace(header, body=header.body + len(cells.arrays[0]))
+
+
+def _layout(
+    data: bytes, file: InputFile, reading: Reading, source: str
+) -> tuple[_Dialect, Header, bytes]:
+    """How the text is laid out, and what follows its header."""
+    data = _checked(data, file)
     stated = _STATED_SEPARATOR.match(data)
     if stated:
         data = data[stated.end() :]
@@ -64,8 +83,12 @@ def read_delimited(file: InputFile, reading: Reading, source: str) -> Cells:
     )
     dialect = _Dialect(_SEPARATORS[name])
     header = find_header(dialect.head(data), file.name, reading, source)
-    body = data[_offset(data, dialect, header.body) :]
-    del data
+    return dialect, header, data[_offset(data, dialect, header.body) :]
+
+
+def _cells(
+    body: bytes, dialect: _Dialect, header: Header, file: InputFile, reading: Reading
+) -> Cells:
     lines = max(body.count(b"\n"), body.count(b"\r")) + 1
     check_cells(file.name, lines, len(header.names))
     arrays = _read_regular(body, dialect, len(header.names))
@@ -82,7 +105,7 @@ def _checked(data: bytes, file: InputFile) -> bytes:
     head = data[:_SAMPLE_BYTES]
     if len(re.findall(rb"[\x01-\x08\x0e-\x19]", head)) > 1 + len(head) // 100:
         raise InputError(file.name, "is not a table", "Save it as CSV, Excel or Parquet.")
-    return data.replace(b"\0", b"")
+    return data.replace(b"\0", b"").rstrip(b"\r\n")
 
 
 def _lines(data: bytes) -> Iterator[str]:

@@ -18,8 +18,8 @@ from metricscope.readers.tables.table import Table
 
 Scores = dict[str, FloatArray]
 
-_LEAVE_OUT, _AT_THE_ENDS, _LOWEST = "leave out", "rank at the ends", "rank lowest"
-_MISSING = "missing-scores"
+LEAVE_OUT, _AT_THE_ENDS, LOWEST = "leave out", "rank at the ends", "rank lowest"
+MISSING = "missing-scores"
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,10 @@ def settle_gaps(
     rows = present | (hidden is not None and hidden.whole_rows)
     missing = _Gaps.of((label, np.isnan(scores[label]) & rows) for label in faulty)
     infinite = _Gaps.of((label, np.isinf(scores[label])) for label in faulty)
-    rule = _LEAVE_OUT
+    rule = LEAVE_OUT
     if infinite.counts:
         rule = _choose("infinite", _AT_THE_ENDS, not is_bounded, table, reading)
-        effect = "left out" if rule == _LEAVE_OUT else "placed just beyond the finite scores"
+        effect = "left out" if rule == LEAVE_OUT else "placed just beyond the finite scores"
         infinite.note("infinite score", effect, model, ids, reading)
     for label in infinite.counts if rule == _AT_THE_ENDS else ():
         low, high = _beyond(scores[label])
@@ -91,7 +91,7 @@ def settle_gaps(
     if missing.counts:
         effect = "ranked lowest" if is_ranked else "left out for that label"
         missing.note("missing score", effect, model, ids, reading)
-    for label in infinite.counts if rule == _LEAVE_OUT else ():
+    for label in infinite.counts if rule == LEAVE_OUT else ():
         scores[label] = np.where(np.isinf(scores[label]), np.nan, scores[label])
     return scores
 
@@ -108,21 +108,21 @@ def _floor(scores: Scores) -> float:
 
 
 def _is_ranked_lowest(hidden: Hidden | None, table: Table, reading: Reading) -> bool:
-    if hidden is not None and reading.chosen(_MISSING, table.source) is None:
+    if hidden is not None and reading.chosen(MISSING, table.source) is None:
         share = f"{hidden.count:,} of the {plural(hidden.positives, 'positive')}"
         cause = (
             f"has no score for {share}, as if only the top labels or the high scores were saved, "
             "and leaving those out would inflate recall"
         )
         fix = (
-            f"Use --{_MISSING} '{_LOWEST}' if the missing scores were low, "
-            f"or --{_MISSING} '{_LEAVE_OUT}' if they were lost by accident."
+            f"Use --{MISSING} '{LOWEST}' if the missing scores were low, "
+            f"or --{MISSING} '{LEAVE_OUT}' if they were lost by accident."
         )
-        answers = ((_LOWEST, "the missing scores were low"), (_LEAVE_OUT, "they were lost"))
-        key, title = f"{_MISSING}:{table.source}", _title("missing", table)
-        question = Guess(key, title, None, (_LEAVE_OUT, _LOWEST), cause, answers=answers)
+        answers = ((LOWEST, "the missing scores were low"), (LEAVE_OUT, "they were lost"))
+        key, title = f"{MISSING}:{table.source}", _title("missing", table)
+        question = Guess(key, title, None, (LEAVE_OUT, LOWEST), cause, answers=answers)
         raise InputError(table.file, cause, fix, question=question)
-    return _choose("missing", _LOWEST, False, table, reading) == _LOWEST
+    return _choose("missing", LOWEST, False, table, reading) == LOWEST
 
 
 def _title(gap: str, table: Table) -> str:
@@ -130,9 +130,9 @@ def _title(gap: str, table: Table) -> str:
 
 
 def _choose(gap: str, remedy: str, is_remedied: bool, table: Table, reading: Reading) -> str:
-    guess = remedy if is_remedied else _LEAVE_OUT
+    guess = remedy if is_remedied else LEAVE_OUT
     why = "the scores are unbounded" if is_remedied else "nothing is known of those rows"
-    return table.ask(reading, f"{gap}-scores", _title(gap, table), guess, (_LEAVE_OUT, remedy), why)
+    return table.ask(reading, f"{gap}-scores", _title(gap, table), guess, (LEAVE_OUT, remedy), why)
 
 
 def _are_probabilities(scores: Scores) -> bool:

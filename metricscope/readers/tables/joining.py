@@ -18,9 +18,9 @@ from metricscope.readers.tables.table import INDEX, Table, tell_left_out
 _LISTED = 20
 
 
-def item_names(table: Table) -> pa.ChunkedArray:
-    """The ids, or else the rows' numbers counted from 1."""
-    numbers = pa.chunked_array([np.arange(1, len(table) + 1)]).cast(TEXT)
+def item_names(table: Table, first: int = 1) -> pa.ChunkedArray:
+    """The ids, or else the rows' numbers counted from `first`."""
+    numbers = pa.chunked_array([np.arange(len(table)) + first]).cast(TEXT)
     if table.id is None:
         return numbers
     if not table.id.cells.null_count:

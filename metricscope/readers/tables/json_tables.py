@@ -23,23 +23,36 @@ _SAMPLE = 200
 
 
 def read_json(file: InputFile, reading: Reading, source: str) -> Cells:
-    rows = _rows(read_utf8(file, reading, source), file.name, reading)
-    _check_alike(rows, file.name)
+    return _cells(_rows(read_utf8(file, reading, source), file.name, reading), file)
+
+
+def stream_json_lines(blocks: Iterable[bytes], file: InputFile) -> Iterator[Cells]:
+    """`blocks` are UTF-8, and end where a line does."""
+    line = row = 1
+    for block in blocks:
+        rows = list(_lines(block, file.name, line))
+        yield _cells(rows, file, row)
+        line, row = line + len(block.splitlines()), row + len(rows)
+
+
+def _cells(rows: list[Any], file: InputFile, first_row: int = 1) -> Cells:
+    _check_alike(rows, file.name, first_row)
     records = [_flat(_record(row)) for row in rows]
     if [] in rows:  # An item with no label keeps its place, which a blank row would not.
-        records = [{"": number} | record for number, record in enumerate(records)]
+        records = [{"": number} | each for number, each in enumerate(records, first_row - 1)]
     names = dict.fromkeys(name for record in records for name in record)
     check_width(file.name, len(names))
     check_dense(file.name, len(records), len(names), sum(map(len, records)))
-    return Cells(list(names), [_array([each.get(name) for each in records]) for name in names])
+    arrays = [_array([each.get(name) for each in records]) for name in names]
+    return Cells(list(names), arrays, first_row)
 
 
-def _check_alike(rows: list[Any], file: str) -> None:
+def _check_alike(rows: list[Any], file: str, first_row: int) -> None:
     """Rows are all records, all lists or all lone values."""
     shapes = [type(row) if isinstance(row, dict | list) else None for row in rows]
     if odd := next((at for at, shape in enumerate(shapes) if shape is not shapes[0]), 0):
         fix = 'Write each item as an object, such as {"id": "a", "label": 1, "score": 0.9}.'
-        raise InputError(file, "is not a record like the first", fix, f"row {odd + 1}")
+        raise InputError(file, "is not a record like the first", fix, f"row {first_row + odd}")
 
 
 def _record(row: Any) -> Record:
@@ -147,8 +160,8 @@ def _adds_to_one(values: list[Any]) -> bool:
     return is_numeric and math.isclose(sum(values), 1, abs_tol=1e-3)
 
 
-def _lines(data: bytes, file: str) -> Iterator[Any]:
-    for number, line in enumerate(data.splitlines(), 1):
+def _lines(data: bytes, file: str, first: int = 1) -> Iterator[Any]:
+    for number, line in enumerate(data.splitlines(), first):
         try:
             if line.strip():
                 yield _loads(line)

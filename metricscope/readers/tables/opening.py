@@ -1,6 +1,7 @@
 """From a source's files to one table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed
@@ -30,10 +31,19 @@ _EMPTY = ("is empty", "has no rows of data")
 
 
 def open_table(file: InputFile, reading: Reading, source: str) -> Table:
+    with blaming(file):
+        return tidy(read_cells(file, reading, source), file.name, reading, source)
+
+
+def read_cells(file: InputFile, reading: Reading, source: str) -> Cells:
     check_file_size(file.name, file.size)
-    reader = _reader(file)
+    return reader_of(file)(file, reading, source)
+
+
+@contextmanager
+def blaming(file: InputFile) -> Iterator[None]:
     try:
-        return tidy(reader(file, reading, source), file.name, reading, source)
+        yield
     except BaseException as error:
         # Parsers raise all sorts for damaged bytes, and one in Rust panics.
         is_damage = isinstance(error, Exception) or type(error).__name__ == "PanicException"
@@ -67,7 +77,7 @@ def open_tables(files: Files, reading: Reading, source: str) -> Table:
     return tables[0] if len(tables) == 1 else stacked(tables, reading)
 
 
-def _reader(file: InputFile) -> Reader:
+def reader_of(file: InputFile) -> Reader:
     formats.refuse_unread(file)
     with file.open() as stream:
         head = stream.read(64)

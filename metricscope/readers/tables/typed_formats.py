@@ -2,7 +2,9 @@
 
 import math
 import zipfile
-from typing import IO
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -39,21 +41,55 @@ def read_parquet(file: InputFile, reading: Reading, source: str) -> Cells:
             for found, cells in zip(part.column_names, part.columns, strict=True):
                 if found == name:
                     cells.validate(full=True)
-                    names.append("" if name == "__index_level_0__" else name)
+                    names.append(name)
                     arrays.append(
                         cells.combine_chunks() if pa.types.is_floating(cells.type) else cells
                     )
+    return _with_index(names, arrays, content.schema_arrow)
+
+
+def stream_parquet(file: InputFile, cells_at_once: int) -> Iterator[Cells]:
+    from pyarrow import parquet
+
+    with file.open() as stream:
+        content, done = parquet.ParquetFile(stream, buffer_size=1024**2), 0
+        for batch in content.iter_batches(1 + cells_at_once // content.metadata.num_columns):
+            batch.validate(full=True)
+            yield _with_index(batch.schema.names, batch.columns, content.schema_arrow, done)
+            done += len(batch)
+
+
+def _with_index(names: list[str], arrays: list[Any], schema: pa.Schema, done: int = 0) -> Cells:
+    names = ["" if name == "__index_level_0__" else name for name in names]
     # pandas keeps an index of evenly spaced ids in the file's metadata alone.
-    for index in (content.schema_arrow.pandas_metadata or {}).get("index_columns", ()):
+    for index in (schema.pandas_metadata or {}).get("index_columns", ()):
         if isinstance(index, dict) and index["name"]:
             names.insert(0, str(index["name"]))
-            arrays.insert(0, pa.array(index["start"] + index["step"] * np.arange(len(arrays[0]))))
-    return Cells(names, arrays)
+            places = done + np.arange(len(arrays[0]))
+            arrays.insert(0, pa.array(index["start"] + index["step"] * places))
+    return Cells(names, arrays, done + 1)
 
 
 def read_npy(file: InputFile, reading: Reading, source: str) -> Cells:
     with file.open() as stream:
         return _array_cells({"": _array(stream, file.name, file.size)}, file.name)
+
+
+def stream_npy(file: InputFile, cells_at_once: int) -> Iterator[Cells]:
+    with file.open() as stream:
+        shape, by_column, dtype = npy_header(stream)
+        kept, start = _table_shape(shape, dtype, file.name, file.size), stream.tell()
+    options: dict[str, Any] = {"shape": kept, "offset": start, "order": "F" if by_column else "C"}
+    step = 1 + cells_at_once // math.prod(kept[1:])
+    for done in range(0, kept[0], step):
+        # Mapped anew each time, so that the pages already read are let go.
+        whole = (
+            np.ndarray(dtype=dtype, buffer=file.location, **options)
+            if isinstance(file.location, bytes)
+            else np.memmap(file.location, dtype, "r", **options)
+        )
+        part = np.array(whole[done : done + step])
+        yield replace(_array_cells({"": part}, file.name), first_row=done + 1)
 
 
 def read_npz(file: InputFile, reading: Reading, source: str) -> Cells:
@@ -69,6 +105,15 @@ def read_npz(file: InputFile, reading: Reading, source: str) -> Cells:
 
 def _array(stream: IO[bytes], file: str, size: int) -> np.ndarray:
     shape, _, dtype = npy_header(stream)
+    kept = _table_shape(shape, dtype, file, size)
+    check_cells(file, kept[0], math.prod(kept[1:]))
+    stream.seek(0)
+    return npy.read_array(stream, allow_pickle=False).reshape(kept)
+
+
+def _table_shape(
+    shape: tuple[int, ...], dtype: np.dtype[Any], file: str, size: int
+) -> tuple[int, ...]:
     if dtype.hasobject:
         cause = "holds pickled Python objects, which are not safe to open"
         raise InputError(file, cause, "Save it with a plain type, such as array.astype(str).")
@@ -76,12 +121,10 @@ def _array(stream: IO[bytes], file: str, size: int) -> np.ndarray:
     if not 1 <= len(kept) <= 2:
         cause = f"has the shape {shape}, which is not a table"
         raise InputError(file, cause, "Give each item a row and each label a column.")
-    check_cells(file, kept[0], math.prod(kept[1:]))
     check_width(file, math.prod(kept[1:]))
     if math.prod(shape) * dtype.itemsize > size:
         raise InputError(file, "is cut short", "Save or copy it again.")
-    stream.seek(0)
-    return npy.read_array(stream, allow_pickle=False).reshape(kept)
+    return kept
 
 
 def _array_cells(arrays: dict[str, np.ndarray], file: str) -> Cells:
