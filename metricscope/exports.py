@@ -4,9 +4,12 @@ import hashlib
 import re
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 # A spreadsheet runs a cell that starts like a formula, and turns 007, 1-2 or TRUE into a value.
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n']")  # noqa: RUF001
+_FORMULA_START = r"\s*[=+\-@＝＋－＠]"  # noqa: RUF001
+_FORMULA = re.compile(rf"{_FORMULA_START}|[\t\r\n']")
 _VALUE = re.compile(r"\s*(?:[\d.,:/%+\- ]*\d[\d.,:/%+\- ]*(?:e[+-]?\d+)?|true|false)\s*", re.I)
 # A row number comes back as it went in. From 12 digits on, it would be shown as 1.23E+11.
 _ROW_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")
@@ -22,6 +25,13 @@ def as_text(cell: object) -> object:
     if isinstance(cell, str) and _is_live(cell) and not _ROW_NUMBER.fullmatch(cell):
         return f"'{cell}"
     return cell
+
+
+def without_formulas(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """For a file that a program reads, where 007 and -5 must stay as they are."""
+    starts = pc.match_substring_regex(cells, f"^{_FORMULA_START}")
+    live = pc.and_not(starts, pc.match_substring_regex(cells, r"^[+-][\d.]+$"))
+    return pc.if_else(live, pc.utf8_replace_slice(cells, 0, 0, "'"), cells)
 
 
 def from_text(cell: str) -> str:

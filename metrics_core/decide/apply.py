@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from metrics_core.arrays import BoolArray, FloatArray, as_scores
-from metrics_core.decide.single_choice import TopClass
+from metrics_core.decide.top_class import TopClass
 from metrics_core.grid import full_scale
 from metrics_core.policy import Policy, Zone, Zones
 

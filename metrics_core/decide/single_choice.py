@@ -3,36 +3,72 @@
 That is a sweep, in which the score is the top class's and the truth is whether that is right.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from metrics_core.arrays import FloatArray, IntArray
-from metrics_core.policy import Policy, Zone, Zones
+from metrics_core.arrays import FloatArray
+from metrics_core.confusion import Confusion, Counts
+from metrics_core.decide import goals
+from metrics_core.decide.advice import pursue, settle
+from metrics_core.decide.evidence import FOLDS, Evidence
+from metrics_core.decide.goals import Choice, Refusal
+from metrics_core.decide.picker import Prices, between
+from metrics_core.decide.pricing import Pricing
+from metrics_core.policy import EVERYTHING, NOTHING, Policy
+from metrics_core.stats.intervals import Estimate
 
 
-@dataclass(frozen=True, eq=False)
-class TopClass:
-    """Each row's highest score and its class, of ties the first. With no score: NaN and -1."""
+@dataclass(frozen=True)
+class Acceptance:
+    """A threshold for the top class, with its cross-validated cost and counts.
 
-    classes: int
-    number: IntArray
-    score: FloatArray
+    In `held_out`, tp and fp are accepted and right or wrong, and fn are deferred. `refused` says
+    why an accuracy cannot be promised; the threshold is then that of the lowest cost.
+    """
 
-    @classmethod
-    def of(cls, by_class: Sequence[FloatArray]) -> "TopClass":
-        score = np.full(by_class[0].shape, np.nan, np.result_type(*{c.dtype for c in by_class}))
-        number = np.full(score.shape, -1, dtype=np.int64)
-        for place, scores in enumerate(by_class):
-            higher = (scores > score) | ((number < 0) & ~np.isnan(scores))
-            score[higher], number[higher] = scores[higher], place
-        return cls(len(by_class), number, score)
+    threshold: float
+    cost: Estimate[float]
+    held_out: Confusion
+    refused: Refusal | None = None
 
-    def zones(self, policy: Policy) -> Zones:
-        """Rows by classes."""
-        is_top = self.number[..., None] == np.arange(self.classes)
-        accepted = policy.flags(self.score)[..., None]
-        return np.where(accepted, np.where(is_top, Zone.ACT, Zone.IGNORE), Zone.REVIEW).astype(
-            np.int8
-        )
+
+def as_deferred(counts: Counts) -> Counts:
+    """From the sweep's counts to right, wrong and deferred."""
+    assert counts.tn is not None
+    return Counts(counts.tp, counts.fp, counts.fn + counts.tn, 0 * counts.tn)
+
+
+def accept(
+    evidence: Evidence, wrong: float, deferral: float, accuracy: float | None, room: float
+) -> Acceptance:
+    """By the price of a wrong class and of a deferral, or by a promised `accuracy`.
+
+    Only a promise may defer more than `room` rows.
+    """
+    promise = None if accuracy is None else goals.with_precision(evidence, accuracy, None)
+    if isinstance(promise, Choice):
+        threshold, by_fold = settle(Pricing(evidence, Prices(1, 1), False), promise, False)
+    else:
+        threshold, by_fold = _cheapest(evidence, wrong, deferral)
+        sweep = evidence.sweep
+        fitting = int(np.count_nonzero(evidence.items - sweep.predicted <= room))
+        most = between(sweep, fitting - 1) if room < evidence.items else NOTHING
+        threshold, by_fold = min(threshold, most), np.minimum(by_fold, most)
+    counts = as_deferred(evidence.unit_counts(by_fold))
+    cost = Pricing(evidence, Prices(wrong, deferral), False).cost(counts, Policy(threshold))
+    return Acceptance(
+        threshold, cost, counts.total(), promise if isinstance(promise, Refusal) else None
+    )
+
+
+def _cheapest(evidence: Evidence, wrong: float, deferral: float) -> tuple[float, FloatArray]:
+    """Accepting saves a deferral, so a wrong class costs the difference."""
+    all_right = evidence.at(NOTHING).positives == evidence.items
+    if deferral >= wrong or all_right:
+        return EVERYTHING, np.full(FOLDS, EVERYTHING)
+    pricing = Pricing(evidence, Prices(wrong - deferral, deferral), False)
+    choice = pursue(pricing, "cost", None, None, 1.0, 0)
+    if isinstance(choice, Refusal):
+        return pricing.baseline(), np.full(FOLDS, pricing.baseline())
+    return settle(pricing, choice, must_pay=True)

@@ -10,8 +10,11 @@ from metricscope.catalogue import CATALOGUE
 from metricscope.cli import output
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.decide.bounds import parse_bound
+from metricscope.decide.single_choice_story import LABELS_ALONE, in_use_text
 from metricscope.documents.evaluation import Document, evaluation
 from metricscope.formatting import UNDEFINED, decimal, money, percent, plural, threshold_text, whole
+from metricscope.project.project import Project
+from metricscope.study.base import Study
 
 BOUND_FAILED = 1
 
@@ -58,24 +61,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    bounds = [parse_bound(text) for text in args.require]
+    for text in args.require:  # A slip is caught before a long load.
+        parse_bound(text)
     project, study = load(args)
     with output.terminal_progress():
-        document = evaluation(study, project.settings, bounds)
-    results = document["requirements"]
+        document = work(args, project, study)
     if args.json:
         output.print_json(document)
     else:
-        _print_evaluation(document, plural(len(study.ids), study.nouns.item))
-        output.print_notes([result["message"] for result in results], "Required bounds")
-    failures = [result["message"] for result in results if not result["passed"]]
+        describe(document, project, study)
+    failures = [each["message"] for each in document["requirements"] if not each["passed"]]
     for failure in failures:
         output.print_error(failure)
     return BOUND_FAILED if failures else 0
 
 
-def _print_evaluation(document: Document, items: str) -> None:
-    volume = document["volume"]
+def work(args: Namespace, project: Project, study: Study) -> Document:
+    return evaluation(study, project.settings, [parse_bound(text) for text in args.require])
+
+
+def describe(document: Document, project: Project, study: Study) -> None:
+    volume, items = document["volume"], plural(len(study.ids), study.nouns.item)
     basis = "on these files" if volume is None else f"a day, at {volume:,.10g} a day"
     output.print_line(f"{items}. Costs are {basis}.")
     for model, figures in document["models"].items():
@@ -84,6 +90,8 @@ def _print_evaluation(document: Document, items: str) -> None:
         for measure, entry in CATALOGUE.items():
             if measure.of_model and len(figures["labels"]) > 1 and figures[measure.key] is not None:
                 output.print_line(f"{entry.title}: {entry.spell(figures[measure.key])} of the rows")
+        if "single_choice" in figures:
+            output.print_line(f"{in_use_text(study, model, project.settings)} {LABELS_ALONE}")
         rows = {label: _flat(each) for label, each in figures["labels"].items()}
         for heading, columns in _tables(document).items():
             output.print_line()
@@ -91,7 +99,28 @@ def _print_evaluation(document: Document, items: str) -> None:
                 [heading, *(title for title, _, _ in columns)],
                 [[label, *(_cell(row, c) for c in columns)] for label, row in rows.items()],
             )
+        if "review" in figures:
+            _print_review(figures, document["currency"])
     output.print_notes([note for note in document["notes"] if note not in document["warnings"]])
+    output.print_notes([each["message"] for each in document["requirements"]], "Required bounds")
+
+
+def _print_review(figures: Document, currency: str) -> None:
+    total, rows = figures["review"], []
+    for label, each in figures["labels"].items():
+        policy, zones = Policy.from_entry(each), each["zones"]
+        start = "" if policy.review is None else threshold_text(policy.review)
+        counts = [whole(zones[zone]) for zone in ("act", "review", "ignore")]
+        rows.append([label, start, *counts, money(zones["cost"], currency)])
+    output.print_line()
+    output.print_line(
+        f"That is the model alone. With the bands, people review {plural(total['rows'], 'row')} "
+        f"({percent(total['share'])}{', over their capacity' * total['over_capacity']}), and the "
+        f"cost is {money(total['cost'], currency)}, of which the reviews are "
+        f"{money(total['review_cost'], currency)}."
+    )
+    output.print_line()
+    output.print_table(["Label", "Review from", "Act", "Review", "Ignore", "Cost"], rows)
 
 
 def _tables(document: Document) -> dict[str, list[Heading]]:

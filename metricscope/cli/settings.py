@@ -7,6 +7,7 @@ from typing import get_args
 from metrics_core.measures import Needs
 from metrics_core.policy import Policy
 from metricscope.cli.values import band, by_label, for_label, number
+from metricscope.decide.single_choice import NEEDS_CLASSES, is_offered
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.project.settings import MAX_AMOUNT, TOP_CLASS, Settings
@@ -125,3 +126,9 @@ def _apply_review_flags(args: Namespace, study: Study, settings: Settings) -> No
         raise InputError(flag, f"is for rows, and these files hold {study.kind}", "Leave it out.")
     settings.review = replace(settings.review, **{_TEAM[flag]: team[flag] for flag in team})
     settings.single_choice |= args.single_choice
+    if settings.single_choice and not is_offered(study):
+        fix = "Leave it out, and give each label a threshold or a band."
+        raise InputError("--single-choice", NEEDS_CLASSES, fix)
+    if settings.single_choice and args.review:
+        fix = "Use --threshold: the rows under it go to a person."
+        raise InputError("--review", "does not go with a single choice", fix)

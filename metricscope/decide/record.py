@@ -13,12 +13,12 @@ import pandas as pd
 from metrics_core.decide.advice import check_goal
 from metrics_core.decide.apply import DECISION_FORMATS, DECISION_TYPE
 from metrics_core.policy import Policy
-from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
-from metricscope.decide.schema import RULE, SCHEMA
+from metricscope.decide.decision_document import decision_document
+from metricscope.decide.schema import SCHEMA
 from metricscope.errors import Guess, InputError
 from metricscope.exports import csv_bytes
-from metricscope.formatting import jsonable, listed
-from metricscope.project.settings import Goal, LabelSettings, Review, Settings
+from metricscope.formatting import listed
+from metricscope.project.settings import TOP_CLASS, Goal, LabelSettings, Review, Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.normal_form import composed
 from metricscope.study.base import Study
@@ -27,66 +27,33 @@ MAX_DECISION_BYTES = 100 * 1024**2
 _EXPORT_AGAIN = "Use the JSON file from the Decide page or from `metricscope recommend --out`."
 
 
-def _label_entry(settings: LabelSettings) -> dict[str, Any]:
-    costs = {"cost_fp": settings.cost_fp, "cost_fn": settings.cost_fn}
-    return {**costs, "goal": settings.goal.entry(), "prevalence": settings.prevalence}
-
-
-def _model_entry(study: Study, model: str, label: str, settings: Settings) -> dict[str, Any]:
-    policy, advice = settings.policy(model, label), recommend(study, model, label, settings)
-    return {
-        **policy.entry(),
-        "counts": asdict(study.counts(model, label, policy, settings.unit)),
-        "recommended": {key: getattr(advice, key) for key in HEADLINE_KEYS},
-    }
-
-
-def _document(study: Study, settings: Settings, choices: Mapping[str, str]) -> Any:
-    banded = any(settings.has_band(model, study.labels) for model in study.models)
-    return jsonable(
-        {
-            "type": DECISION_TYPE,
-            # An older release must refuse what it would misapply, and can read the rest.
-            "format": 2 if banded else 1,
-            "kind": study.kind,
-            "rule": RULE,
-            "items": len(study.ids),
-            "volume": settings.volume,
-            "currency": settings.currency,
-            "unit": settings.unit,
-            "floor": settings.floor,
-            **({} if settings.today is None else {"today": settings.today}),
-            **({} if settings.review == Review() else {"review": asdict(settings.review)}),
-            "reading": choices,
-            "digests": study.digests,
-            "labels": {label: _label_entry(settings.label(label)) for label in study.labels},
-            "models": {
-                model: {name: _model_entry(study, model, name, settings) for name in study.labels}
-                for model in study.models
-            },
-        }
-    )
-
-
 def decision_json(study: Study, settings: Settings, choices: Mapping[str, str]) -> bytes:
     """The thresholds now in use, for every model. `choices` are the user's reading options."""
-    text = json.dumps(_document(study, settings, choices), indent=2, ensure_ascii=False)
-    return f"{text}\n".encode(errors="replace")
+    return Decision.of(study, settings, choices).to_json()
 
 
 def decision_csv(study: Study, settings: Settings, choices: Mapping[str, str]) -> bytes:
     """The same for a spreadsheet, with a row for each model and label."""
-    document = _document(study, settings, choices)
+    document = decision_document(study, settings, choices)
     shared = {key: document[key] for key in ("rule", "volume", "currency", "unit", "format")}
     rows = []
+    if choice := document.get("single_choice"):
+        prices = {key: choice[key] for key in ("cost_fp", "cost_fn")} | shared
+        for model, entry in choice["models"].items():
+            advised = {f"recommended_{key}": at for key, at in entry.pop("recommended").items()}
+            rows.append({"model": model, "label": TOP_CLASS} | entry | advised | prices)
+        return csv_bytes(pd.DataFrame(rows))
     for model, entries in document["models"].items():
         for label, entry in entries.items():
             priced = document["labels"][label]
+            band = Policy.from_entry(entry).review
             rows.append(
                 {"model": model, "label": label}
                 | {key: entry[key] for key in ("action", "threshold")}
+                | ({"review_from": band} if "workload" in document else {})
                 | {key: priced[key] for key in ("cost_fp", "cost_fn", "prevalence")}
                 | {"goal": priced["goal"]["kind"], "target": priced["goal"]["target"]}
+                | ({"recall_target": recall} if (recall := priced["goal"].get("recall")) else {})
                 | entry["counts"]
                 | {f"recommended_{key}": value for key, value in entry["recommended"].items()}
                 | shared
@@ -125,32 +92,53 @@ class Decision:
                 choices[key] = value
         return choices
 
+    @classmethod
+    def of(cls, study: Study, settings: Settings, choices: Mapping[str, str]) -> "Decision":
+        """The one now in use."""
+        return cls("the decision", decision_document(study, settings, choices))
+
+    def to_json(self) -> bytes:
+        text = json.dumps(self.document, indent=2, ensure_ascii=False)
+        return f"{text}\n".encode(errors="replace")
+
+    def settings(self) -> Settings:
+        """Under the decision's own names."""
+        models, labels = ({name: name for name in self.document[k]} for k in ("models", "labels"))
+        return self._settings(models, labels)
+
     def settings_for(self, study: Study) -> tuple[Settings, list[str]]:
         """The decision as settings for this study, and notes on whatever did not match."""
-        document = self.document
         self.check_kind(study)
         models, labels = self._pair_models(study.models), self._pair_labels(study.labels)
+        notes = self._mismatches("model", models, study.models)
+        notes += self._mismatches("label", labels, study.labels)
+        return self._settings(models, labels, study.models), notes
+
+    def _settings(
+        self, models: Mapping[str, str], labels: Mapping[str, str], loaded: Collection[str] = ()
+    ) -> Settings:
+        """`models` and `labels` give the stored name for each that is wanted."""
+        document = self.document
         settings = Settings(
             **{key: document[key] for key in ("volume", "currency", "unit", "floor")}
         )
         team = document.get("review", {})
         settings.review = Review(**{key: team[key] for key in asdict(Review()) if key in team})
-        if document.get("today") in study.models:
+        if document.get("today") in (*models, *loaded):
             settings.today = document["today"]
         for label, stored in labels.items():
-            entry = document["labels"][stored]
-            settings.labels[label] = LabelSettings(
-                cost_fp=float(entry["cost_fp"]),
-                cost_fn=float(entry["cost_fn"]),
-                goal=Goal(
-                    entry["goal"]["kind"], entry["goal"]["target"], entry["goal"].get("recall")
-                ),
-                prevalence=entry["prevalence"],
-            )
+            settings.labels[label] = _label_settings(document["labels"][stored])
             for model, old in models.items():
                 settings.policies[model, label] = Policy.from_entry(document["models"][old][stored])
-        notes = self._mismatches("model", models, study.models)
-        return settings, notes + self._mismatches("label", labels, study.labels)
+        if choice := document.get("single_choice"):
+            settings.single_choice, settings.labels[TOP_CLASS] = True, _label_settings(choice)
+            for model, old in models.items():
+                settings.policies[model, TOP_CLASS] = Policy.from_entry(choice["models"][old])
+        return settings
+
+    def stored_model(self, name: str) -> str:
+        """The one whose thresholds a model of this name takes."""
+        return self._pair_models([name])[name]
 
     def check_kind(self, study: Study) -> None:
         if (kind := self.document["kind"]) != study.kind:
@@ -207,6 +195,16 @@ class Decision:
         return notes
 
 
+def _label_settings(entry: Mapping[str, Any]) -> LabelSettings:
+    goal = entry["goal"]
+    return LabelSettings(
+        cost_fp=float(entry["cost_fp"]),
+        cost_fn=float(entry["cost_fn"]),
+        goal=Goal(goal["kind"], goal["target"], goal.get("recall")),
+        prevalence=entry["prevalence"],
+    )
+
+
 def _parse(file: InputFile) -> dict[str, Any]:
     if file.size > MAX_DECISION_BYTES:
         raise InputError(file.name, "is too large to be a decision file", _EXPORT_AGAIN)
@@ -252,4 +250,14 @@ def read_decision(file: InputFile) -> Decision:
     for model, entries in document["models"].items():
         if odd := sorted(entries.keys() ^ document["labels"].keys()):
             raise fault(f"{listed(odd)} must be both here and under labels", "models", model)
+        for label, entry in entries.items():
+            if entry.get("review") != Policy.from_entry(entry).band():
+                cause = "a band's high end must be the threshold, and above its low end"
+                raise fault(cause, "models", model, label, "review")
+    choice = document.get("single_choice")
+    if choice and choice["models"].keys() != document["models"].keys():
+        raise fault("must be those under models", "single_choice", "models")
+    banded = any(each.get("review") for by in document["models"].values() for each in by.values())
+    if (choice or banded) and (document["format"] == 1 or document["kind"] != "labels"):
+        raise fault("a band or a single choice needs format 2, and the kind labels", "format")
     return Decision(file.name, document)

@@ -49,9 +49,14 @@ _REVIEW = _record(
     capacity=_COST_OR_NULL,
 )
 _SINGLE_CHOICE = _record(**_LABEL["properties"], models=_by_name(_CHOICE, least=1))
+_SCORING = _record(
+    columns=_by_name({"type": ["string", "null"]}),
+    bounded={"type": ["boolean", "null"]},
+    hard={"type": "boolean"},
+)
 
 SCHEMA = _record(
-    {"review": _REVIEW, "single_choice": _SINGLE_CHOICE},
+    {"review": _REVIEW, "single_choice": _SINGLE_CHOICE, "scoring": _by_name(_SCORING)},
     kind={"enum": get_args(Kind)},
     rule={"const": RULE},
     volume={**_NUMBER_OR_NULL, "exclusiveMinimum": 0, "maximum": MAX_AMOUNT},

@@ -9,6 +9,9 @@ from metrics_core.arrays import defined_mean
 from metrics_core.measures import MEASURES, Needs
 from metricscope.catalogue import json_path
 from metricscope.decide.bounds import Bound, check_bounds
+from metricscope.decide.single_choice import is_on
+from metricscope.decide.workload import workload
+from metricscope.documents.single_choice import evaluated_choice
 from metricscope.formatting import jsonable, listed, plural
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
@@ -56,6 +59,13 @@ def _model(study: Study, model: str, settings: Settings) -> Document:
         figures["coco"] = coco
     if (confusion := study.class_confusion(model)) is not None:
         figures["class_confusion"] = asdict(confusion)
+    if is_on(study, settings):
+        figures["single_choice"] = evaluated_choice(study, model, settings)
+    elif settings.has_band(model, study.labels):
+        load = workload(study, model, settings)
+        figures["review"] = load.entry()
+        for label, each in load.labels.items():
+            labels[label]["zones"] = asdict(each)
     return {**figures, "labels": labels}
 
 

@@ -48,7 +48,7 @@ class NewScores:
 def read_new_scores(files: Files, scoring: Scoring, reading: Reading) -> NewScores:
     """`reading` is from `live_reading`. A label that the files lack is an error."""
     table = open_tables(files, reading, LIVE)
-    choose_ids([table], reading)
+    _choose_ids(table, scoring, reading)
     table = _one_row_each(table, scoring, reading)
     scores = _checked(_output(table, scoring, reading), table, scoring, reading)
     return NewScores(item_names(table), scores, table)
@@ -66,7 +66,9 @@ def stream_new_scores(
         return
     done, layout = 0, None
     for table, start in chain((first.pop(0) for _ in range(2)), blocks):
-        _settle_ids(table, reading)
+        _choose_ids(table, scoring, reading)
+        # The first block's id column is that of them all.
+        _name_ids(NONE if table.id is None else table.id.name, reading)
         output = _output(table, scoring, reading)
         if (layout := layout or _layout(output, reading)) != _layout(output, reading):
             cause = "holds its scores in another way than the rows before it"
@@ -80,11 +82,14 @@ def stream_new_scores(
         done += len(own)
 
 
-def _settle_ids(table: Table, reading: Reading) -> None:
-    """The first block's id column is that of them all."""
+def _choose_ids(table: Table, scoring: Scoring, reading: Reading) -> None:
+    if scoring.id_column in table.columns and not reading.chosen("id-column", LIVE):
+        _name_ids(scoring.id_column, reading)
     choose_ids([table], reading)
-    name = NONE if table.id is None else table.id.name
-    reading.choices = {**reading.choices, f"id-column:{LIVE}": name}
+
+
+def _name_ids(column: str, reading: Reading) -> None:
+    reading.choices = {**reading.choices, f"id-column:{LIVE}": column}
 
 
 def _layout(output: Output, reading: Reading) -> object:
@@ -95,7 +100,7 @@ def _layout(output: Output, reading: Reading) -> object:
 
 def _is_long(table: Table, scoring: Scoring, reading: Reading) -> bool:
     trial, copy = Reading(reading.choices), replace(table, columns=dict(table.columns), spread={})
-    choose_ids([copy], trial)
+    _choose_ids(copy, scoring, trial)
     copy = _one_row_each(copy, scoring, trial)
     return bool(copy.spread or copy.model_column)
 

@@ -40,7 +40,7 @@ class Scoring:
     """What is known of a model's output. `columns` says what each one stood for.
 
     `bounded`: its scores lay from 0 to 1. `hard`: they were yes or no. `flipped`: the user made
-    "no" the positive class.
+    "no" the positive class. `id_column` is the one that the user named, if any.
     """
 
     model: str
@@ -49,6 +49,7 @@ class Scoring:
     bounded: bool | None = None
     hard: bool = False
     flipped: bool = False
+    id_column: str = ""
 
     @classmethod
     def of(cls, study: Study, model: str, choices: Mapping[str, str]) -> "Scoring":

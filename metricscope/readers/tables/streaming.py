@@ -1,8 +1,10 @@
 """A table of any length, a block of rows at a time."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -10,7 +12,7 @@ from metricscope.errors import InputError
 from metricscope.readers import formats
 from metricscope.readers.compression import is_compressed, open_unpacked
 from metricscope.readers.decoding import text_stream
-from metricscope.readers.files import InputFile
+from metricscope.readers.files import Files, InputFile
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables.column import TEXT
 from metricscope.readers.tables.delimited import read_delimited, stream_delimited
@@ -25,6 +27,13 @@ BLOCK_CELLS = 2_000_000
 LEAD_ROWS = 500
 _MOST_LINES_IN_A_CELL = 10_000
 _TEXT_SUFFIXES = (".csv", ".tsv", *formats.JSON_LINES.suffixes)
+
+
+def streamable(path: Path) -> Files:
+    """The file, if it can be read where it lies, so that no limit on size applies."""
+    file = InputFile(os.fsencode(path.name).decode(errors="replace"), path, local=True)
+    is_packed = file.suffix == ".zip" or (is_compressed(file) and not is_packed_text(file))
+    return (file,) if os.path.isfile(path) and not is_packed else ()
 
 
 def is_packed_text(file: InputFile) -> bool:

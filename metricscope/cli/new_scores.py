@@ -1,0 +1,37 @@
+"""The flags of the commands that take a decision and new scores, and need no labelled files."""
+
+from argparse import ArgumentParser, Namespace
+
+from metricscope.cli.inputs import read_decision_from
+from metricscope.decide.record import Decision
+from metricscope.readers.inputs import READING_OPTIONS
+from metricscope.readers.mapping import LABEL_MAP
+from metricscope.readers.normal_form import composed
+
+_OPTIONS = (
+    *("id-column", "score-column", "text-column", "label-column", LABEL_MAP, "pred-kind"),
+    *("missing-scores", "sheet", "header-row", "separator", "decimal-mark", "encoding"),
+)
+
+
+def add_decision_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--decision", required=True, metavar="FILE", help="the decision file")
+    parser.add_argument(
+        "--pred",
+        required=True,
+        metavar="[NAME=]PATH",
+        help="the new scores; NAME picks one of the decision's models",
+    )
+    reading = parser.add_argument_group("reading the new scores, where a guess is wrong")
+    for option in _OPTIONS:
+        summary = READING_OPTIONS[option].replace("%", "%%")
+        reading.add_argument(f"--{option}", metavar="VALUE", help=summary)
+
+
+def decision_of(args: Namespace) -> Decision:
+    return read_decision_from(args.decision)
+
+
+def reading_choices(args: Namespace) -> dict[str, str]:
+    given = {option: getattr(args, option.replace("-", "_")) for option in _OPTIONS}
+    return {option: composed(value) for option, value in given.items() if value is not None}

@@ -1,0 +1,83 @@
+"""What a decision file holds: the policies in use, their costs and goals, and their figures."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from metrics_core.decide.apply import DECISION_TYPE
+from metrics_core.policy import Policy
+from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
+from metricscope.decide.schema import RULE
+from metricscope.decide.single_choice import advise_choice, choice_entry, is_on
+from metricscope.decide.workload import can_review, workload
+from metricscope.formatting import jsonable
+from metricscope.project.settings import TOP_CLASS, LabelSettings, Review, Settings
+from metricscope.readers.tables.scoring import Scoring
+from metricscope.study.base import Study
+
+
+def decision_document(study: Study, settings: Settings, choices: Mapping[str, str]) -> Any:
+    """`choices` are the user's reading options."""
+    people = _people(study, settings)
+    optional = {
+        "today": settings.today,
+        "review": settings.review != Review() and asdict(settings.review),
+        "scoring": can_review(study)
+        and {model: Scoring.of(study, model, choices).entry() for model in study.models},
+    }
+    return jsonable(
+        {
+            "type": DECISION_TYPE,
+            # An older release must refuse what it would misapply, and can read the rest.
+            "format": 2 if people else 1,
+            "kind": study.kind,
+            "rule": RULE,
+            "items": len(study.ids),
+            "volume": settings.volume,
+            "currency": settings.currency,
+            "unit": settings.unit,
+            "floor": settings.floor,
+            **{key: value for key, value in optional.items() if value},
+            **people,
+            "reading": choices,
+            "digests": study.digests,
+            "labels": {label: _label_entry(settings.label(label)) for label in study.labels},
+            "models": {
+                model: {name: _model_entry(study, model, name, settings) for name in study.labels}
+                for model in study.models
+            },
+        }
+    )
+
+
+def _people(study: Study, settings: Settings) -> dict[str, Any]:
+    """The figures of whatever sends rows to a person."""
+    if is_on(study, settings):
+        models = {
+            model: choice_entry(study, model, settings, settings.policy(model, TOP_CLASS))
+            | {"recommended": advise_choice(study, model, settings).headline()}
+            for model in study.models
+        }
+        return {"single_choice": {**_label_entry(settings.label(TOP_CLASS)), "models": models}}
+    banded = [model for model in study.models if settings.has_band(model, study.labels)]
+    loads = {model: workload(study, model, settings).entry() for model in banded}
+    return {"workload": loads} if loads else {}
+
+
+def _label_entry(settings: LabelSettings) -> dict[str, Any]:
+    costs = {"cost_fp": settings.cost_fp, "cost_fn": settings.cost_fn}
+    return {**costs, "goal": settings.goal.entry(), "prevalence": settings.prevalence}
+
+
+def _model_entry(study: Study, model: str, label: str, settings: Settings) -> dict[str, Any]:
+    policy, advice = settings.policy(model, label), recommend(study, model, label, settings)
+    entry = {
+        **policy.entry(),
+        "counts": asdict(study.counts(model, label, policy, settings.unit)),
+        "recommended": {key: getattr(advice, key) for key in HEADLINE_KEYS},
+    }
+    if policy.review is not None:
+        entry["counts_at_low"] = asdict(study.counts(model, label, Policy(policy.low)))
+    if settings.has_band(model, study.labels):
+        entry["zones"] = asdict(workload(study, model, settings).labels[label])
+    return entry
