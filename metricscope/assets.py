@@ -1,6 +1,8 @@
-"""The app's scripts and styles, for the dashboard and the report alike."""
+"""The app's scripts and styles, for the dashboard, the report and a notebook alike."""
 
+import base64
 import re
+import zlib
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,6 +23,16 @@ def plotly_bundle() -> Path:
     package = find_spec("plotly")
     assert package is not None
     return Path(str(package.origin)).parent / "package_data" / "plotly.min.js"
+
+
+def packed(content: bytes) -> str:
+    """Text that `inflate` in assets/dom.js reads back."""
+    return base64.b64encode(zlib.compress(content)).decode()
+
+
+@cache
+def packed_plotly() -> str:
+    return packed(plotly_bundle().read_bytes())
 
 
 @cache

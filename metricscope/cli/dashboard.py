@@ -1,8 +1,11 @@
 """`metricscope` with no command: the dashboard."""
 
+import socket
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from metricscope.errors import InputError
 
 if TYPE_CHECKING:
     from metricscope.project.project import Project
@@ -29,11 +32,23 @@ def run(args: Namespace, load: Callable[[], "Project | None"] = lambda: None) ->
     from metricscope.server import access, launch
 
     access.fixed_token()  # A bad one is refused before any data is read.
-    launch.check_address(args.host, args.port)
+    check_address(args.host, args.port)
     launch.serve(
         launch.Options(args.host, args.port, not args.no_browser, args.require_token, load())
     )
     return 0
+
+
+def check_address(host: str, port: int | None) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port or 0), family=family).close()
+    except OSError as error:
+        raise InputError(
+            host if port is None else f"{host}, port {port}",
+            f"cannot be listened on ({str(error.strerror).partition(' (')[0]})",
+            "Give a free --port, and a --host that is an address of this machine.",
+        ) from error
 
 
 def _port(text: str) -> int:

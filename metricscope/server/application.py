@@ -64,6 +64,8 @@ def _prepare_first_page() -> None:
     """While the browser is still fetching Streamlit's scripts."""
     given = launch.options().opened
     study = given.dataset.read() if given else loaded_example(FIRST_EXAMPLE).study
+    if given:
+        given.dataset.share(study)
     study.mean_average_precision(study.models[0])
 
 

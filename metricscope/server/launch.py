@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from metricscope.assets import app_folder
-from metricscope.errors import InputError
 
 if TYPE_CHECKING:
     from metricscope.project.project import Project
@@ -19,13 +18,17 @@ _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 @dataclass(frozen=True)
 class Options:
-    """With no `port`, the first free one from 8501 is taken. Visitors get copies of `opened`."""
+    """With no `port`, the first free one from 8501 is taken.
+
+    Visitors start on a copy of `opened`, or in the kept project whose id is `project`.
+    """
 
     host: str = "127.0.0.1"
     port: int | None = None
     browser: bool = False
     require_token: bool = False
     opened: "Project | None" = None
+    project: str | None = None
 
 
 _options = Options()
@@ -33,18 +36,6 @@ _options = Options()
 
 def options() -> Options:
     return _options
-
-
-def check_address(host: str, port: int | None) -> None:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        socket.create_server((host, port or 0), family=family).close()
-    except OSError as error:
-        raise InputError(
-            host if port is None else f"{host}, port {port}",
-            f"cannot be listened on ({str(error.strerror).partition(' (')[0]})",
-            "Give a free --port, and a --host that is an address of this machine.",
-        ) from error
 
 
 def serve(chosen: Options) -> None:
