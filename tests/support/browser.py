@@ -22,22 +22,28 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 def find_chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    names = ("chromium", "chromium-browser", "google-chrome", "chromium-headless-shell")
     found = (shutil.which(name) for name in names)
     return os.environ.get("METRICSCOPE_CHROMIUM") or next(filter(None, found), None)
 
 
-def launch(playwright):
+def launch(playwright, *flags, path=None, without=()):
+    features = ",".join([_UNUSED, *without])
     return playwright.chromium.launch(
-        executable_path=find_chromium(), args=[f"--disable-features={_UNUSED}"]
+        executable_path=path or find_chromium(), args=[f"--disable-features={features}", *flags]
     )
 
 
 def new_page(browser, url=None, width=1440, height=900, **options):
-    """A new visitor. `page.problems` gathers console errors and requests to other origins."""
+    """A new visitor, with empty caches."""
     context = browser.new_context(
         viewport={"width": width, "height": height}, base_url=url, **options
     )
+    return watched_page(context, url)
+
+
+def watched_page(context, url):
+    """A new tab. `page.problems` gathers console errors and requests to other origins."""
     page = context.new_page()
     page.set_default_timeout(PATIENCE_MS)
     page.problems = problems = []
