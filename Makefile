@@ -4,13 +4,20 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 BIOME := npx --yes @biomejs/biome@2.6.11
 
-.PHONY: run test check bench
+INSTALLER ?= pip
+INSTALL_pip := $(BIN)/python -m pip install --disable-pip-version-check --quiet
+INSTALL_uv := $(INSTALL_pip) uv && $(BIN)/uv pip install --system-certs --quiet --python $(BIN)/python
+
+.PHONY: run dev test check bench
 
 run: $(VENV)/.run
 	$(BIN)/metricscope $(ARGS)
 
+dev: $(VENV)/.dev
+
+# In the order of the folders, which puts the long browser tests first and leaves short ones to end on.
 test: $(VENV)/.dev
-	$(BIN)/pytest -rs -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -rs -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 check: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -32,5 +39,5 @@ $(VENV)/.run: pyproject.toml | $(BIN)/python
 	@touch $@
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --disable-pip-version-check --quiet -e '.[$*]'
+	$(INSTALL_$(INSTALLER)) -e '.[$*]'
 	@touch $@ $(VENV)/.run
