@@ -98,7 +98,7 @@ def test_detections_against_a_folder_of_truth(page, data):
     expect(page.get_by_test_id("coco-ap")).to_have_text("0.347")
     expect(page.get_by_test_id("ap50")).to_have_text("0.610")
     totals = np.zeros(3, dtype=int)
-    for label in page.get_by_test_id("ranking").locator("tbody button").all_inner_texts():
+    for label in page.get_by_test_id("ranking").locator("tbody button").all_text_contents():
         page.get_by_test_id("ranking").get_by_role("button", name=label, exact=True).click()
         expect(page.get_by_test_id("sentence")).to_contain_text(f"objects with the label {label}")
         expect(page.get_by_test_id("count-tp")).not_to_be_empty()
