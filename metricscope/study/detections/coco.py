@@ -45,7 +45,7 @@ def coco_scores(truth: Objects, detector: Detector) -> dict[str, float]:
 
 def _within_cap(found: Objects, rows: IntArray) -> IntArray:
     """The library would compare every detection with the truth before it applied the cap."""
-    if np.bincount(found.image[rows]).max(initial=0) <= COCO_CAP:
+    if np.unique(found.groups[rows], return_counts=True)[1].max(initial=0) <= COCO_CAP:
         return rows
     rows = found.surest_first(rows)
     groups = found.groups[rows]
