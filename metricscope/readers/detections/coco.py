@@ -12,6 +12,7 @@ from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers.detections.annotations import Annotations, numbered_in_order
+from metricscope.readers.detections.coco_results import plain_results
 from metricscope.readers.detections.geometry import (
     checked_polygons,
     checked_rle,
@@ -26,6 +27,8 @@ from metricscope.study.detections.outlines import Outline, Size, bounding_box
 COCO = "COCO"
 ORIENTED = "holds Ultralytics oriented boxes (OBB), which are not read"
 _FIX = "Correct that entry, or export the file again."
+# Ultralytics has counted from 1 since before it wrote `file_name`.
+_ULTRALYTICS_STEM = "predictions"
 T = TypeVar("T")
 CocoRow = dict[str, Any]
 
@@ -43,8 +46,25 @@ def _collector_paused() -> Iterator[None]:
         gc.enable()
 
 
-@_collector_paused()
 def read_coco(file: InputFile) -> Annotations:
+    if (found := plain_results(file)) is None:
+        return _read_document(file)
+    count = len(found.image)
+    return Annotations(
+        format=COCO,
+        origin=file.name,
+        **found._asdict(),
+        sizes=[None] * len(found.images),
+        outlines=[None] * count,
+        crowd=np.zeros(count, dtype=bool),
+        difficult=np.zeros(count, dtype=bool),
+        numbered=True,
+        from_one=file.stem == _ULTRALYTICS_STEM,
+    )
+
+
+@_collector_paused()
+def _read_document(file: InputFile) -> Annotations:
     document = read_json(file)
     if not isinstance(document, dict):
         document = {"annotations": document}
@@ -81,8 +101,7 @@ def read_coco(file: InputFile) -> Annotations:
         image_ids=image_ids,
         class_ids=class_ids,
         result_ids=_ids_of(objects, image) if names_files else (),
-        # Ultralytics has counted from 1 since before it wrote `file_name`.
-        from_one=not image_ids and (names_files or file.stem == "predictions"),
+        from_one=not image_ids and (names_files or file.stem == _ULTRALYTICS_STEM),
     )
 
 
