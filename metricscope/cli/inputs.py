@@ -12,7 +12,7 @@ from metricscope.cli.output import print_reading, terminal_progress
 from metricscope.cli.settings import add_settings_arguments, apply_flags
 from metricscope.errors import InputError
 from metricscope.formatting import listed
-from metricscope.project.project import Dataset, Project
+from metricscope.project.project import Dataset, LiveFile, Project
 from metricscope.readers.files import Files
 from metricscope.readers.formats import bare_stem
 from metricscope.readers.inputs import READING_OPTIONS, Inputs
@@ -20,7 +20,6 @@ from metricscope.readers.mapping import LABEL_MAP
 from metricscope.readers.normal_form import composed
 from metricscope.readers.sources import collect
 from metricscope.study.base import Study
-from metricscope.study.live import LiveSample
 
 if TYPE_CHECKING:
     from metricscope.decide.record import Decision
@@ -116,7 +115,9 @@ def read(
         project.settings, notes = decision.settings_for(study)
     notes += apply_flags(args, study, project.settings)
     study = replace(study, notes=(*study.notes, *notes)) if notes else study
-    project.live |= _read_live(args, study, project.choices)
+    for model, live in _live_files(args, study).items():
+        project.live_files[model] = live
+        project.live[model] = live.read(study, model, project.choices)
     return project, study
 
 
@@ -156,12 +157,10 @@ def _given_paths(args: Namespace, inputs: Inputs, updates_decision: bool) -> Ite
         yield from (file.location for file in files if isinstance(file.location, Path))
 
 
-def _read_live(args: Namespace, study: Study, choices: Mapping[str, str]) -> dict[str, LiveSample]:
+def _live_files(args: Namespace, study: Study) -> dict[str, LiveFile]:
     """The `--live` files by model."""
     samples = {}
     for given in getattr(args, "live", ()):
-        from metricscope.readers.tables import read_live
-
         name, source = _named(given)
         model = name or (study.models[0] if len(study.models) == 1 else _stem(source))
         if model not in study.models:
@@ -172,7 +171,7 @@ def _read_live(args: Namespace, study: Study, choices: Mapping[str, str]) -> dic
             )
         if model in samples:
             raise InputError("--live", f"is given twice for {model}", "Give one for each model.")
-        samples[model] = read_live(files_of(source), study, model, choices)
+        samples[model] = LiveFile(files_of(source))
     return samples
 
 
@@ -200,8 +199,7 @@ def named_sources(given: Sequence[Source]) -> dict[str, Files]:
     """Each model's files, from the values of `--pred`."""
     sources: dict[str, Source] = {}
     for each in given:
-        name, source = _named(each)
-        model = name or _stem(source)
+        model, source = named_source(each)
         if model in sources:
             raise InputError(
                 _as_typed("--pred", each),
@@ -210,6 +208,12 @@ def named_sources(given: Sequence[Source]) -> dict[str, Files]:
             )
         sources[model] = source
     return {model: files_of(source) for model, source in sources.items()}
+
+
+def named_source(given: Source) -> tuple[str, Source]:
+    """A value of `--pred`: the model's name, and where its files are."""
+    name, source = _named(given)
+    return name or _stem(source), source
 
 
 def _as_typed(flag: str, given: Source) -> str:
