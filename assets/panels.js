@@ -1,6 +1,7 @@
 // The panels that are text: the sentence, the counts, the tiles, the labels' ranking and quotes.
 import { chartPanel } from "./chart.js";
 import { cardHeading, el, helpTip } from "./dom.js";
+import { matrixPanel } from "./matrix.js";
 import { legendPanel, scenePanel } from "./scene.js";
 
 function sentencePanel(spec, view) {
@@ -66,6 +67,7 @@ export const PANELS = {
   chart: chartPanel,
   counts: countsPanel,
   legend: legendPanel,
+  matrix: matrixPanel,
   quotes: quotesPanel,
   ranking: rankingPanel,
   scene: scenePanel,

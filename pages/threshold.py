@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from metricscope.ui import controls, navigation
+from metricscope.decide.single_choice import is_on
+from metricscope.ui import controls, navigation, single_choice
 from metricscope.ui.charts import Event, show_view
 from metricscope.ui.classes import show_classes
 from metricscope.ui.display import threshold_choices
@@ -24,8 +25,18 @@ def clicked(event: Event) -> None:
         tab.label = event["value"]
 
 
+if is_on(tab.study, tab.settings):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.model_picker(tab)
+        single_choice.switch(tab)
+        single_choice.choice_inputs(tab)
+        controls.volume_inputs(tab)
+    single_choice.show_choice(tab)
+    st.stop()
+
 with st.container(horizontal=True, vertical_alignment="bottom"):
     controls.model_picker(tab)
+    single_choice.switch(tab)
     controls.label_picker(tab)
     controls.unit_switch(tab)
     controls.cost_inputs(tab)

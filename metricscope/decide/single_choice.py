@@ -8,10 +8,12 @@ import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metrics_core.decide.advice import ENOUGH_EXAMPLES, Status
-from metrics_core.decide.rows import RowEvidence
+from metrics_core.decide.rows import RowEvidence, grouped_rates
 from metrics_core.decide.single_choice import Acceptance, accept
 from metrics_core.decide.top_class import TopClass
 from metrics_core.policy import Policy
+from metrics_core.stats.intervals import independent_rates
+from metrics_core.sweep import Ordered, Sweep
 from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.study.base import Study
 
@@ -58,9 +60,13 @@ class Rates:
     deferral: float
     scale: float
 
+    def cost(self, wrong: Any, deferred: Any) -> Any:
+        """Of counts on the files, or of arrays of them."""
+        return (wrong * self.wrong + deferred * self.deferral) * self.scale
+
     def outcome(self, right: int, wrong: int, rows: int) -> Outcome:
         accepted = right + wrong
-        cost = (wrong * self.wrong + (rows - accepted) * self.deferral) * self.scale
+        cost = self.cost(wrong, rows - accepted)
         shares = ratio(right, accepted), ratio(accepted, rows)
         return Outcome(accepted, rows - accepted, right, wrong, *shares, cost)
 
@@ -112,11 +118,16 @@ def choices(study: Study, model: str) -> Choices:
     return study.remember(("choices", model), find)
 
 
+def review_price(settings: Settings) -> float:
+    """With none set, that of a miss: a row that the model did not handle."""
+    price = settings.review.price
+    return settings.label(TOP_CLASS).cost_fn if price is None else price
+
+
 def rates(study: Study, model: str, settings: Settings) -> Rates:
-    """A deferral costs a review, or else a miss, and whatever the reviewer then gets wrong."""
-    costs, team = settings.costs(TOP_CLASS), settings.review
-    price = costs.miss if team.price is None else team.price
-    deferral = price + (1 - team.accuracy) * costs.false_alarm
+    """A deferral costs a review, and whatever the reviewer then gets wrong."""
+    costs = settings.costs(TOP_CLASS)
+    deferral = review_price(settings) + (1 - settings.review.accuracy) * costs.false_alarm
     return Rates(costs.false_alarm, deferral, costs.scale(len(choices(study, model).score)))
 
 
@@ -134,6 +145,24 @@ def evidence(study: Study, model: str) -> RowEvidence:
         return RowEvidence(rows.right, rows.score, None if groups is None else groups[rows.rows])
 
     return study.remember_large(("choice evidence", model), gather)
+
+
+def sweep_of(study: Study, model: str) -> Sweep:
+    """Of every row. Its positives are the rows whose top class is right."""
+    rows = choices(study, model)
+    return study.remember_large(
+        ("choice sweep", model), lambda: Ordered(rows.right, rows.score).sweep()
+    )
+
+
+def accuracy_limits(
+    study: Study, model: str, thresholds: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    """The 95% range of the accuracy among the accepted rows, allowing for groups."""
+    if (groups := study.groups()) is None:
+        return independent_rates(sweep_of(study, model).lookup(thresholds)).precision.limits()
+    rows = choices(study, model)
+    return grouped_rates(rows.right, rows.score, groups[rows.rows], thresholds).precision.limits()
 
 
 def promised(settings: Settings) -> float | None:
