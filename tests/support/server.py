@@ -32,9 +32,9 @@ def free_port():
 
 
 @contextmanager
-def dashboard(*arguments, env=None, patience=300):
+def dashboard(*arguments, env=None, patience=300, port=None):
     """Run `metricscope ARGUMENTS` until the block ends."""
-    port = free_port()
+    port = port or free_port()
     command = [*COMMAND, *map(str, arguments), "--port", str(port), "--no-browser"]
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "log"
