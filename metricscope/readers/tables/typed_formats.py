@@ -32,7 +32,8 @@ def read_parquet(file: InputFile, reading: Reading, source: str) -> Cells:
     from pyarrow import parquet
 
     with file.open() as stream:
-        content = parquet.ParquetFile(stream)
+        # Buffering is for distant stores, and here only copies.
+        content = parquet.ParquetFile(stream, pre_buffer=False)
         check_cells(file.name, content.metadata.num_rows, content.metadata.num_columns)
         wanted = list(dict.fromkeys(content.schema_arrow.names))
         names, arrays = [], []
