@@ -17,6 +17,7 @@ from metricscope.readers.reading import Reading
 from metricscope.readers.tables.gaps import LEAVE_OUT, LOWEST, MISSING
 from metricscope.readers.tables.ids import choose_ids
 from metricscope.readers.tables.joining import item_names
+from metricscope.readers.tables.label_cells import Spellings
 from metricscope.readers.tables.long_form import split_models, widen
 from metricscope.readers.tables.metadata import typed_frame
 from metricscope.readers.tables.opening import open_tables
@@ -102,7 +103,13 @@ def _is_long(table: Table, scoring: Scoring, reading: Reading) -> bool:
     trial, copy = Reading(reading.choices), replace(table, columns=dict(table.columns), spread={})
     _choose_ids(copy, scoring, trial)
     copy = _one_row_each(copy, scoring, trial)
-    return bool(copy.spread or copy.model_column)
+    if copy.spread or copy.model_column:
+        return True
+    # Sorted by label, a long table starts like one that gives each row's top class.
+    repeats = copy.id is not None and not copy.id.is_unique
+    find = Spellings(scoring.labels, {}).find
+    naming = (each.coded[0] for each in copy if not each.has_fractions and each is not copy.id)
+    return any((len(cells) == 1 or repeats) and all(map(find, cells)) for cells in naming if cells)
 
 
 def _one_row_each(table: Table, scoring: Scoring, reading: Reading) -> Table:

@@ -95,7 +95,7 @@ class Scoring:
 
     def is_lost(self, output: Output, reading: Reading) -> bool:
         """Whether a column that was turned round may now be read as it is, under a new name."""
-        if not self.columns or self.flipped or has_map(reading, LIVE):
+        if not self.columns or has_map(reading, LIVE):
             return False
         turned = set(self.labels) - set(self.columns.values())
         is_turned = not set(self.columns.values()) <= {*self.labels, None}
