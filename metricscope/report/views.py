@@ -10,6 +10,7 @@ from typing import Any
 import orjson
 
 from metricscope.assets import plotly_bundle
+from metricscope.decide.sheet import prepare
 from metricscope.progress import steps
 from metricscope.project.project import Project
 from metricscope.study.base import Study
@@ -55,6 +56,8 @@ def report_data(
             Subject(study, model, label, settings, display=display, detail=detail)
             for model in models
         ]
+        for model in models:  # For the report's tables, while the label's rows are at hand.
+            prepare(study, model, label, settings)
         views: dict[str, Any] = {
             "threshold": [
                 _placed(threshold_view(each, with_ranks=False), [each.threshold])
