@@ -15,7 +15,8 @@ run: $(VENV)/.run
 
 dev: $(VENV)/.dev
 
-# In the order of the folders, which puts the long browser tests first and leaves short ones to end on.
+# The workers fill the cores already, and in the folders' order the long browser tests come first.
+test: export OPENBLAS_NUM_THREADS = 1
 test: $(VENV)/.dev
 	$(BIN)/pytest -rs -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
