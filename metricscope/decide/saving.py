@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import FloatArray, IntArray
-from metrics_core.decide.pricing import class_weights
+from metrics_core.decide.pricing import live_prices
 from metrics_core.policy import NOTHING, Policy
 from metrics_core.stats.intervals import cluster_difference
 from metricscope.decide.recommendation import recommend
@@ -43,12 +43,11 @@ class _Change:
 
 
 def prices(study: Study, model: str, label: str, settings: Settings) -> tuple[float, float]:
-    """Of one false alarm and one miss on the file, with the classes at their live rate."""
-    chosen = settings.label(label)
-    if (rate := study.live_rate(chosen.prevalence)) is None:
-        return chosen.cost_fp, chosen.cost_fn
-    positive, negative = class_weights(study.counts(model, label, Policy(NOTHING)), rate)
-    return chosen.cost_fp * negative, chosen.cost_fn * positive
+    """The label's `live_prices`: of a false alarm, and of a miss."""
+    rate = study.live_rate(settings.label(label).prevalence)
+    counts = study.counts(model, label, Policy(NOTHING), settings.unit)
+    live = live_prices(settings.costs(label), counts, rate)
+    return live.false_alarm, live.miss
 
 
 def change_of(study: Study, model: str, label: str, settings: Settings) -> _Change | None:
