@@ -15,9 +15,11 @@ from metricscope.decide.record import decision_csv, decision_json
 from metricscope.decide.story import departures, live_rate_note, total_text
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import STATUS_NAMES, money_range, period, threshold_span
+from metricscope.documents.evaluation import Document
 from metricscope.documents.recommendation import recommendations
 from metricscope.errors import InputError
 from metricscope.formatting import UNDEFINED, listed, money, threshold_text
+from metricscope.project.project import Project
 from metricscope.project.settings import Goal, Settings
 from metricscope.study.base import Study
 
@@ -60,26 +62,39 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    goals = _goals(args)
-    as_table = bool(args.out) and args.out.suffix.lower() == ".csv"
-    project, study = load(args, updates_decision=not as_table)
-    settings = project.settings
-    _set_goals(args, goals, study, settings)
+    _goals(args)  # Goals that clash are refused before a long load.
+    project, study = load(args, updates_decision(args))
     with output.terminal_progress():
-        document = recommendations(study, settings)
+        document = work(args, project, study)
+    if args.json:
+        output.print_json(document)
+    else:
+        describe(document, project, study)
+    return 0
+
+
+def updates_decision(args: Namespace) -> bool:
+    """Whether `--out` is a decision file, and so may be the one that `--decision` names."""
+    return not (args.out and args.out.suffix.lower() == ".csv")
+
+
+def work(args: Namespace, project: Project, study: Study) -> Document:
+    settings = project.settings
+    _set_goals(args, _goals(args), study, settings)
+    document = recommendations(study, settings)
     if args.out:
         decided = deepcopy(settings)
         apply_everywhere(study, decided)
         document["notes"] += [f"In {args.out.name}: {note}" for note in departures(study, decided)]
-        write = decision_csv if as_table else decision_json
+        write = decision_json if updates_decision(args) else decision_csv
         save(args.out, write(study, decided, project.choices))
-    if args.json:
-        output.print_json(document)
-    else:
-        for model in study.models:
-            _print_model(study, model, settings)
-        output.print_notes([note for note in document["notes"] if note not in study.warnings])
-    return 0
+    return document
+
+
+def describe(document: Document, project: Project, study: Study) -> None:
+    for model in study.models:
+        _print_model(study, model, project.settings)
+    output.print_notes([note for note in document["notes"] if note not in study.warnings])
 
 
 def _goals(args: Namespace) -> dict[str | None, Goal]:
