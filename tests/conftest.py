@@ -1,8 +1,12 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+# As the command does: jsonschema would spend seconds on it in each worker.
+sys.modules.setdefault("rfc3987_syntax", None)
 
 settings.register_profile(
     "seeded",

@@ -66,6 +66,8 @@ def _prepare_process() -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     stop_on_hang_up()
     clear_leftovers()
+    # Jupyter installs this, and jsonschema would spend seconds on it, for formats we do not use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
 
