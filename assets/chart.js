@@ -10,7 +10,7 @@ function themed({ data, layout }, style) {
   const axis = (own) => ({ gridcolor: GRID, zerolinecolor: GRID, fixedrange: true, automargin: true, ...own });
   return {
     // Roomy enough as a rule: Plotly draws a chart again for each margin that it has to widen.
-    margin: { l: 5.2 * size, r: 1.5 * size, t: legend ? Math.max(41, 3.2 * size) : 1.4 * size, b: 3.8 * size },
+    margin: { l: 5.5 * size, r: 2 * size, t: legend ? Math.max(41, 3.2 * size) : 1.4 * size, b: 3.8 * size },
     legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal", itemclick: false, itemdoubleclick: false },
     hovermode: "closest",
     dragmode: false,
