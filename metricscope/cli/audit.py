@@ -10,6 +10,7 @@ from metricscope.documents.audit import audits
 from metricscope.documents.evaluation import Document
 from metricscope.project.project import Project
 from metricscope.study.base import Study
+from metricscope.study.live import LiveSample
 
 _HEADINGS = {"flagged": "Flagged", "info": "Worth knowing", "untested": "Not tested"}
 
@@ -40,15 +41,20 @@ def run(args: Namespace) -> int:
 def work(args: Namespace, project: Project, study: Study) -> Document:
     if args.floor is not None:
         project.settings.floor = args.floor
-    return audits(study, project.settings, project.live)
+    return audits(study, project.settings, _live(project, study))
 
 
 def describe(document: Document, project: Project, study: Study) -> None:
-    live = project.live
+    live = _live(project, study)
     for model in study.models:
         _print_audit(audit(study, model, project.settings, live.get(model)))
     notes = [*study.notes, *(note for sample in live.values() for note in sample.notes)]
     output.print_notes([note for note in notes if note not in study.warnings])
+
+
+def _live(project: Project, study: Study) -> dict[str, LiveSample]:
+    samples = {model: project.live_sample(study, model) for model in study.models}
+    return {model: sample for model, sample in samples.items() if sample}
 
 
 def _print_audit(result: Audit) -> None:

@@ -150,7 +150,7 @@ def _given_paths(args: Namespace, inputs: Inputs, updates_decision: bool) -> Ite
     live = [_named(each)[1] for each in getattr(args, "live", ())]
     decision = [args.decision] if args.decision and not updates_decision else []
     others = [*live, *decision]
-    typed = [*(_named(each)[1] for each in args.pred), *others]
+    typed = [*(_named(each)[1] for each in args.pred or ()), *others]
     typed += [each for role in ROLES for each in getattr(args, role)]
     yield from (Path(os.path.expanduser(path)) for path in typed if isinstance(path, str))
     for files in (*inputs.sources().values(), *map(files_of, others)):

@@ -3,8 +3,10 @@
 import json
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from tqdm import tqdm
@@ -16,6 +18,30 @@ if TYPE_CHECKING:
     from metricscope.study.base import Study
 
 _BAR = "{desc} {percentage:3.0f}%|{bar}| {n:,}/{total:,}, {remaining} left"
+
+
+@dataclass(frozen=True)
+class Table:
+    """The first row of `cells` holds the headings."""
+
+    cells: list[list[str]]
+    text_columns: int
+
+    def __str__(self) -> str:
+        widths = [max(map(_width, column)) for column in zip(*self.cells, strict=True)]
+        lines = []
+        for row in (self.cells[0], ["-" * width for width in widths], *self.cells[1:]):
+            gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+            padded = [
+                cell + gap if column < self.text_columns else gap + cell
+                for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
+            ]
+            lines.append("  ".join(padded).rstrip())
+        return "\n".join(lines)
+
+
+Block = str | Table
+_print: ContextVar[Callable[[Block], None]] = ContextVar("print", default=print)
 
 
 def printable(text: str) -> str:
@@ -36,7 +62,7 @@ def print_json(document: Mapping[str, Any]) -> None:
 
 
 def print_line(text: str = "") -> None:
-    print(printable(text))
+    _print.get()(printable(text))
 
 
 def print_error(text: str) -> None:
@@ -45,7 +71,8 @@ def print_error(text: str) -> None:
 
 def print_notes(notes: Sequence[str], heading: str = "Notes") -> None:
     if notes:
-        print(f"\n{heading}")
+        print_line()
+        print_line(heading)
     for note in notes:
         print_line(f"- {note}")
 
@@ -55,15 +82,18 @@ def print_table(
 ) -> None:
     """The first `text_columns` are set to the left, and the others, as numbers, to the right."""
     cells = [[printable(str(cell)) for cell in row] for row in (headings, *rows)]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    for row in cells:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-        padded = [
-            cell + gap if column < text_columns else gap + cell
-            for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
-        ]
-        print("  ".join(padded).rstrip())
+    _print.get()(Table(cells, text_columns))
+
+
+@contextmanager
+def recorded() -> Iterator[list[Block]]:
+    """Keeps the lines and tables of this thread, which are then not printed."""
+    blocks: list[Block] = []
+    token = _print.set(blocks.append)
+    try:
+        yield blocks
+    finally:
+        _print.reset(token)
 
 
 def _width(text: str) -> int:

@@ -9,7 +9,7 @@ from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
 
-_FINDING_KEYS = ("check", "status", "label", "column", "level", "message", "labels", "p")
+FINDING_KEYS = ("check", "status", "label", "column", "level", "message", "labels", "p")
 
 
 def audits(study: Study, settings: Settings, live: Mapping[str, LiveSample]) -> Document:
@@ -23,7 +23,7 @@ def audits(study: Study, settings: Settings, live: Mapping[str, LiveSample]) -> 
             each.key: {"title": each.title, "score": each.score, "evidence": each.evidence}
             for each in checked.rating.factors
         }
-        findings = [{key: getattr(each, key) for key in _FINDING_KEYS} for each in checked.findings]
+        findings = [{key: getattr(each, key) for key in FINDING_KEYS} for each in checked.findings]
         figures["rating"] = vars(checked.rating) | {"factors": factors}
         figures["findings"], figures["next_steps"] = jsonable(findings), [*checked.next_steps]
     return document

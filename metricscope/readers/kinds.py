@@ -16,7 +16,7 @@ from metricscope.study.base import Kind
 
 _ARRAY_SUFFIXES = formats.suffixes("array")
 _PICTURE_SUFFIXES = formats.suffixes("picture")
-_MASK_OPTIONS = ("min-area", "connectivity", "ignore-value")
+MASK_OPTIONS = ("min-area", "connectivity", "ignore-value")
 _MASK_KINDS = ("instances", "soft")
 _TALLEST_MASK = 8
 _SAMPLE_BYTES = 4_000_000
@@ -50,16 +50,21 @@ def _guess(inputs: Inputs, reading: Reading) -> tuple[Kind, str]:
     arrays = [file for file in inputs.truth if file.suffix in _ARRAY_SUFFIXES]
     if reading.chosen("truth-kind") in _MASK_KINDS:
         return "masks", "only masks can be of the truth's kind"
-    if len(arrays) > 1 or inputs.images or inputs.valid or set(_MASK_OPTIONS) & set(inputs.choices):
+    if len(arrays) > 1 or inputs.images or inputs.valid or set(MASK_OPTIONS) & set(inputs.choices):
         return "masks", "the files are arrays, one for each image"
     return _guess_from_array(arrays[0], reading)
+
+
+def is_tall(shape: tuple[int, ...]) -> bool:
+    """Whether an array has too many rows for its width to be a mask."""
+    return shape[0] > _TALLEST_MASK * shape[1]
 
 
 def _guess_from_array(file: InputFile, reading: Reading) -> tuple[Kind, str]:
     shape, sample = _peek(file)
     if len(shape) > 2:
         return "masks", "the arrays have more than two dimensions"
-    if len(shape) < 2 or shape[0] > _TALLEST_MASK * shape[1]:
+    if len(shape) < 2 or is_tall(shape):
         return "labels", "the arrays have a row for each item"
     if shape[0] == 1 or _has_patches(sample):
         reading.note(f"{file.name} was read as one mask. If it is a table, set the kind to labels.")

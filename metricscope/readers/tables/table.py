@@ -15,17 +15,23 @@ from metricscope.readers.tables.column import Column
 NONE = "(none)"
 INDEX = "(index)"
 EACH_LABEL = "(one for each label)"
+# Marks the Parquet that holds a table from memory.
+ONLY_DATA = b"metricscope.only_data"
 _MUCH = 0.2
 
 
 @dataclass(frozen=True)
 class Cells:
-    """What a format's reader finds: named arrays, and the file's row number for the first cell."""
+    """What a format's reader finds: named arrays, and the file's row number for the first cell.
+
+    With `only_data`, every row is an item, even one that is blank or looks like a total.
+    """
 
     names: Sequence[str]
     arrays: Sequence[pa.ChunkedArray | pa.Array]
     first_row: int = 1
     separator: str = ""
+    only_data: bool = False
 
 
 @dataclass(eq=False)

@@ -37,7 +37,7 @@ def tidy(cells: Cells, file: str, reading: Reading, source: str) -> Table:
     mark = _decimal_mark(list(arrays.values()), cells.separator, file, reading, source)
     columns = {name: Column(name, array, file, rows, mark) for name, array in arrays.items()}
     table = Table(file, source, columns, rows)
-    if len(table) and len(columns) > 1:
+    if len(table) and len(columns) > 1 and not cells.only_data:
         table.keep_rows(np.flatnonzero(_is_data(table, reading)))
     if not len(table):
         raise InputError(file, "has no rows of data", "Export it again, with a row for each item.")

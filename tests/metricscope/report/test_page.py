@@ -6,6 +6,7 @@ import zlib
 import pytest
 
 from metricscope.examples.loaded import loaded_example
+from metricscope.report import views as report_views
 from metricscope.report.page import Contents, build_report
 
 
@@ -52,8 +53,8 @@ def test_a_live_rate_is_mentioned():
 
 
 def test_with_many_labels_the_stops_are_fewer_but_exact(monkeypatch):
-    monkeypatch.setattr("metricscope.report.views.MOST_IN_FULL", 5)
-    monkeypatch.setattr("metricscope.report.views.LABELS_A_BATCH", 4)
+    monkeypatch.setattr(report_views, "MOST_IN_FULL", 5)
+    monkeypatch.setattr(report_views, "LABELS_A_BATCH", 4)
     study = loaded_example("mailbox").study
     for label, views in zip(study.labels, views_in(report_of(["Trained model"])), strict=True):
         view, (in_use,) = views["threshold"][0].values()

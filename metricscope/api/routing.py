@@ -1,0 +1,149 @@
+"""New scores in any container, routed by a decision and handed back in the same container."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from metrics_core.decide.apply import route
+from metricscope.api.tables import Rows, heading, rows_of
+from metricscope.api.values import Coco, Images, Paths, as_array, sorted_out
+from metricscope.api.wording import warn
+from metricscope.cli.inputs import files_of
+from metricscope.decide.record import Decision
+from metricscope.decide.routing import Router
+from metricscope.errors import InputError
+from metricscope.formatting import listed
+from metricscope.readers.tables import words
+
+Spelling = Callable[[np.ndarray], np.ndarray]
+Labels = str | Sequence[str] | None
+_NAME = "scores"
+
+
+def routed(
+    decision: Decision,
+    scores: Any,
+    labels: Labels,
+    model: str | None,
+    choices: Mapping[str, str],
+    spell: Spelling,
+) -> Any:
+    """`spell` turns an array of zones into what the caller gets."""
+    models = list(decision.document["models"])
+    if model not in models and (model is not None or len(models) > 1):
+        cause = f"has the models {listed(models)}"
+        raise InputError("The decision", cause, "Choose one of them with model=.")
+    model = model or models[0]
+    if decision.document["kind"] != "labels":
+        return _routed_arrays(decision, scores, labels, model, choices, spell)
+    if np.isscalar(scores) and not isinstance(scores, str):
+        return routed(decision, [scores], labels, model, choices, spell).tolist()[0]
+    router, value = Router.of(decision, model, choices), sorted_out(scores, _NAME)
+    if isinstance(value, Images | Coco):
+        raise InputError(_NAME, "are not rows", "Give each item a row and each label a column.")
+    rows = None if isinstance(value, Paths) else rows_of(value, _NAME, is_truth=False)
+    given = list(rows.names) if rows else []
+    if labels is not None:
+        router = _for_labels(router, [labels] if isinstance(labels, str) else list(labels), rows)
+    elif rows and len(rows.names) == len(router.labels) == 1:
+        rows.names = [_lone_name(rows.names[0], router)]
+    files = files_of(value.paths) if isinstance(value, Paths) else ()
+    new = router.read((rows.as_file(),) if rows else files)
+    warn(router.reading.warnings)
+    cells = spell(router.zones(new))
+    if rows is None or len(rows) != len(new):
+        ids = pd.Index(new.ids.to_pandas(), name="id")
+        return pd.DataFrame(cells, index=ids, columns=list(router.labels))
+    places = _places(rows.names, router)
+    order = sorted(range(len(places)), key=lambda at: (places[at] is None, places[at]))
+    own = list(value.columns) if isinstance(value, pd.DataFrame) else given
+    names = [router.labels[at] if (place := places[at]) is None else own[place] for at in order]
+    return _like(scores, value, cells[:, order], names)
+
+
+def _for_labels(router: Router, labels: list[str], rows: Rows | None) -> Router:
+    """For only these labels. Columns with no names of their own take them in order."""
+    if unknown := [label for label in labels if label not in router.labels]:
+        fix = f"Use labels among: {listed(router.labels, 50)}."
+        raise InputError("The decision", f"has no label {listed(unknown)}", fix)
+    if router.settings.single_choice and set(labels) != set(router.labels):
+        raise InputError("The decision", "chooses among all its classes", "Give each a column.")
+    columns = router.scoring.columns
+    if rows and len(rows.names) == len(labels) and not set(rows.names) & set(router.labels):
+        parts = {label: part for part, label in columns.items()}
+        turned = set(columns.values()) - {*router.labels, None}
+        if turned and len(router.labels) == 1:
+            rows.names = [_lone_name(rows.names[0], router)]
+        else:
+            rows.names = [parts.get(label, label) if turned else label for label in labels]
+    kept = tuple(label for label in router.labels if label in labels)
+    return replace(router, scoring=replace(router.scoring, labels=kept))
+
+
+def _lone_name(name: str, router: Router) -> str:
+    """One column for one label is what the labelled scores were, unless those named their class."""
+    known, label = list(router.scoring.columns), router.labels[0]
+    is_generic = words.only(name, words.SCORE | words.PREDICTION)
+    if len(known) != 1:
+        return _NAME if is_generic or not known else name
+    return known[0] if is_generic or words.key(known[0]) != words.key(label) else name
+
+
+def _places(names: list[str], router: Router) -> list[int | None]:
+    """For each label, which of the columns scored it, if that is plain."""
+    if len(names) == len(router.labels) == 1:
+        return [0]
+    parts = {label: part for part, label in router.scoring.columns.items()}
+    found = {name: place for place, name in enumerate(map(heading, names))}
+    return [found.get(label, found.get(parts.get(label, ""))) for label in router.labels]
+
+
+def _like(given: Any, value: Any, cells: np.ndarray, names: list[Any]) -> Any:
+    is_one = cells.shape[1] == 1
+    if isinstance(value, pd.Series) and is_one:
+        return pd.Series(cells[:, 0], index=value.index, name=value.name)
+    if isinstance(value, pd.DataFrame | pd.Series):
+        return pd.DataFrame(cells, index=value.index, columns=pd.Index(names))
+    if isinstance(value, pa.Table) and type(given).__module__.startswith("polars"):
+        columns = {str(name): each.tolist() for name, each in zip(names, cells.T, strict=True)}
+        if hasattr(given, "columns"):
+            return type(given)(columns)
+        if is_one:
+            return type(given)(given.name, cells[:, 0].tolist())
+    is_column = getattr(given, "shape", ())[1:] == (1,)
+    return cells[:, 0] if is_one and not is_column else cells
+
+
+def _routed_arrays(
+    decision: Decision,
+    scores: Any,
+    labels: Labels,
+    model: str,
+    choices: Mapping[str, str],
+    spell: Spelling,
+) -> Any:
+    """Pixels' or detections' scores, which no reader stands between."""
+    stored = decision.choices
+    if choices or stored.get(f"invert:{model}", stored.get("invert", "no")).casefold() != "no":
+        cause = f"is for {decision.document['kind']}, whose reading options are not applied here"
+        fix = "Prepare the scores yourself, and call metrics_core.apply_decision."
+        raise InputError("The decision", cause, fix)
+
+    def one(values: Any) -> np.ndarray:
+        array = as_array(values, _NAME)
+        if np.ma.is_masked(array):
+            raise InputError(_NAME, "has masked values", "Fill them in first.")
+        try:
+            return spell(route(decision.document, array, labels, model=model))
+        except ValueError as error:
+            raise InputError(_NAME, str(error), "") from error
+
+    if isinstance(scores, Mapping):
+        return {name: one(each) for name, each in scores.items()}
+    if isinstance(scores, list | tuple) and scores and getattr(scores[0], "ndim", 0) > 1:
+        return [one(each) for each in scores]
+    return one(scores)
