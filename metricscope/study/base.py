@@ -119,7 +119,7 @@ class Study(ABC):
     neighbours: tuple[Path, ...] = ()
     guesses: tuple[Guess, ...] = ()
     digests: Mapping[str, str] = field(default_factory=dict)
-    remember: Memo = field(default_factory=lambda: Memo(20_000), init=False, repr=False)
+    remember: Memo = field(default_factory=lambda: Memo(50_000), init=False, repr=False)
     remember_large: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
 
     @abstractmethod

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from metrics_core import confusion
-from metrics_core.decide.evidence import FOLDS, deal
+from metrics_core.decide.evidence import DECK, FOLDS, deal, dealt
 from metrics_core.decide.rows import RowEvidence
 
 
@@ -34,3 +34,9 @@ def test_the_folds_are_those_that_stored_decisions_were_made_with():
     cards, folds = np.arange(1003) % FOLDS, deal(has_positive)
     assert (folds[has_positive] == random.permutation(cards[:144])).all()
     assert (folds[~has_positive] == random.permutation(cards[144:])).all()
+
+
+def test_very_many_rows_are_dealt_evenly_and_in_no_order():
+    for hand in dealt(DECK + 123_457, 3 * DECK + 1):
+        assert np.bincount(hand) / len(hand) == pytest.approx(1 / FOLDS, rel=0.02)
+        assert np.mean(hand[1:] == hand[:-1]) == pytest.approx(1 / FOLDS, rel=0.02)
