@@ -16,7 +16,7 @@ from metricscope.readers.decoding import npy_header
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_cells, check_file_size
 from metricscope.readers.reading import Reading
-from metricscope.readers.tables.table import Cells
+from metricscope.readers.tables.table import ONLY_DATA, Cells
 
 MAX_COLUMNS = 20_000
 
@@ -68,7 +68,7 @@ def _with_index(names: list[str], arrays: list[Any], schema: pa.Schema, done: in
             names.insert(0, str(index["name"]))
             places = done + np.arange(len(arrays[0]))
             arrays.insert(0, pa.array(index["start"] + index["step"] * places))
-    return Cells(names, arrays, done + 1)
+    return Cells(names, arrays, done + 1, only_data=ONLY_DATA in (schema.metadata or {}))
 
 
 def read_npy(file: InputFile, reading: Reading, source: str) -> Cells:
