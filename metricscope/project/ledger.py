@@ -24,6 +24,8 @@ from metricscope.project.project import Project, files_in
 from metricscope.readers.files import InputFile
 
 _UNSAVED_CHANGES = 1000
+# Labelling a sample would bury the history, and what was found is not a decision to take back.
+_UNLOGGED = ("checking", "answers", "checks")
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,14 @@ class Ledger:
             yield
 
     def _record(self, edits: Sequence[Edit], undoes: int | None = None) -> None:
+        logged = tuple(edit for edit in edits if edit.key[0] not in _UNLOGGED)
+        self._write(edits, Change(self._number + 1, datetime.now(UTC), logged, undoes))
         self._number += 1
-        self._log.append(Change(self._number, datetime.now(UTC), tuple(edits), undoes))
         apply_edits(self._entries, edits)
+
+    def _write(self, edits: Sequence[Edit], change: Change) -> None:
+        if change.edits:
+            self._log.append(change)
 
 
 class Draft:

@@ -14,6 +14,12 @@ _NAMES: dict[Key, str] = {
     ("settings", "volume"): "the number a day",
     ("settings", "unit"): "what is priced",
     ("settings", "today"): "today’s process",
+    ("settings", "review", "cost"): "the cost of a review",
+    ("settings", "review", "wage"): "a reviewer’s wage",
+    ("settings", "review", "pace"): "a reviewer’s pace",
+    ("settings", "review", "accuracy"): "the reviewers’ accuracy",
+    ("settings", "review", "capacity"): "the most that can be reviewed",
+    ("settings", "single_choice"): "whether each row takes one class",
     ("display", "threshold"): "the measures on the Threshold page",
     ("display", "comparison"): "the measures that compare models",
     ("display", "roc"): "whether the ROC curve is shown",
@@ -35,6 +41,12 @@ def name_of(key: Key) -> str:
             return f"the live data of {model}"
         case ("versions", model, number):
             return f"version {number} of {model}"
+        case ("checking", model):
+            return f"the check of {model}"
+        case ("answers", *_):
+            return "the answer for a row of the sample"
+        case ("checks", _):
+            return "a finished check"
         case ("decisions", name):
             return f"the decision “{name}”"
     return _NAMES.get(key) or _field_name(list(key[1:] if key[0] == "settings" else key))

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from metricscope.project.checks import Answer, Checking, KeptCheck
 from metricscope.project.display import Display
 from metricscope.project.settings import Settings
 from metricscope.readers.files import Files
@@ -83,7 +84,8 @@ class NamedDecision:
 
 @dataclass(eq=False)
 class Project:
-    """`live_files` is by model, `versions` by model and number, and `decisions` by name.
+    """`live_files` and `checking` are by model, `versions` by model and number, `decisions` by
+    name, and `answers` by `Checking.key` and row.
 
     A field is a frozen value, a dataclass of such fields, or a dict of frozen values by text.
     """
@@ -95,6 +97,9 @@ class Project:
     live_files: dict[str, LiveFile] = field(default_factory=dict)
     versions: dict[tuple[str, str], Version] = field(default_factory=dict)
     decisions: dict[str, NamedDecision] = field(default_factory=dict)
+    checking: dict[str, Checking] = field(default_factory=dict)
+    answers: dict[tuple[str, str], Answer] = field(default_factory=dict)
+    checks: dict[str, KeptCheck] = field(default_factory=dict)
 
     @property
     def choices(self) -> Mapping[str, str]:
@@ -125,4 +130,4 @@ def files_in(value: object) -> Files:
     """The files that one of a project's values holds."""
     if isinstance(value, Dataset):
         return tuple(file for files in value.inputs.sources().values() for file in files)
-    return value.files if isinstance(value, LiveFile | Version) else ()
+    return value.files if isinstance(value, LiveFile | Version | Checking) else ()
