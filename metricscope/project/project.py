@@ -2,22 +2,24 @@
 
 import copy
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from metricscope.project.checks import Answer, Checking, KeptCheck
 from metricscope.project.display import Display
 from metricscope.project.settings import Settings
-from metricscope.readers.files import Files
+from metricscope.readers.files import Files, InputFile
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
 
 _shared: WeakKeyDictionary["Dataset", Study] = WeakKeyDictionary()
+_neighbours: WeakKeyDictionary["Dataset", tuple[Path, ...]] = WeakKeyDictionary()
 _live: WeakKeyDictionary[Study, WeakKeyDictionary["LiveFile", dict[str, LiveSample]]]
 _live = WeakKeyDictionary()
 
@@ -35,7 +37,9 @@ class Dataset:
     mark: str = field(init=False, default_factory=lambda: secrets.token_hex(4))
 
     def read(self) -> Study:
-        return _shared.get(self) or load_study(self.inputs, self.scheduler)
+        study = _shared.get(self) or load_study(self.inputs, self.scheduler)
+        _neighbours[self] = study.neighbours
+        return study
 
     def share(self, study: Study) -> None:
         """Give this study to whoever reads these files, so that no visitor needs a copy."""
@@ -44,6 +48,35 @@ class Dataset:
     def choosing(self, choices: Mapping[str, str]) -> "Dataset":
         """The same files, to be read with these choices in place of the present ones."""
         return replace(self, inputs=replace(self.inputs, choices=dict(choices)))
+
+    def with_files(self, change: Callable[[Files], Files]) -> "Dataset":
+        """With `change` made to the files of each source."""
+        sources = {name: change(files) for name, files in self.inputs.sources().items()}
+        models = {model: sources.pop(f"pred:{model}") for model in self.inputs.predictions}
+        roles: dict[str, Any] = {"predictions": models, **sources}
+        return replace(self, inputs=replace(self.inputs, **roles))
+
+    def with_neighbours(self) -> "Dataset":
+        """The same dataset, in which files given by path name those that were read with them."""
+        from metricscope.readers.detections.name_files import names_files_near
+
+        if not (used := _neighbours.get(self)):
+            return self
+        by_folder: dict[Path, Files] = {}
+
+        def beside(file: InputFile) -> InputFile:
+            if not (file.local and isinstance(file.location, Path)):
+                return file
+            if (folder := file.location.parent) not in by_folder:
+                near = (each for level in names_files_near(file) for each in level)
+                by_folder[folder] = tuple(
+                    replace(n, local=True) for n in near if n.location in used
+                )
+            return replace(file, near=by_folder[folder])
+
+        dataset = self.with_files(lambda files: tuple(map(beside, files)))
+        object.__setattr__(dataset, "mark", self.mark)
+        return dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +94,9 @@ class LiveFile:
         if model not in read:
             read[model] = read_live(self.files, study, model, {**choices, **self.choices})
         return read[model]
+
+    def with_files(self, change: Callable[[Files], Files]) -> "LiveFile":
+        return replace(self, files=change(self.files))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -40,8 +42,13 @@ def read_names(file: InputFile) -> dict[int, str]:
 
 
 def names_files_near(file: InputFile) -> Iterator[list[InputFile]]:
-    """Those in the file's folder, then in each of the two above. An upload has no neighbours."""
+    """Those in the file's folder, then in each of the two above.
+
+    An upload has no neighbours, and an imported file only those that came with it.
+    """
     if not (file.local and isinstance(file.location, Path)):
+        for _, level in groupby(sorted(file.near, key=_depth), _depth):
+            yield [replace(each, encoding=file.encoding) for each in level]
         return
     for depth, folder in enumerate(Path(os.path.abspath(file.location)).parents[:3]):
         try:
@@ -50,6 +57,10 @@ def names_files_near(file: InputFile) -> Iterator[list[InputFile]]:
             return
         paths = (folder / name for name in names if os.path.isfile(folder / name))
         yield [InputFile("../" * depth + path.name, path, encoding=file.encoding) for path in paths]
+
+
+def _depth(neighbour: InputFile) -> int:
+    return neighbour.name.count("../")
 
 
 def _yaml_names(file_name: str, text: str) -> dict[int, str]:
