@@ -141,15 +141,22 @@ class Draft:
         The project and its settings stay the same objects. If the edits cannot be saved, this
         raises InputError and keeps them for the next call.
         """
+        mine = entries_of(self.project)
         edits = [
             Edit(edit.key, self._base.get(edit.key, ABSENT), edit.after)
-            for edit in difference(self._seen, entries_of(self.project))
+            for edit in difference(self._seen, mine)
         ]
         refused = self.ledger.commit(edits) if edits else []
         if edits or self.is_behind:
             self.number, self._base = self.ledger.state()
-            latest, settings = project_of(self._base), self.project.settings
-            vars(settings).update(vars(latest.settings))
-            vars(self.project).update(vars(latest), settings=settings)
-            self._seen = entries_of(self.project)
+            self._seen = entries_of(project_of(self._base))
+            if incoming := difference(mine, self._seen):
+                self._take_in(incoming)
         return [name_of(edit.key) for edit in refused]
+
+    def _take_in(self, edits: Sequence[Edit]) -> None:
+        """Another thread may have edited this copy while it was being saved, and that stays."""
+        apply_edits(entries := entries_of(self.project), edits)
+        latest, settings = project_of(entries), self.project.settings
+        vars(settings).update(vars(latest.settings))
+        vars(self.project).update(vars(latest), settings=settings)
