@@ -17,11 +17,10 @@ _IN_ORDER = f"--id-column '{NONE}' joins the rows in order"
 _ON_INDEX = f"--id-column '{BY_INDEX}' joins them on the index"
 
 
-def settle_indexes(
-    truth: Rows | None, others: Sequence[Rows], id_column: object, reading: Reading
-) -> None:
-    """`truth` is None if it is in a file. `id_column` is the keyword's value."""
-    tables = [truth, *others] if truth else list(others)
+def settle_indexes(given: Sequence[Rows | None], id_column: object, reading: Reading) -> None:
+    """The truth comes first, and None stands for a file. `id_column` is the keyword's value."""
+    truth, others = given[0], [each for each in given[1:] if each]
+    tables = [truth, *others] if truth else others
     if id_column == NONE:
         return
     if id_column not in (None, BY_INDEX):
@@ -32,6 +31,9 @@ def settle_indexes(
     if truth is not None:
         _lift_columns(truth, others)
     indexed = [table for table in tables if table.index is not None]
+    if any(each is None or (each.index is None and _has_ids(each)) for each in given):
+        for table in indexed if truth is None or truth.index is None else [truth]:
+            _check_index_is_ids(table)
     if truth is None or truth.index is None:
         _settle_without_truth(truth, indexed, is_forced)
         return
@@ -88,6 +90,19 @@ def _lift_columns(truth: Rows, others: Sequence[Rows]) -> None:
             second.remove(name)
 
 
+def _has_ids(table: Rows) -> bool:
+    return len(table.names) > 1 and any(words.has(name, words.ID) for name in table.names)
+
+
+def _check_index_is_ids(table: Rows) -> None:
+    """The numbers that filtering or shuffling leaves in an index may match any ids by chance."""
+    index = _index(table)
+    if index.name is None and index.dtype.kind in "iu" and not (is_fresh(index) or _has_ids(table)):
+        cause = "has an unnamed index of numbers, which may or may not be the other tables' ids"
+        fix = f"If it is, name it with rename_axis('id'). Otherwise {_IN_ORDER}."
+        raise InputError(table.name, cause, fix)
+
+
 def _share_ids(truth: Rows, table: Rows) -> bool:
     """A column of ids in both says more than an index does."""
     shared = (name for name in truth.names if name in table.names)
@@ -104,7 +119,7 @@ def _settle_without_truth(truth: Rows | None, indexed: Sequence[Rows], is_forced
     if is_forced and truth is not None:
         fix = "Make it a pandas object, or leave out --id-column."
         raise InputError(truth.name, "has no index to join on", fix)
-    if truth is None or any(words.has(name, words.ID) for name in truth.names):
+    if truth is None or _has_ids(truth):
         for table in indexed:
             _keep_index(table)
         return
@@ -127,7 +142,7 @@ def _check_joinable(truth: Rows, table: Rows, is_forced: bool, reading: Reading)
             raise refuse(f"its index is not {truth.name}'s, and {owner.name}'s repeats {repeated}")
     shared = int(ours.isin(theirs).sum())
     if not shared:
-        ends = f"({listed(theirs[:3])}) is in that of {truth.name} ({listed(ours[:3])})"
+        ends = f"({theirs[:3].tolist()}) is in that of {truth.name} ({ours[:3].tolist()})"
         raise refuse(f"none of its index {ends}")
     fresh = [each for each in (truth, table) if is_fresh(_index(each))]
     if fresh and not is_forced:
@@ -144,7 +159,7 @@ def _check_joinable(truth: Rows, table: Rows, is_forced: bool, reading: Reading)
     if shared == len(ours) == len(theirs):
         reading.note(f"{table.name} is in another order than {truth.name}; joined on the index.")
     else:
-        reading.warn(
+        (reading.note if shared == len(ours) else reading.warn)(
             f"{table.name} and {truth.name} were joined on the index, and share "
             f"{plural(shared, 'row')} of their {len(theirs):,} and {len(ours):,}."
         )

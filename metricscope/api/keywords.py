@@ -110,6 +110,8 @@ def _texts(flag: str, action: Action, value: Any) -> Iterator[str]:
                 yield text if name is None else f"{name}={text}"
     elif not isinstance(value, _SEVERAL) or getattr(value, "ndim", 1) == 0:
         yield _text(value)
+    elif flag == "group":
+        raise TypeError('group names a column of meta, as in meta={"site": sites}, group="site".')
     elif ":" in form:
         yield ":".join(map(_text, value))
     elif flag in READING_OPTIONS or "," in form:

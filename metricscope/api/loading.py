@@ -58,7 +58,8 @@ def opened(
     if (decision := options.get("decision")) is not None:
         args.decision = decision_source(decision)
     if (live := options.get("live")) is not None:
-        args.live = live_sources(live)
+        held = (each.name for each in args.pred or () if isinstance(each, inputs.Held))
+        args.live = live_sources(live, data.models if data else [*filter(None, held)])
     updates_decision = command is recommend and recommend.updates_decision(args)
     with output.terminal_progress():
         project, study = inputs.read(args, updates_decision, data.project if data else None)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from metrics_core.decide.apply import route
 from metricscope.api.tables import Rows, heading, rows_of
-from metricscope.api.values import Coco, Images, Paths, as_array, sorted_out
+from metricscope.api.values import Cells, Coco, Images, Paths, as_array, sorted_out
 from metricscope.api.wording import warn
 from metricscope.cli.inputs import files_of
 from metricscope.decide.record import Decision
@@ -45,7 +45,10 @@ def routed(
     router, value = Router.of(decision, model, choices), sorted_out(scores, _NAME)
     if isinstance(value, Images | Coco):
         raise InputError(_NAME, "are not rows", "Give each item a row and each label a column.")
-    rows = None if isinstance(value, Paths) else rows_of(value, _NAME, is_truth=False)
+    if isinstance(value, np.ndarray | pd.Series | pd.DataFrame | Cells) and not np.size(scores):
+        names = [labels] if isinstance(labels, str) else list(labels or router.labels)
+        return _like(scores, value, spell(np.zeros((0, len(names)), dtype=np.int8)), names)
+    rows = None if isinstance(value, Paths) else rows_of(value, _NAME, "pred")
     given = list(rows.names) if rows else []
     if labels is not None:
         router = _for_labels(router, [labels] if isinstance(labels, str) else list(labels), rows)

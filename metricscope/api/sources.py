@@ -6,7 +6,7 @@ and nothing that the caller does later can change it.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,14 +67,13 @@ def study_sources(
         tables = [*judged, *(each for each in others if each.role == "meta")]
         for each in tables:
             each.rows = _rows(each)
-        held = [each.rows for each in tables[1:] if each.rows]
         id_column = options.get("id_column")
         if isinstance(id_column, str) and id_column == BY_INDEX:
             if (first := tables[0].rows) is None or BY_INDEX in first.names:
                 id_column = [id_column]  # It is the name of a column.
             else:
                 sources["id_column"] = []
-        settle_indexes(tables[0].rows, held, id_column, reading)
+        settle_indexes([each.rows for each in tables], id_column, reading)
     for each in (*judged, *others):
         sources.setdefault(each.role, []).extend(_sources(each))
     if (names := options.get("names")) is not None:
@@ -83,23 +82,20 @@ def study_sources(
     return sources
 
 
-def live_sources(live: Any) -> list[Source]:
-    """A dict is by model."""
-    if not isinstance(live, Mapping):
-        return [table_source(live, "live")]
-    if len(live) > 1 and all(is_column(sorted_out(each, "live")) for each in live.values()):
-        fix = "Make a DataFrame of one model's columns, or of each model's."
-        raise InputError("live", "could be models or columns", fix)
-    return [table_source(value, "live", str(model)) for model, value in live.items()]
+def live_sources(live: Any, models: Collection[str]) -> list[Source]:
+    """A dict is by model, unless it holds columns that are not named after these `models`."""
+    if isinstance(live, Mapping):
+        are_columns = all(is_column(sorted_out(each, "live")) for each in live.values())
+        if not are_columns or set(map(str, live)) <= set(models):
+            return [_live_source(value, str(model)) for model, value in live.items()]
+    return [_live_source(live)]
 
 
-def table_source(value: Any, role: str, model: str | None = None) -> Source:
-    """A table that is joined to no other, such as live scores."""
-    given = _Given(role, sorted_out(value, role), model)
+def _live_source(value: Any, model: str | None = None) -> Source:
+    given = _Given("live", sorted_out(value, "live"), model)
     given.rows = _rows(given)
     if given.rows:
-        given.rows.name = role
-        settle_indexes(given.rows, [], None, Reading())
+        given.rows.name = "live"
     return _sources(given)[0]
 
 
@@ -110,7 +106,7 @@ def _rows(given: _Given) -> Rows | None:
         raise InputError(given.name, cause, "Give each item a row and each label a column.")
     if isinstance(value, Paths | Coco):
         return None
-    return rows_of(value, given.name, given.role == "truth")
+    return rows_of(value, given.name, given.role)
 
 
 def _sources(given: _Given) -> list[Source]:

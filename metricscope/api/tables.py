@@ -57,13 +57,13 @@ def _file_name(name: str) -> str:
     return f"{name} table" if named_format(InputFile(name, b"")) else name
 
 
-def rows_of(value: "Table | np.ndarray", name: str, is_truth: bool) -> Rows:
+def rows_of(value: "Table | np.ndarray", name: str, role: str) -> Rows:
     index = value.index if isinstance(value, pd.DataFrame | pd.Series) else None
     names, arrays = _columns(value, name)
     if not arrays or not len(arrays[0]):
         raise InputError(name, "is empty", "Give a row for each item.")
-    if names == [""] or (len(names) == 1 and not is_truth and names[0] == "0"):
-        names = [_usual_name(arrays[0], is_truth)]
+    if names == [""] or (len(names) == 1 and role == "pred" and names[0] == "0"):
+        names = [_usual_name(arrays[0], role)]
     return Rows(name, names, arrays, index)
 
 
@@ -86,9 +86,11 @@ def heading(name: object) -> str:
     return " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
 
 
-def _usual_name(cells: pa.Array, is_truth: bool) -> str:
+def _usual_name(cells: pa.Array, role: str) -> str:
     """What the readers will take a lone column for."""
-    if is_truth:
+    if role == "meta":
+        return role
+    if role == "truth":
         return "labels" if pa.types.is_nested(cells.type) else "truth"
     if pa.types.is_floating(cells.type):
         values = cells.cast(pa.float64())

@@ -21,8 +21,8 @@ class InputWarning(UserWarning):
 
 _PHRASES = {
     r"--(pred|live) NAME=PATH": r"\1={NAME: ...}",
-    r"Set --([a-z-]+) to (labels|masks|classes|binary)\b": r"Set --\1 '\2'",
-    r"set --([a-z-]+) to (labels|masks|classes|binary)\b": r"set --\1 '\2'",
+    r"(--[a-z-]*kind) to (labels|masks|classes|binary)\b": r"\1 '\2'",
+    r"\(--group ([^\s']+)\)": r"(--group '\1')",
     r"set the kind to (labels|masks)\b": r"set --kind '\1'",
     r"\bLABEL=X\b": "{LABEL: X}",
 }
@@ -34,8 +34,6 @@ _FLAG = re.compile(
 
 
 def with_keywords(message: str) -> str:
-    if "--" not in message and "kind" not in message and "LABEL" not in message:
-        return message
     for phrase, instead in _PHRASES.items():
         message = re.sub(phrase, instead, message)
     return _FLAG.sub(_as_keyword, message)
@@ -46,7 +44,7 @@ def _as_keyword(found: re.Match[str]) -> str:
     if flag not in known_flags():
         return found[0]
     text = "".join(shlex.split(value)) if value.startswith("'") else value
-    return f"{flag.replace('-', '_')}={repr(text) if value else '...'}"
+    return f"{flag.replace('-', '_')}={repr(text) if value else ''}"
 
 
 @contextmanager
@@ -57,9 +55,8 @@ def in_python() -> Iterator[None]:
     except InputError:
         raise
     except errors.InputError as error:
-        words = map(with_keywords, (error.file, error.cause, error.fix))
-        file, cause, fix = (text.replace("=....", "=...") for text in words)
-        file = re.sub(r"=\.\.\.", "", file)
+        file, cause, fix = map(with_keywords, (error.file, error.cause, error.fix))
+        file = re.sub(r"=(?=$|,| )", "", file) if error.file.startswith("--") else file
         raise InputError(file, cause, fix, error.place, error.question) from None
 
 

@@ -127,11 +127,18 @@ def test_one_label_takes_one_column_or_two(made_on):
     for new in (P, P.tolist(), np.c_[1 - P, P], pd.Series(P, name="later")):
         assert advice.decision.apply(new).tolist() == wanted.tolist()
     assert advice.decision.apply(0.99) is True
+    assert advice.decision.apply([]).shape == (0,)
 
 
 def test_scores_that_were_turned_round_are_turned_again():
     advice = ms.recommend(Y, 1 - P, label_map={"score": "negative"})
     assert advice.decision.apply([0.01, 0.99]).tolist() == [True, False]
+
+
+@pytest.mark.parametrize("live", [P**4, {"model": P**4}, {"score": P**4}])
+def test_live_scores_reach_the_audit(live):
+    findings = ms.audit(Y, P, live=live).to_frame()
+    assert "flagged" in findings.query("check == 'drift'")["status"].tolist()
 
 
 def test_a_band_gives_words(advice):

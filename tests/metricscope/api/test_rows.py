@@ -146,6 +146,8 @@ def test_a_score_keeps_its_precision(kind):
     "blanked",
     [
         lambda values, gone: np.where(gone, np.nan, values),
+        lambda values, gone: np.ma.array(values, mask=gone),
+        lambda values, gone: pd.DataFrame(values).mask(gone),
     ],
 )
 def test_blank_rows_do_not_shift_the_others(blanked):
@@ -161,7 +163,8 @@ def test_blank_rows_do_not_shift_the_others(blanked):
     [
         (np.where(Y, "cat", "dog"), P, "positive_label="),
         (MARKS[:12].repeat(3, axis=1), SCORES[:12].repeat(3, axis=1), "kind='labels'"),
-        (CLASSES, np.c_[CHANCES, P][:, [3, 0, 1, 2]][:, :2].repeat(3, axis=1)[:59], "59 rows"),
+        (Y, P[1:], "59 rows"),
+        (CLASSES, np.c_[CHANCES, P].repeat(2, axis=1)[:, 1:], "label_map="),
         (P, Y, "swapped"),
         (Y, [], "empty"),
         (Y, 0.5, "single float"),
@@ -204,6 +207,8 @@ SHUFFLED = PRED.sample(frac=1, random_state=0)
         (TRUTH, PRED, {}),
         (TRUTH, SHUFFLED, {}),
         (TRUTH, P, {}),
+        (TRUTH, pd.concat([SHUFFLED, pd.Series([0.5], [1000])]), {}),
+        (pl.DataFrame({"id": TRUTH.index, "y": Y}), SHUFFLED.rename_axis("id"), {}),
         (Y, PRED, {}),
         (TRUTH.rename(str), SHUFFLED.rename(str), {}),
         (TRUTH.rename_axis("key"), SHUFFLED.rename_axis("key").reset_index(name="score"), {}),
@@ -267,6 +272,8 @@ def test_a_join_that_may_not_be_meant_warns_at_the_callers_line(truth, pred, row
         (TRUTH, PRED.rename(lambda n: n + 1)),
         (TRUTH.rename(lambda n: n % 5), SHUFFLED.rename(lambda n: n % 5)),
         (Y, {"a": PRED, "b": SHUFFLED}),
+        (pl.DataFrame({"user_id": TRUTH.index, "y": Y}), SHUFFLED),
+        (TRUTH, pl.DataFrame({"id": SHUFFLED.index, "score": P})),
     ],
 )
 def test_indexes_that_do_not_match_are_never_joined_in_order(truth, pred):
