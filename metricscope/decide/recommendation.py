@@ -6,8 +6,12 @@ from functools import partial
 
 import numpy as np
 
-from metrics_core.decide.advice import PROMISES, Advice, advise
+from metrics_core.decide.advice import PROMISES, Advice
 from metrics_core.policy import EVERYTHING, Policy
+from metricscope.decide.advising import Basis, advice_for, basis, without_people
+from metricscope.decide.plan import LabelPlan, review_plan
+from metricscope.decide.review_story import explain_band, slips_note, unstaffed
+from metricscope.decide.single_choice import apply_choice, is_on
 from metricscope.decide.wording import explain, falling_back
 from metricscope.project.settings import Goal, Settings
 from metricscope.study.base import Study
@@ -20,58 +24,110 @@ HEADLINE_KEYS = ("status", "action", "threshold", "cost", "cost_low", "cost_high
 class Recommendation(Advice):
     """The advice, and a plain `message` that gives it and holds no label's name.
 
-    Where a promise cannot be made, `fallback` is the advice for the lowest cost.
+    Where a promise cannot be made, `fallback` is the advice for the lowest cost. With a band,
+    `review` is its low end and `applied` its high end. Wherever review is recommended, costs
+    include it, and `alone` is the label's usable advice without it.
     """
 
     message: str
-    fallback: Advice | None = None
+    alone: Advice
+    review: float | None = None
+    fallback: "Recommendation | None" = None
 
     @property
-    def usable(self) -> Advice:
+    def usable(self) -> "Recommendation":
         """What applying it comes to."""
         return self.fallback or self
+
+    @property
+    def policy(self) -> Policy | None:
+        """None with no usable advice."""
+        usable = self.usable
+        return None if usable.applied is None else Policy(usable.applied, usable.review)
 
 
 def recommend(study: Study, model: str, label: str, settings: Settings) -> Recommendation:
     """Seeded and cached. The threshold now in use plays no part."""
-    goal = settings.label(label).goal
-    advice, fallback = _advice(study, model, label, settings, goal), None
-    if advice.applied is None and goal.kind in PROMISES:
-        cheapest = _advice(study, model, label, settings, Goal())
-        fallback = None if cheapest.applied is None else cheapest
-    message = explain(advice, study, model, label, settings)
+    found, plan = basis(study, model, label, settings), review_plan(study, model, settings)
+    reason = None
+    if found.reach and (plan is None or label in plan.crowded):
+        reason = unstaffed(found.goal, plan.crowded[label] if plan else None, study, settings)
+        found = without_people(study, model, label, settings)
+    advised = plan and plan.reviews and found.usable.applied is not None
+    planned = plan.labels[label] if plan and advised else None
+    usable = _usable(study, model, label, settings, found, planned)
+    if found.advice.applied is not None:
+        return usable
+    message = reason or explain(found.advice, found.goal, study, model, label, settings)
+    fallback = usable if found.fallback else None
     if fallback:
-        message += f" {falling_back(fallback)}"
-    return Recommendation(**vars(advice), message=message, fallback=fallback)
+        message += f" {falling_back(fallback, usable.review is not None)}"
+        message += f" {usable.message}" * (usable.review is not None)
+    return Recommendation(
+        **vars(found.advice), message=message, alone=found.usable, fallback=fallback
+    )
 
 
-def _advice(study: Study, model: str, label: str, settings: Settings, goal: Goal) -> Advice:
-    costs, unit, factor = settings.costs(label), settings.unit, 1.0
-    prevalence = study.live_rate(settings.label(label).prevalence)
-    if costs.volume is not None and goal.kind != "capacity":
-        # The volume only scales the figures, so a new one need not start the work again.
-        factor = costs.volume
-        costs = replace(costs, volume=1.0)
+def _usable(
+    study: Study,
+    model: str,
+    label: str,
+    settings: Settings,
+    found: Basis,
+    planned: LabelPlan | None,
+) -> Recommendation:
+    advice = found.usable if planned is None else _reviewed(found.usable, planned)
+    goal = Goal() if found.fallback else found.goal
+    review = None if planned is None else planned.policy.review
+    if planned and review is not None:
+        message = explain_band(advice, planned.policy, goal, study, settings)
+    else:
+        message = explain(advice, goal, study, model, label, settings)
+    if planned and goal.kind in PROMISES and settings.review.accuracy < 1:
+        message += f" {slips_note(planned)}"
+    return Recommendation(**vars(advice), message=message, alone=found.usable, review=review)
 
-    def compute() -> Advice:
-        hidden = study.hidden_positives(model, label) if goal.kind == "recall" else 0
-        evidence = study.evidence(model, label, unit)
-        return advise(evidence, costs, goal.kind, goal.target, prevalence, hidden)
 
-    key = ("advice", model, label, costs, goal, prevalence, unit)
-    return study.remember(key, compute).times(factor)
+def _reviewed(advice: Advice, planned: LabelPlan) -> Advice:
+    """The advice with the plan's figures, and without those that review makes untrue."""
+    cost, saving, policy = planned.cost, planned.saving, planned.policy
+    advice = replace(
+        advice,
+        cost=cost.value,
+        cost_low=cost.low,
+        cost_high=cost.high,
+        saving=saving.value,
+        saving_low=saving.low,
+        saving_high=saving.high,
+        good_range=None,
+        held_out=None,
+        alternatives=(),
+    )
+    if policy.review is None:
+        return advice
+    return replace(
+        advice,
+        status="provisional" if advice.needed else "ok",
+        action=policy.action,
+        threshold=policy.entry()["threshold"],
+        applied=policy.threshold,
+        guaranteed_range=None,
+    )
 
 
 def apply_recommendations(
     study: Study, model: str, settings: Settings, labels: Iterable[str] | None = None
 ) -> None:
-    """Set the model's thresholds. A label with no advice keeps the one in use."""
+    """Set the model's thresholds and bands. A label with no advice keeps those in use."""
     chosen = study.labels if labels is None else [*labels]
+    if labels is None and is_on(study, settings):
+        apply_choice(study, model, settings)
+    review_plan(study, model, settings)  # Here, where its progress can be seen.
     advise = partial(recommend, study, model, settings=settings)
-    advised = study.map_labels(f"Recommending for {model}", advise, chosen)
+    advised = [*study.map_labels(f"Recommending for {model}", advise, chosen)]
     for label, advice in zip(chosen, advised, strict=True):
-        if (applied := advice.usable.applied) is not None:
-            settings.set_threshold(model, label, applied)
+        if (policy := advice.policy) is not None:
+            settings.policies[model, label] = policy
 
 
 def apply_everywhere(study: Study, settings: Settings) -> None:
@@ -88,7 +144,7 @@ def top_negatives(
     scores = study.item_scores(model).get(label)
     if scores is None or settings.label(label).goal.kind != "precision":
         return []
-    if recommend(study, model, label, settings).obstacle != "unmet":
+    if advice_for(study, model, label, settings, settings.label(label).goal).obstacle != "unmet":
         return []
     rows = np.flatnonzero(study.item_counts(model, label, Policy(EVERYTHING)).fp)
     return [int(row) for row in rows[np.argsort(-scores[rows], kind="stable")[:most]]]

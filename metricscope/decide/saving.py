@@ -12,6 +12,7 @@ from metrics_core.decide.pricing import live_prices
 from metrics_core.policy import NOTHING, Policy
 from metrics_core.stats.intervals import cluster_difference
 from metricscope.decide.recommendation import recommend
+from metricscope.decide.review_saving import joint
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
@@ -70,30 +71,45 @@ def change_of(study: Study, model: str, label: str, settings: Settings) -> _Chan
 
 
 def in_place(study: Study, model: str, label: str, settings: Settings) -> bool:
-    """Whether the threshold in use is the recommended one, or there is none to move to."""
-    applied = recommend(study, model, label, settings).usable.applied
-    threshold = settings.policy(model, label).threshold
-    if applied is not None and study.is_hard(model):
-        at = (study.counts(model, label, Policy(each)) for each in (applied, threshold))
-        return len(set(at)) == 1
-    return applied in (None, threshold)
+    """Whether the policy in use is the recommended one, or there is none to move to."""
+    advised, now = recommend(study, model, label, settings).policy, settings.policy(model, label)
+    if advised is not None and study.is_hard(model):
+        ends = ((each.low, each.threshold) for each in (advised, now))
+        return len({tuple(study.counts(model, label, Policy(at)) for at in e) for e in ends}) == 1
+    return advised in (None, now)
 
 
 def chosen_here(study: Study, model: str, label: str, settings: Settings) -> bool:
-    """Whether the threshold in use is the one fitted to this file, which therefore flatters it."""
-    applied = recommend(study, model, label, settings).usable.applied
-    return settings.policy(model, label).threshold == applied != Policy().threshold
+    """Whether the policy in use is the one fitted to this file, which therefore flatters it."""
+    advised = recommend(study, model, label, settings).policy
+    return settings.policy(model, label) == advised != Policy()
 
 
 def saving(study: Study, model: str, labels: Sequence[str], settings: Settings) -> Saving:
     """Each item is priced at a threshold that was chosen without it.
 
     The labels are summed within each row, image or group first, so the 95% range allows for
-    mistakes that come together.
+    mistakes that come together. With review, `labels` are one or all.
     """
+    if together := joint(study, model, settings):
+        today = None if settings.today == model else settings.today
+        if today is None and all(in_place(study, model, label, settings) for label in labels):
+            return Saving(0.0, 0.0, 0.0, together.items, None, in_place=True)
+        saved = together.total if len(labels) > 1 else together.saved[labels[0]]
+        return Saving(*saved, together.items, today)
     sides = (model, settings.today or model)
     policies = (settings.policy(side, label) for side in sides for label in labels)
-    key = ("saving", *sides, *labels, settings.unit, *map(settings.pricing, labels), *policies)
+    # A team that is given no review can still decide whether two goals are promised.
+    key = (
+        "saving",
+        settings.review,
+        settings.single_choice,
+        *sides,
+        *labels,
+        settings.unit,
+        *map(settings.pricing, labels),
+        *policies,
+    )
     return study.remember(key, lambda: _saving(study, model, labels, settings))
 
 

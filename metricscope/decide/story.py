@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.saving import in_place, saving
+from metricscope.decide.single_choice import advise_choice, is_on
+from metricscope.decide.totals import flagged_in_all
 from metricscope.decide.wording import about, money_range, period, rough
-from metricscope.formatting import listed
-from metricscope.project.settings import Settings
+from metricscope.formatting import listed, plural
+from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.study.base import Study
 
 
@@ -19,6 +21,8 @@ def saving_sentence(
     if saved.in_place:
         return "That is what is in use now, so there is nothing more to save."
     in_use, width = f"the {noun}{'s' * (len(labels) > 1)} in use", saved.high - saved.low
+    if settings.has_band(model, labels):
+        in_use = in_use.replace(" in use", f" and band{'s' * (len(labels) > 1)} in use")
     other = in_use if saved.today is None else f"today's process, {saved.today}"
     if math.isnan(width):
         return f"There is too little data to set that against {other}."
@@ -49,11 +53,22 @@ def advice_text(study: Study, model: str, label: str, settings: Settings) -> str
 
 def total_text(study: Study, model: str, settings: Settings) -> str:
     """The same for all the labels together."""
-    advised = (recommend(study, model, label, settings).usable for label in study.labels)
+    advised = [recommend(study, model, label, settings).usable for label in study.labels]
     if all(each.applied is None for each in advised):
         return "It is too early to recommend a threshold."
-    opening = f"Use the recommended threshold{'s' * (len(study.labels) > 1)}."
+    s, banded = "s" * (len(study.labels) > 1), any(each.review is not None for each in advised)
+    opening = f"Use the recommended threshold{s}{f' and review band{s}' * banded}."
     return f"{opening} {saving_sentence(study, model, study.labels, settings)}"
+
+
+def flagged_note(study: Study, model: str, settings: Settings) -> str | None:
+    if len(study.labels) == 1 or (flagged := flagged_in_all(study, model, settings)) is None:
+        return None
+    whole = f"{settings.volume:,.10g} a day" if settings.volume else f"{len(study.ids):,}"
+    return (
+        "A limit on what is flagged is for each label by itself. Together the labels flag "
+        f"{plural(round(flagged), 'row')} of the {whole}. A review capacity is shared by all."
+    )
 
 
 def live_rate_note(study: Study, settings: Settings) -> str | None:
@@ -74,9 +89,18 @@ def departures(study: Study, settings: Settings) -> list[str]:
         if model == settings.today:
             notes.append(f"{model} is today's process, so it keeps the thresholds that it has.")
             continue
+        if is_on(study, settings):
+            if advise_choice(study, model, settings).policy != settings.policy(model, TOP_CLASS):
+                notes.append(f"{model} is not at the recommended threshold for its top class.")
+            continue
         labels = study.labels
         if other := [label for label in labels if not in_place(study, model, label, settings)]:
-            notes.append(f"{model} is not at the recommended threshold for {listed(other, 5)}.")
+            banded = settings.has_band(model, other) or any(
+                recommend(study, model, label, settings).usable.review is not None
+                for label in other
+            )
+            what = "threshold or band" if banded else "threshold"
+            notes.append(f"{model} is not at the recommended {what} for {listed(other, 5)}.")
         if kept := [
             n for n in labels if recommend(study, model, n, settings).usable.applied is None
         ]:

@@ -2,10 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
+from metricscope.decide.ledger import Ledger
+from metricscope.decide.plan import review_plan
 from metricscope.decide.recommendation import recommend
+from metricscope.decide.review_saving import joint
 from metricscope.decide.saving import chosen_here, prices
+from metricscope.decide.workload import can_review
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
@@ -17,6 +24,7 @@ class Totals:
 
     In `current`, a label at its recommended threshold has its cross-validated cost.
     `low` and `high` add up the labels' limits, which holds however their mistakes are related.
+    `recommended` and `current` include any review, and the limits are then the plan's.
     """
 
     recommended: float
@@ -47,16 +55,34 @@ def cost_at(study: Study, model: str, label: str, threshold: float, settings: Se
     return total * settings.costs(label).scale(items) if items else 0.0
 
 
-def label_costs(study: Study, model: str, label: str, settings: Settings) -> list[float]:
-    """The label's part of each figure in `Totals`."""
+class LabelCosts(NamedTuple):
+    """A label's part of each figure in `Totals`."""
+
+    recommended: float
+    low: float
+    high: float
+    current: float
+    half: float
+    nothing: float
+    everything: float
+
+
+def label_costs(study: Study, model: str, label: str, settings: Settings) -> LabelCosts:
     thresholds = (settings.policy(model, label).threshold, 0.5, NOTHING, EVERYTHING)
-    plain = [cost_at(study, model, label, threshold, settings) for threshold in thresholds]
-    advice = recommend(study, model, label, settings).usable
+    current, *plain = (cost_at(study, model, label, each, settings) for each in thresholds)
+    advice, plan = (
+        recommend(study, model, label, settings).usable,
+        review_plan(study, model, settings),
+    )
+    if together := joint(study, model, settings):
+        current = together.in_use[label]
+    elif chosen_here(study, model, label, settings):
+        current = advice.cost
+    if plan and plan.reviews:
+        return LabelCosts(*plan.labels[label].cost, current, *plain)
     if advice.applied is None:
-        return [plain[0]] * 3 + plain
-    if chosen_here(study, model, label, settings):
-        plain[0] = advice.cost
-    return [advice.cost, advice.cost_low, advice.cost_high, *plain]
+        return LabelCosts(current, current, current, current, *plain)
+    return LabelCosts(advice.cost, advice.cost_low, advice.cost_high, current, *plain)
 
 
 def totals(study: Study, model: str, settings: Settings) -> Totals:
@@ -65,14 +91,29 @@ def totals(study: Study, model: str, settings: Settings) -> Totals:
     recommended, low, high, current, half, nothing, everything = map(
         math.fsum, zip(*rows, strict=True)
     )
+    if (plan := review_plan(study, model, settings)) and plan.reviews:
+        recommended, low, high = plan.cost
     return Totals(recommended, low, high, current, half, nothing, everything, tuple(unadvised))
+
+
+def flagged_in_all(study: Study, model: str, settings: Settings) -> float | None:
+    """The rows a day that any label flags as recommended, where some label has a limit."""
+    if not can_review(study) or all(
+        settings.label(n).goal.kind != "capacity" for n in study.labels
+    ):
+        return None
+    flagged = np.zeros(len(study.ids), dtype=bool)
+    for label, scores in study.item_scores(model).items():
+        advised = recommend(study, model, label, settings).policy
+        flagged |= (advised or settings.policy(model, label)).flags(scores)
+    return float(Ledger(study, model, settings, model).weights[flagged].sum())
 
 
 def by_importance(study: Study, model: str, settings: Settings) -> list[str]:
     """The labels, from the one with the most at stake: its cost now or, if more, as recommended."""
 
     def at_stake(label: str) -> float:
-        recommended, _, _, current, *_ = label_costs(study, model, label, settings)
-        return max(recommended, current)
+        costs = label_costs(study, model, label, settings)
+        return max(costs.recommended, costs.current)
 
     return sorted(study.labels, key=at_stake, reverse=True)

@@ -27,8 +27,8 @@ def period(settings: Settings, study: Study, items: int | None = None) -> str:
 
 def in_mistakes(settings: Settings, labels: Iterable[str]) -> bool:
     """Whether no prices are set, so that a cost is a number of mistakes."""
-    every = map(settings.costs, labels)
-    return not settings.currency and all(each.miss == each.false_alarm == 1 for each in every)
+    every, priced = map(settings.costs, labels), settings.currency or settings.review.price
+    return not priced and all(each.miss == each.false_alarm == 1 for each in every)
 
 
 def rough(amount: float, currency: str, width: float) -> str:
@@ -84,7 +84,8 @@ def goal_text(goal: Goal) -> str:
         return {"f1": "best F1", "iou": "best IoU"}.get(goal.kind, "lowest cost")
     if goal.kind == "capacity":
         return f"at most {goal.target:,.10g} flagged"
-    return f"{goal.kind} of at least {100 * goal.target:.10g}%"
+    also = f" with recall of at least {100 * goal.recall:.10g}%" if goal.recall else ""
+    return f"{goal.kind} of at least {100 * goal.target:.10g}%{also}"
 
 
 def _more(advice: Advice, noun: str) -> str:
@@ -115,9 +116,10 @@ def _refusal(advice: Advice, goal: Goal, noun: str) -> str:
 
 def _purpose(goal: Goal, settings: Settings) -> str:
     share, daily = f"{100 * (goal.target or 0):.10g}%", " a day" if settings.volume else ""
+    also = f", and as sure of catching {100 * goal.recall:.10g}%" if goal.recall else ""
     return {
         "recall": f"to be 95% sure of catching at least {share} of the real cases",
-        "precision": f"to be 95% sure that at least {share} of what is flagged is right",
+        "precision": f"to be 95% sure that at least {share} of what is flagged is right{also}",
         "specificity": f"to be 95% sure of leaving alone at least {share} of what lacks the label",
         "capacity": f"to catch the most with {goal_text(goal)}{daily}",
         "f1": "for the best balance of misses and false alarms",
@@ -137,17 +139,17 @@ def _against_automating(advice: Advice, goal: Goal, study: Study, settings: Sett
     return f"Do not automate this label: {reason}."
 
 
-def falling_back(cheapest: Advice) -> str:
-    instead = (
-        TRIVIAL_NAMES.get(cheapest.action)
-        or f"a threshold of {short_threshold(cheapest.applied or 0)}"
-    )
-    return f"The goal is not promised: until it can be, the choice is the lowest cost, {instead}."
+def falling_back(cheapest: Advice, banded: bool) -> str:
+    threshold = f"a threshold of {short_threshold(cheapest.applied or 0)}"
+    instead = "" if banded else f", {TRIVIAL_NAMES.get(cheapest.action, threshold)}"
+    return f"The goal is not promised: until it can be, the choice is the lowest cost{instead}."
 
 
-def explain(advice: Advice, study: Study, model: str, label: str, settings: Settings) -> str:
+def explain(
+    advice: Advice, goal: Goal, study: Study, model: str, label: str, settings: Settings
+) -> str:
     """One sentence."""
-    goal, noun = settings.label(label).goal, study.unit_noun
+    noun = study.unit_noun
     if advice.obstacle == "no_positives" and not study.known(model, label).any():
         return "Nothing has both a true answer and a score from this model for this label."
     if advice.applied is None:

@@ -59,6 +59,10 @@ def can_review(study: Study) -> bool:
     return Needs.WHOLE_ROWS in study.has
 
 
+def has_team(settings: Settings) -> bool:
+    return settings.review.price is not None or settings.review.capacity is not None
+
+
 def hours_for(load: float, settings: Settings) -> float:
     return load / (settings.review.pace or math.nan)
 

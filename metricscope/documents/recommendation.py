@@ -6,12 +6,18 @@ from functools import partial
 from typing import Any
 
 from metrics_core.policy import Policy
+from metrics_core.stats.intervals import Estimate
 from metricscope.decide.outline_price import outline_price
+from metricscope.decide.plan import Plan, review_plan
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend, top_negatives
+from metricscope.decide.review_story import review_lines
 from metricscope.decide.saving import saving
+from metricscope.decide.single_choice import is_on
 from metricscope.decide.story import advice_text
-from metricscope.decide.totals import totals
+from metricscope.decide.totals import flagged_in_all, totals
+from metricscope.decide.workload import hours_for
 from metricscope.documents.evaluation import Document, evaluation
+from metricscope.documents.single_choice import recommended_choice
 from metricscope.formatting import jsonable
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
@@ -26,16 +32,48 @@ _KEYS = (
 def recommendations(study: Study, settings: Settings) -> Document:
     document = evaluation(study, settings)
     for model, figures in document["models"].items():
+        if is_on(study, settings):
+            figures["single_choice"] = recommended_choice(study, model, settings)
+        if plan := review_plan(study, model, settings):
+            figures["review"] = _review(plan, study, settings) | {"in_use": figures.get("review")}
         advise = partial(_recommended, study, model, settings=settings)
         advised = study.map_labels(f"Recommending for {model}", advise)
         for label, entry in zip(study.labels, advised, strict=True):
             figures["labels"][label]["recommended"] = entry
         figures["totals"] = jsonable(asdict(totals(study, model, settings)))
         figures["totals"]["against_today"] = _against_today(study, model, study.labels, settings)
+        if plan is None and "review" in figures:
+            cost = figures["totals"]["recommended"]
+            figures["review"] = {"share": 0.0, "cost": cost, "in_use": figures["review"]}
+        if (flagged := flagged_in_all(study, model, settings)) is not None:
+            figures["totals"]["flagged"] = flagged
     given = (settings.label(label).prevalence for label in study.labels)
     if any(study.live_rate(rate) != rate for rate in given):
         document["notes"].append("The prevalence was not used: it applies to rows, not images.")
     return document
+
+
+def _ranged(name: str, figure: Estimate[float]) -> dict[str, float]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), figure, strict=True))
+
+
+def _review(plan: Plan, study: Study, settings: Settings) -> Any:
+    figures: dict[str, Any] = {"pays": plan.pays}
+    for name in ("share", "load", "cost", "saving"):
+        figures |= _ranged(name, getattr(plan, name))
+    figures |= {
+        "hours": hours_for(plan.load.value, settings),
+        "review_cost": plan.review_cost,
+        "mistakes_cost": max(plan.cost.value - plan.review_cost, 0.0),
+        "cost_without": plan.alone,
+        "more": {"capacity": plan.extra, **_ranged("saving", plan.more)},
+        "curve": [
+            {"capacity": each.capacity, "load": each.load, **_ranged("cost", each.cost)}
+            for each in plan.curve
+        ],
+        "message": " ".join(review_lines(plan, study, settings)),
+    }
+    return jsonable(figures)
 
 
 def _against_today(study: Study, model: str, labels: Sequence[str], settings: Settings) -> Any:
@@ -47,6 +85,7 @@ def _against_today(study: Study, model: str, labels: Sequence[str], settings: Se
 def _recommended(study: Study, model: str, label: str, settings: Settings) -> Any:
     advice, chosen = recommend(study, model, label, settings), settings.label(label)
     entry = {key: getattr(advice, key) for key in _KEYS}
+    entry["review"] = advice.policy and advice.policy.band()
     entry["message"] = advice_text(study, model, label, settings)
     entry["against_today"] = _against_today(study, model, [label], settings)
     entry["goal"], entry["prevalence"] = chosen.goal.entry(), chosen.prevalence

@@ -73,7 +73,7 @@ def test_a_rarer_live_rate_raises_the_threshold(run, files):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--min-recall", "0.9", "--min-precision", "0.9"], "another goal"),
+        (["--min-specificity", "0.9", "--min-precision", "0.9"], "another goal"),
         (["--min-recall", "c=0.9"], "'c'"),
         (["--out", "no/such/folder.json"], "folder.json"),
     ],
