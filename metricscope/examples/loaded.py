@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from cachetools import cached
 
 from metricscope.examples import EXAMPLES, Example
-from metricscope.project.project import Dataset, Project
-from metricscope.readers.tables import read_live
+from metricscope.project.project import Dataset, LiveFile, Project
 from metricscope.study.base import Study
 
 
@@ -26,5 +25,6 @@ def loaded_example(name: str) -> LoadedExample:
     example = EXAMPLES[name].build()
     dataset = Dataset(example.inputs, EXAMPLES[name].title)
     dataset.share(study := dataset.read())
-    live = {model: read_live(files, study, model) for model, files in example.live.items()}
-    return LoadedExample(example, study, Project(dataset, example.settings, live))
+    live = {model: LiveFile(files) for model, files in example.live.items()}
+    read = {model: each.read(study, model, {}) for model, each in live.items()}
+    return LoadedExample(example, study, Project(dataset, example.settings, read, live_files=live))

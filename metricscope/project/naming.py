@@ -1,5 +1,7 @@
 """Entries in plain words."""
 
+from datetime import datetime
+
 from metricscope.project.entries import Key
 
 _OF_A_LABEL = {
@@ -54,3 +56,9 @@ def name_of(key: Key) -> str:
 
 def _field_name(path: list[str]) -> str:
     return _OF_A_LABEL.get(path[0]) or f"the {' '.join(path).replace('_', ' ')}"
+
+
+def time_text(time: datetime) -> str:
+    """In this machine's time zone, which is named because a visitor's may differ."""
+    local = time.astimezone()
+    return f"{local.day} {local:%b %Y, %H:%M %Z}"

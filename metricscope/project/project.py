@@ -51,8 +51,12 @@ class Dataset:
 
     def with_files(self, change: Callable[[Files], Files]) -> "Dataset":
         """With `change` made to the files of each source."""
-        sources = {name: change(files) for name, files in self.inputs.sources().items()}
-        models = {model: sources.pop(f"pred:{model}") for model in self.inputs.predictions}
+        return self.with_sources({name: change(old) for name, old in self.inputs.sources().items()})
+
+    def with_sources(self, given: Mapping[str, Files]) -> "Dataset":
+        """With these in place of its own, or added. The keys are those of `Inputs.sources`."""
+        sources = {**self.inputs.sources(), **given}
+        models = {name[5:]: sources.pop(name) for name in [*sources] if name.startswith("pred:")}
         roles: dict[str, Any] = {"predictions": models, **sources}
         return replace(self, inputs=replace(self.inputs, **roles))
 
@@ -143,7 +147,7 @@ class Project:
 
     def live_sample(self, study: Study, model: str) -> LiveSample | None:
         live = self.live_files.get(model)
-        return live.read(study, model, self.choices) if live else self.live.get(model)
+        return live.read(study, model, self.choices) if live else None
 
     def copy(self) -> "Project":
         """One that can be changed without changing this."""

@@ -8,7 +8,7 @@ import shutil
 import threading
 import time
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -26,8 +26,8 @@ from metricscope.project.exchange import read_project, write_project
 from metricscope.project.kept import FILES, NAME, KeptLedger, name_in
 from metricscope.project.kept_files import flush_folder, problems_of
 from metricscope.project.ledger import Ledger
-from metricscope.project.project import Project
-from metricscope.readers.files import InputFile
+from metricscope.project.project import Project, files_in
+from metricscope.readers.files import Files, InputFile
 from metricscope.readers.normal_form import composed
 
 MAX_NAME_LENGTH = 100
@@ -160,14 +160,14 @@ class Store:
                     shutil.rmtree(folder, ignore_errors=True)
 
 
-def open_project(name: str, replaced: Collection[str] = ()) -> Project:
-    """A copy, if its data is as it was. `replaced` are keys of `Inputs.sources` not to check."""
+def open_project(name: str, replaced: Mapping[str, Files] | None = None) -> Project:
+    """A copy, if its data is as it was. `replaced` is for `Dataset.with_sources`."""
     store = Store()
     project = store.open(store.find(name)).project()
-    sources = project.dataset.inputs.sources()
-    files = [file for source in sources if source not in replaced for file in sources[source]]
-    files += [file for live in project.live_files.values() for file in live.files]
-    if problems := problems_of(files):
+    if replaced:
+        project = project.with_dataset(project.dataset.with_sources(replaced))
+    in_use = (project.dataset, *project.live_files.values())
+    if problems := problems_of(file for each in in_use for file in files_in(each)):
         raise InputError(
             f"Project “{name}”",
             f"its files are not as they were. {' '.join(problems)}",

@@ -139,7 +139,7 @@ def _show_degradation(tab: Tab, lead: Finding | None) -> None:
 
 
 def _show_shortcuts(tab: Tab, lead: Finding | None) -> None:
-    study, live = tab.study, tab.project.live.get(tab.model)
+    study, live = tab.study, tab.project.live_sample(tab.study, tab.model)
     among = sampling_conditions(study)
     if not among:
         st.info("Shortcuts cannot be tested for without metadata. Add a table on the Data page.")

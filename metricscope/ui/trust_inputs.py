@@ -9,7 +9,7 @@ from metricscope.catalogue import title_of
 from metricscope.decide.typed import share_from
 from metricscope.errors import InputError
 from metricscope.formatting import plural
-from metricscope.readers.tables import read_live
+from metricscope.project.project import LiveFile
 from metricscope.ui.controls import number_box, show_error
 from metricscope.ui.questions import ask
 from metricscope.ui.rewording import question_of, without_flags
@@ -35,7 +35,7 @@ def floor_input(tab: Tab) -> None:
 
 
 def live_input(tab: Tab) -> None:
-    live = tab.project.live.get(tab.model)
+    live = tab.project.live_sample(tab.study, tab.model)
     title = "Add live data" if live is None else f"Live data: {plural(live.size, 'row')}"
     # A new key closes it once the file is added or removed.
     with st.popover(title, icon=":material/sensors:", key=f"live-{live is None}"):
@@ -43,7 +43,7 @@ def live_input(tab: Tab) -> None:
             for line in (f"From {live.name}.", *live.notes):
                 st.markdown(plain(without_flags(line)))
             if st.button("Remove the live data"):
-                del tab.project.live[tab.model]
+                del tab.project.live_files[tab.model]
                 st.rerun()
             return
         uploads = st.file_uploader(
@@ -60,9 +60,9 @@ def _read(tab: Tab, uploads: Sequence[UploadedFile]) -> None:
     """Read the upload; where that takes an answer, ask for it and try again."""
     answers = st.session_state.setdefault(f"live-answers-{uploads[0].file_id}", {})
     try:
-        files = tab.work.keep((file.name, file) for file in uploads)
-        choices = {**tab.project.choices, **answers}
-        tab.project.live[tab.model] = read_live(files, tab.study, tab.model, choices)
+        live = LiveFile(tab.work.keep((file.name, file) for file in uploads), dict(answers))
+        live.read(tab.study, tab.model, tab.project.choices)
+        tab.project.live_files[tab.model] = live
     except InputError as error:
         if (question := question_of(error)) is None:
             show_error(error)

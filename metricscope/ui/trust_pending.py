@@ -26,7 +26,7 @@ def audit_when_ready(tab: Tab) -> Audit:
 
     def work(project: Project) -> Iterator[Counted]:
         yield weakest_first(Results.of(study, model, project.settings))
-        audit(study, model, project.settings, project.live.get(model))
+        audit(study, model, project.settings, project.live_sample(study, model))
 
     job, meanwhile = job_for(tab, "trust", work), st.empty()
     if not job.ends_soon():
@@ -36,7 +36,7 @@ def audit_when_ready(tab: Tab) -> Audit:
                 _show_counts(job.parts[0])
             job.follow()
         meanwhile.empty()
-    return audit(study, model, tab.settings, tab.project.live.get(model))
+    return audit(study, model, tab.settings, tab.project.live_sample(study, model))
 
 
 def _show_counts(counted: Counted) -> None:

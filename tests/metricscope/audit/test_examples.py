@@ -12,7 +12,7 @@ from metricscope.examples.loaded import loaded_example
 
 def audited(name, model, with_live=True):
     loaded = loaded_example(name)
-    live = loaded.project.live.get(model) if with_live else None
+    live = loaded.project.live_sample(loaded.study, model) if with_live else None
     return audit(loaded.study, model, loaded.example.settings, live)
 
 

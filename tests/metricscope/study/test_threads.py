@@ -75,7 +75,7 @@ def test_the_ways_for_large_data_give_the_same_results(monkeypatch):
         study, settings = project.dataset.read(), Settings()
         model = study.models[0]
         advice = study.map_labels("", lambda label: recommend(study, model, label, settings))
-        found = audit(study, model, settings, project.live.get(model))
+        found = audit(study, model, settings, project.live_sample(study, model))
         return repr([*advice, found, long_tail(study, model, settings)])
 
     usual = everything()
