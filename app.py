@@ -5,41 +5,39 @@ import streamlit as st
 from metrics_core.measures import IOU
 from metricscope.assets import app_folder, asset
 from metricscope.errors import InputError
-from metricscope.formatting import listed, plural
 from metricscope.server import app_options
 from metricscope.ui import navigation
-from metricscope.ui.address import sync_address
+from metricscope.ui.address import read_address, write_address
 from metricscope.ui.controls import progress_bar, show_error
 from metricscope.ui.faults import show_fault
+from metricscope.ui.header import say_what_is_loaded, show_notices
 from metricscope.ui.releases import acknowledge_releases, store_releases
-from metricscope.ui.rewording import without_flags
-from metricscope.ui.session import Tab, current_tab
-from metricscope.ui.text import plain
-
-PURPOSE = "Metricscope shows what a model's mistakes cost, and which threshold to use."
+from metricscope.ui.session import Tab, catch_up, current_tab
+from metricscope.ui.unreadable import show_unreadable
 
 
 def home() -> None:
     navigation.go_to("outline" if IOU in current_tab().study.measures else "threshold")
 
 
-def say_what_is_loaded(tab: Tab, page: str) -> None:
-    study, example = tab.study, tab.project.dataset.example
-    origin = "Synthetic example" if example else "Your data"
-    items = plural(len(study.ids), study.nouns.item)
-    others = len(study.notes) - len(study.warnings)
-    notes = f" · {plural(others, 'note')} on the Data page" if others else ""
-    title = example or listed(study.models)
-    loaded = f"{origin}: **{plain(title)}** · {items}{notes}"
-    with st.container(horizontal=True, vertical_alignment="center", key="loaded"):
-        welcoming = example and page == "threshold"
-        st.caption(f"{PURPOSE} {loaded}" if welcoming else loaded, width="content")
-        if welcoming:
-            st.page_link(navigation.page("data"), label="Load your own", icon=":material/upload:")
-    if study.warnings:
-        warnings = (plain(without_flags(each, study.guesses)) for each in study.warnings)
-        with st.container(key="reading-warnings"):
-            st.warning("  \n".join(warnings), icon=":material/warning:")
+def draw(tab: Tab) -> None:
+    try:
+        tab.follow()
+    except InputError as error:
+        show_unreadable(tab, error)
+        return
+    current = navigation.menu(tab, home)
+    read_address(tab)
+    if acknowledge_releases():  # Its URL was no link, and only lagged behind the work.
+        tab.work.withdraw_offer()
+    navigation.arrive(tab, current)
+    write_address(tab)
+    if current.url_path != "stories":
+        say_what_is_loaded(tab, current.url_path)
+    told = show_notices(tab)
+    current.run()
+    del tab.notices[:told]  # Only now, as a page may start again before anyone could read them.
+    tab.remember()
 
 
 def main() -> None:
@@ -49,17 +47,15 @@ def main() -> None:
     st.html(f"<style>{asset('view.css')}{asset('app.css')}</style>")
     try:
         with progress_bar():
-            tab = current_tab()
-            current = navigation.menu(tab, home)
-            store_releases(tab)
-            acknowledge_releases()
-            navigation.arrive(tab, current)
-            sync_address(tab)
-            while tab.notices:
-                st.warning(plain(tab.notices.pop(0)))
-            if current.url_path != "stories":
-                say_what_is_loaded(tab, current.url_path)
-            current.run()
+            # Callbacks and releases act on the work as this tab last saw it.
+            store_releases(tab := current_tab())
+            tab = catch_up(tab)
+            try:
+                draw(tab)
+            finally:
+                outdated = tab.save_page_edits()
+            if outdated:
+                st.rerun()
     except InputError as error:  # Pixels are read on demand, and a file may have changed since.
         show_error(error)
 

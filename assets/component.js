@@ -15,9 +15,10 @@ class Mount {
 
   send(event) {
     if (event.type !== "threshold") return this.component.setTriggerValue("event", event);
-    this.awaited = String(Math.random());
     const { scope, stops } = window.metricscopeThresholds[this.component.data.key];
-    window.metricscopeCourier.add({ ...event, scope, shown: stops, ticket: this.awaited });
+    this.shown = [...(this.awaited ? this.shown : stops), event.value];
+    this.awaited = String(Math.random());
+    window.metricscopeCourier.add({ ...event, scope, shown: this.shown, ticket: this.awaited });
   }
 
   released() {

@@ -10,7 +10,7 @@ window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href };
 // Each release of a slider changes the URL, and Back should leave the page, not undo them all.
 const pushState = history.pushState.bind(history);
 history.pushState = (state, title, url) => {
-  const staying = [new URL(url, location).pathname, "/"].includes(location.pathname);
+  const staying = [url, "."].map((each) => new URL(each, location).pathname).includes(location.pathname);
   return staying ? history.replaceState(state, title, url) : pushState(state, title, url);
 };
 

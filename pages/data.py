@@ -7,6 +7,7 @@ from metricscope.formatting import listed
 from metricscope.readers.templates import templates
 from metricscope.ui import navigation
 from metricscope.ui.loading import show_attempt
+from metricscope.ui.projects import keep_form, project_list
 from metricscope.ui.reading import show_guesses, show_preview, show_summary
 from metricscope.ui.session import current_tab, delete_workspace
 from metricscope.ui.text import plain
@@ -15,8 +16,9 @@ from metricscope.ui.upload import clear_form, upload_form
 tab = current_tab()
 if st.session_state.pop("deleted", False):
     st.toast("Your data was deleted.", icon=":material/delete:")
-    st.success("Deleted: your uploads, thresholds, costs and goals are gone from the server.")
-form, loaded = st.columns(2, gap="large")
+    st.success("Deleted: your uploads, thresholds, costs and goals are gone, except in projects.")
+left, loaded = st.columns(2, gap="large")
+above, form, below = left.container(), left.container(), left.container()
 
 with form:
     st.subheader("Load your data", anchor=False)
@@ -29,6 +31,16 @@ with form:
                     st.download_button(plain(name), content, name, on_click="ignore")
 
 with loaded:
+    keep_form(tab)
+    for own in tab.work.visitor.own():
+        if own is not tab.work.workspace:
+            models = plain(listed(own.ledger.project().dataset.inputs.predictions))
+            st.button(
+                f"Return to your data: {models}",
+                key=f"return-{own.address.value}",
+                on_click=tab.open,
+                args=(own.address,),
+            )
     st.subheader("How it was read", anchor=False)
     if show_attempt(tab):
         clear_form()
@@ -46,15 +58,11 @@ with loaded:
             st.page_link(navigation.page("outline"), label="Compare outline and count")
     show_preview(tab)
     show_guesses(tab)
-    if (own := tab.work.set_aside) and st.button(
-        f"Return to your data: {plain(listed(own.dataset.inputs.predictions))}"
-    ):
-        tab.work.show(own)
-        st.rerun()
     with st.popover("Delete my data", icon=":material/delete:"):
         st.write(
-            "Uploads, thresholds and costs are kept on the computer that runs Metricscope, until "
-            "it stops or for 24 hours after your last visit. This removes them now."
+            "Unsaved uploads, thresholds and costs are kept on the computer that runs Metricscope, "
+            "until it stops or for 24 hours after your last visit. This removes them now. "
+            "Projects stay: delete those from their list."
         )
         st.button("Delete it now", type="primary", on_click=delete_workspace)
 
@@ -67,3 +75,5 @@ with form:
             with opening, st.spinner("Preparing it"):
                 tab.open_example(example.name)
             st.rerun()
+
+project_list(tab, above, if_empty=below)

@@ -6,6 +6,7 @@ from metricscope.examples import EXAMPLES
 from metricscope.examples.loaded import loaded_example
 from metricscope.stories import story
 from metricscope.ui import navigation
+from metricscope.ui.address import keep_in_address
 from metricscope.ui.charts import show_view
 from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
@@ -13,27 +14,36 @@ from metricscope.ui.text import plain
 EXPLORE_ON = {"lemons": "outline", "mailbox": "threshold", "fog": "trust", "weekday": "trust"}
 
 
-def turn_to(name: str, number: int = 0, reply: str = "") -> None:
+def turn_to(name: str, number: int = 0, answer: str = "") -> None:
     """The place names its story, since a click in one may arrive after another was chosen."""
-    st.session_state.update(story_place=(name, number, reply), story_settings=None)
+    st.session_state.update(story_place=(name, number, answer), story_settings=None)
 
 
-name = st.segmented_control(
+linked = st.query_params.get("story", "")
+if linked in EXAMPLES and "story_place" not in st.session_state:
+    st.session_state["story"] = linked
+    typed = st.query_params.get("step", "")
+    is_number = typed.isdecimal() and len(typed) < 4
+    turn_to(linked, int(typed) - 1 if is_number else 0, st.query_params.get("answer", ""))
+st.session_state.setdefault("story", "lemons")
+st.segmented_control(
     "Story",
     list(EXAMPLES),
-    default="lemons",
     required=True,
     format_func=lambda example: EXAMPLES[example].title,
     key="story",
     persist_state="session",
     label_visibility="collapsed",
 )
+name: str = st.session_state["story"]
 if st.session_state.get("story_place", ("",))[0] != name:
     turn_to(name)
-_, number, reply = st.session_state["story_place"]
+_, number, given = st.session_state["story_place"]
 with st.spinner("Preparing the story"):
     steps = story(name)
-step = steps[number]
+number = number if number in range(len(steps)) else 0
+step, reply = steps[number], steps[number - 1].answers.get(given, "")
+keep_in_address({"story": name, "step": str(number + 1), "answer": given if reply else None})
 
 st.header(plain(step.heading), anchor=False)
 with st.container(key="story-text"):
@@ -42,9 +52,9 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.button("Back", disabled=not number, on_click=turn_to, args=(name, number - 1))
     if step.question:
         st.markdown(f"**{plain(step.question)}**", width="content")
-        for answer, response in step.answers.items():
+        for answer in step.answers:
             st.button(
-                plain(answer), type="primary", on_click=turn_to, args=(name, number + 1, response)
+                plain(answer), type="primary", on_click=turn_to, args=(name, number + 1, answer)
             )
     elif number + 1 < len(steps):
         st.button("Next", type="primary", on_click=turn_to, args=(name, number + 1))

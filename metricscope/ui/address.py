@@ -1,34 +1,54 @@
-"""Keeps the model, label and threshold in the page's URL."""
+"""Keeps the data, model, label and threshold in the page's URL, beside the page's own parts."""
 
 import math
+from collections.abc import Mapping
+from contextlib import suppress
 
 import streamlit as st
 
 from metricscope.ui.session import Tab
 
 
-def sync_address(tab: Tab) -> None:
-    """Read the URL once, on arrival; after that it follows the work, and may lag behind it."""
-    if "address_read" not in st.session_state:
-        st.session_state["address_read"] = True
-        _read(tab)
-    wanted = {"model": tab.model, "label": tab.label, "threshold": repr(float(tab.threshold))}
-    if st.query_params.to_dict() != wanted:
-        st.query_params.from_dict(wanted)
-
-
-def _read(tab: Tab) -> None:
-    model = st.query_params.get("model", tab.model)
-    label = st.query_params.get("label", tab.label)
+def read_address(tab: Tab) -> None:
+    """Once, on arrival. After that the URL follows the work, and may lag behind it."""
+    link, tab.link = tab.link, {}
+    model, label = link.get("model", tab.model), link.get("label", tab.label)
     if model not in tab.study.models or label not in tab.study.labels:
-        st.toast("This link was made for other data, so its label and threshold were not used.")
+        tab.notices.append(
+            "This link was made for other data, so its label and threshold were not used."
+        )
         return
     tab.model, tab.label = model, label
-    if "reloaded" in st.query_params and tab.settings.policies:
+    if "image" in link and link["image"] in (ids := tab.study.ids.tolist()):
+        tab.show_image(ids.index(link["image"]))
+    if "sliders" in link:
+        tab.share_slider = link["sliders"] == "one"
+    # A reloaded tab's threshold is no request, unless the work that it was part of is gone.
+    if "reloaded" in link and (tab.kept or tab.work.ledger.number):
         return
-    try:
-        threshold = float(st.query_params.get("threshold", "nan"))
-    except ValueError:
-        return
-    if not math.isnan(threshold) and threshold != tab.threshold:
-        tab.settings.set_threshold(model, label, threshold)
+    with suppress(ValueError):
+        if not math.isnan(threshold := float(link.get("threshold", "nan"))):
+            tab.work.try_out(model, label, threshold)
+
+
+def write_address(tab: Tab) -> None:
+    view = {"model": tab.model, "label": tab.label, "threshold": repr(float(tab.threshold))}
+    keep_in_address({**which_data(tab), **view, "reloaded": None})
+
+
+def which_data(tab: Tab) -> dict[str, str | None]:
+    parameter, value = tab.work.workspace.address
+    return {"project": None, "data": None, parameter: value}
+
+
+def keep_in_address(parameters: Mapping[str, str | None]) -> None:
+    """Set these, remove those that are None, and leave the rest.
+
+    A page's own last until the page changes. It reads them from `st.query_params`.
+    """
+    now = st.query_params.to_dict()
+    if changed := {n: v for n, v in parameters.items() if v is not None and now.get(n) != v}:
+        st.query_params.update(changed)
+    for name, value in parameters.items():
+        if value is None and name in now:
+            del st.query_params[name]

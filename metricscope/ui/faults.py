@@ -1,5 +1,8 @@
 """What a page shows in place of a traceback."""
 
+from html import escape
+from urllib.parse import urlencode
+
 import streamlit as st
 
 from metricscope.errors import InputError
@@ -7,8 +10,8 @@ from metricscope.ui.controls import show_error
 
 # Links, not buttons: they start the tab afresh, so that whatever it remembered cannot fail again.
 _WAYS_ON = (
-    '<p data-testid="page-fault"><a href="?reloaded=1">Open this page again</a>, or '
-    '<a href="data">go to the Data page</a>.</p>'
+    '<p data-testid="page-fault"><a href="?{query}">Open this page again</a>, or '
+    '<a href="data?{query}">go to the Data page</a>.</p>'
 )
 
 
@@ -22,5 +25,6 @@ def show_fault(error: Exception) -> bool:
             "and settings are kept. The details are in the terminal that runs it.",
             icon=":material/error:",
         )
-    st.html(_WAYS_ON)
+    which = {name: st.query_params[name] for name in ("project", "data") if name in st.query_params}
+    st.html(_WAYS_ON.format(query=escape(urlencode({**which, "reloaded": 1}))))
     return True

@@ -22,12 +22,11 @@ def try_loading(tab: Tab, prepare: Callable[[], Dataset], keep_work: bool) -> bo
             tab.work.load(dataset, keep_work)
     except InputError as error:
         # Without its traceback, which would keep the half-read arrays alive.
-        tab.work.attempt = Attempt(dataset, keep_work, InputError(*error.args))
-        tab.work.tidy()
+        tab.work.fail(Attempt(dataset, keep_work, InputError(*error.args)))
         st.toast("Not loaded. The reason is at the top of the Data page.", icon=":material/error:")
         return False
     if not keep_work:
-        tab.model = tab.label = ""
+        tab.settle_in()
     return True
 
 

@@ -12,6 +12,7 @@ from metricscope.catalogue import CATALOGUE, json_path
 from metricscope.glossary import TERMS
 from metricscope.study.images import ImageStudy
 from metricscope.ui import sharing
+from metricscope.ui.address import keep_in_address
 from metricscope.ui.components import component
 from metricscope.ui.controls import bound, download_table
 from metricscope.ui.navigation import page
@@ -52,6 +53,7 @@ def choose_models(tab: Tab, study: ImageStudy) -> Lineup:
             first if tab.model in first else [*first[:-1], tab.model],
             max_selections=MOST_SIDE_BY_SIDE,
             key=f"models-{tab.revision}",
+            bind="query-params",
             width=380,
         )
         models = chosen or [tab.model]
@@ -62,6 +64,7 @@ def choose_models(tab: Tab, study: ImageStudy) -> Lineup:
     shared = sharing.is_on(tab, scored)
     store = partial(sharing.switch, tab, scored)
     bound(st.toggle, "One slider for all models", key="share", value=shared, store=store)
+    keep_in_address({"sliders": "one" if shared else "apart"})
     return Lineup(study, models, tab.label, tab.settings, shared)
 
 
@@ -69,7 +72,9 @@ def choose_image(tab: Tab, lineup: Lineup) -> int:
     ids, show = lineup.study.ids, tab.show_image
     if len(ids) == 1:
         return 0
-    by = st.selectbox("Order", ORDERS, key="order", on_change=show, args=(None,), width=190)
+    by = st.selectbox(
+        "Order", ORDERS, key="order", on_change=show, args=(None,), width=190, bind="query-params"
+    )
     order = np.arange(len(ids))
     if by != "By name":
         order = worst_first(lineup.outlines, lineup.thresholds, by == "Worst IoU first")
@@ -78,6 +83,7 @@ def choose_image(tab: Tab, lineup: Lineup) -> int:
         image = lineup.image_with_label(order, image)
     image = int(order[0]) if image is None else image
     show(image)
+    keep_in_address({"image": str(ids[image])})
     place = int(np.flatnonzero(order == image)[0])
     first = max(0, place - LISTED_IMAGES // 2)
 

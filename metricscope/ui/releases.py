@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import streamlit as st
@@ -35,7 +35,7 @@ def store_releases(tab: Tab) -> None:
     for release in post["releases"]:
         settings, value = scopes.get(release["scope"]), float(release["value"])
         if release["ticket"] not in tab.work.heard and not math.isnan(value):
-            if settings is not None and not _is_overtaken(release, post["releases"], settings):
+            if settings is not None and not _is_overtaken(release, settings):
                 position_of(release).move(settings, release, value)
             else:
                 tab.notices.append(
@@ -54,9 +54,9 @@ def acknowledge_releases() -> bool:
     return bool(post) and post["session"] != _session()
 
 
-def _is_overtaken(release: Release, posted: Sequence[Release], settings: Settings) -> bool:
+def _is_overtaken(release: Release, settings: Settings) -> bool:
     """Whether it waited for a connection, and someone else moved the same handle meanwhile."""
-    known = {float(stop) for stop in (*release["shown"], *(each["value"] for each in posted))}
+    known = {float(stop) for stop in release["shown"]}
     return release["late"] and known.isdisjoint(position_of(release).now(settings, release))
 
 

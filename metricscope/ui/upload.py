@@ -77,12 +77,13 @@ def _ask_about(taken: list[str], form: Filled, loaded: Sequence[str]) -> Filled 
     free = {n: next(f"{n} ({k})" for k in count(2) if f"{n} ({k})" not in used) for n in taken}
     st.warning(
         plain(
-            f"There is already a model called {listed(taken)}. Replace it, or keep both and call "
-            f"the new one {listed(free.values())}? You can also type another name above."
+            f"There is already a model called {listed(taken)}. Add this as its new version, with "
+            f"the old one kept in the history, or compare both and call the new one "
+            f"{listed(free.values())}? You can also type another name above."
         )
     )
     with st.container(horizontal=True):
-        both, replacing = st.button("Keep both", type="primary"), st.button("Replace it")
+        both, replacing = st.button("Keep both", type="primary"), st.button("Add as a new version")
     if both:
         return replace(form, models=[(free.get(name, name), files) for name, files in form.models])
     return form if replacing else None
