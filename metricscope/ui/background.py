@@ -67,7 +67,7 @@ def job_for(tab: Tab, page: str, work: Callable[[Project], Iterable[T]]) -> Job[
     `work` gets a copy of the project, which the user may go on changing.
     """
     workspace, revision, project = tab.work, tab.revision, tab.project.copy()
-    live = project.live.get(tab.model)
+    live = project.live_files.get(tab.model)
     key = (revision, tab.model, project.settings, live and weakref.ref(live))
     job: Job[T] | None
     known, job = st.session_state.get(f"job-{page}", (None, None))
