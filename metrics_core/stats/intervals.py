@@ -64,11 +64,11 @@ class Share:
         products = [np.einsum("ij,ij->j", first, second) for first, second in pairs]
         return cls.clustered(each.hits.sum(axis=0), each.trials.sum(axis=0), products)
 
-    def limits(self) -> tuple[FloatArray, FloatArray]:
+    def limits(self, tail: float = TAIL) -> tuple[FloatArray, FloatArray]:
         """Two-sided Clopper-Pearson limits; NaN with no trials."""
         hits, others = self.hits, self.trials - self.hits
-        low = np.where(hits > 0, special.betaincinv(hits, others + 1, TAIL), 0.0)
-        high = np.where(others > 0, special.betaincinv(hits + 1, others, 1 - TAIL), 1.0)
+        low = np.where(hits > 0, special.betaincinv(hits, others + 1, tail), 0.0)
+        high = np.where(others > 0, special.betaincinv(hits + 1, others, 1 - tail), 1.0)
         return np.where(self.trials > 0, low, np.nan), np.where(self.trials > 0, high, np.nan)
 
     def doubt(self, target: float) -> FloatArray:
@@ -105,17 +105,17 @@ def widened(squares: Any, units: Any) -> Any:
     return squares * ratio(units, units - 1) * (student(units) / Z) ** 2
 
 
-def gamma_limits(total: Any, variance: Any, extra: Any) -> tuple[Any, Any]:
+def gamma_limits(total: Any, variance: Any, extra: Any, tail: float = TAIL) -> tuple[Any, Any]:
     """For a sum of skewed amounts. The upper limit allows for one more unit that adds `extra`."""
 
     def quantile(mean: Any, spread: Any, level: float) -> Any:
         gamma = special.gammaincinv(ratio(mean**2, spread), level) * ratio(spread, mean)
         return np.where((mean == 0) | (spread <= 1e-18 * mean**2), mean, gamma)
 
-    return quantile(total, variance, TAIL), quantile(total + extra, variance + extra**2, 1 - TAIL)
+    return quantile(total, variance, tail), quantile(total + extra, variance + extra**2, 1 - tail)
 
 
-def _cluster_variance(values: FloatArray, sizes: IntArray) -> float:
+def cluster_variance(values: FloatArray, sizes: IntArray | FloatArray) -> float:
     residuals = values - values.sum() * sizes / sizes.sum()
     # Not `@`, whose threads cost more to wake than they save.
     return float(widened(np.einsum("i,i", residuals, residuals), len(values)))
@@ -124,13 +124,11 @@ def _cluster_variance(values: FloatArray, sizes: IntArray) -> float:
 def cluster_cost(values: FloatArray, sizes: IntArray, step: float) -> Estimate[float]:
     """`step` is the cost of one mistake, the least that one more bad cluster would add."""
     total, extra = float(values.sum()), max(step, float(values.max()))
-    return Estimate(
-        total, *map(float, gamma_limits(total, _cluster_variance(values, sizes), extra))
-    )
+    return Estimate(total, *map(float, gamma_limits(total, cluster_variance(values, sizes), extra)))
 
 
 def cluster_difference(values: FloatArray, sizes: IntArray, step: float) -> Estimate[float]:
     """Student's limits for a total of signed values, at least two mistakes wide."""
     total = float(values.sum())
-    margin = Z * float(np.sqrt(_cluster_variance(values, sizes) + step**2))
+    margin = Z * float(np.sqrt(cluster_variance(values, sizes) + step**2))
     return Estimate(total, total - margin, total + margin)
