@@ -9,6 +9,7 @@ from metrics_core.policy import Policy
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.schema import RULE
 from metricscope.decide.single_choice import advise_choice, choice_entry, is_on
+from metricscope.decide.spot import measured
 from metricscope.decide.workload import can_review, workload
 from metricscope.formatting import jsonable
 from metricscope.project.settings import TOP_CLASS, LabelSettings, Review, Settings
@@ -25,7 +26,7 @@ def decision_document(study: Study, settings: Settings, choices: Mapping[str, st
         "scoring": can_review(study)
         and {model: Scoring.of(study, model, choices).entry() for model in study.models},
     }
-    return jsonable(
+    document = jsonable(
         {
             "type": DECISION_TYPE,
             # An older release must refuse what it would misapply, and can read the rest.
@@ -48,6 +49,13 @@ def decision_document(study: Study, settings: Settings, choices: Mapping[str, st
             },
         }
     )
+    for model, entries in document["models"].items():
+        for label, figures in measured(study, model, settings).items():
+            entry = (
+                document["single_choice"]["models"][model] if label == TOP_CLASS else entries[label]
+            )
+            entry["measured"] = jsonable(figures)
+    return document
 
 
 def _people(study: Study, settings: Settings) -> dict[str, Any]:
