@@ -1,0 +1,214 @@
+"""What a decision promised for one model, and the figures that it recorded."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from metrics_core.arrays import FloatArray, ratio
+from metrics_core.confusion import Confusion
+from metrics_core.decide.advice import PROMISES
+from metrics_core.decide.pricing import class_weights
+from metrics_core.policy import Policy
+from metrics_core.stats.intervals import Estimate, Share
+from metrics_core.stats.spot_check import Spot, share_finding
+from metricscope.decide.record import Decision
+from metricscope.decide.spot import RATES, cell_weights, deferring, measures_for, possible_zones
+from metricscope.formatting import plural
+from metricscope.project.settings import TOP_CLASS, Goal, Settings
+from metricscope.readers.groups import NO_GROUP
+
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
+@dataclass(frozen=True)
+class Term:
+    """That a measure is at least its `limit`, or else at most. NaN is a limit that is not known.
+
+    A goal with no target of its own is held to the range that the decision `recorded`.
+    """
+
+    measure: str
+    limit: float
+    at_least: bool
+    recorded: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """Costs and what is flagged are a day's or, with no volume, for the items that were priced."""
+
+    decision: Decision
+    model: str
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.decision.settings()
+
+    @property
+    def of_rows(self) -> bool:
+        return bool(self.decision.document["kind"] == "labels")
+
+    @property
+    def noun(self) -> str:
+        return "row" if self.of_rows else "image"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Those that need a score, and that a person gives to a row."""
+        return tuple(self.decision.document["labels"])
+
+    @property
+    def judged(self) -> tuple[str, ...]:
+        """Those that get a verdict."""
+        return (TOP_CLASS,) if self.settings.single_choice else self.labels
+
+    def policy(self, label: str) -> Policy:
+        policy = self.settings.policy(self.model, label)
+        return deferring(policy) if label == TOP_CLASS else policy
+
+    def entry(self, label: str) -> Mapping[str, Any]:
+        document = self.decision.document
+        if label == TOP_CLASS:
+            return dict(document["single_choice"]["models"][self.model])
+        return dict(document["models"][self.model][label])
+
+    def counts(self, label: str, key: str = "counts") -> Confusion | None:
+        stored = self.entry(label).get(key)
+        return Confusion(*map(stored.get, ("tp", "fp", "fn", "tn"))) if stored else None
+
+    def items(self, label: str | None = None) -> int:
+        """How many the decision was made on."""
+        stored = self.cells(label) if label else None
+        return int((stored and stored[0].sum()) or self.decision.document.get("items") or 1)
+
+    def scale(self, label: str | None = None) -> float:
+        return self.settings.volume or self.items(label)
+
+    def period(self, label: str | None = None) -> str:
+        return "a day" if self.settings.volume else f"per {plural(self.items(label), self.noun)}"
+
+    def cells(self, label: str) -> tuple[FloatArray, FloatArray] | None:
+        """The rows by zone and truth, and what one of each truth stands for at the live rate."""
+        if label == TOP_CLASS:
+            entry = self.entry(label)
+            rows = [[0, 0], [entry.get("deferred"), 0], [entry.get("wrong"), entry.get("right")]]
+            known = np.array(rows, dtype=np.float64)
+            return None if np.isnan(known).any() else (known, np.ones(2))
+        high = self.counts(label)
+        if high is None or high.tn is None or not self.of_rows:
+            return None
+        low = high if self.policy(label).review is None else self.counts(label, "counts_at_low")
+        if low is None:
+            return None
+        cells = [[low.tn, low.fn], [low.fp - high.fp, low.tp - high.tp], [high.fp, high.tp]]
+        positive, negative = class_weights(high, self.settings.label(label).prevalence)
+        return np.array(cells, dtype=np.float64), np.array([negative, positive])
+
+    @property
+    def reviewed_share(self) -> float:
+        """Of the rows, those that any label sent to a person; NaN if that was not recorded."""
+        if self.settings.single_choice:
+            return 1 - _number(self.entry(TOP_CLASS).get("share"))
+        return _number(self.decision.document.get("workload", {}).get(self.model, {}).get("share"))
+
+    def recorded(self, label: str) -> dict[str, Estimate[float]]:
+        """The figures on the data that it was made on, under the policy in use."""
+        figures = self._from_rows(label) if self.of_rows else self._from_image_counts(label)
+        for key, stored in self.entry(label).get("measured", {}).items():
+            figures[key] = _estimate(stored["value"], stored["low"], stored["high"])
+        for key in figures.keys() & {"cost", "flagged"}:
+            figures[key] = Estimate(*(each * self.scale(label) for each in figures[key]))
+        if not math.isnan((advised := self._advised_cost(label)).high):
+            if self._follows_advice(label):
+                figures["cost"] = advised
+            elif "cost" in figures and self._hides_clusters(label):
+                figures["cost"] = _as_loose(figures["cost"], advised)
+        return figures
+
+    def promised(self, label: str, recorded: Mapping[str, Estimate[float]]) -> list[Term]:
+        goal = self.settings.label(label).goal
+        if label == TOP_CLASS and goal.kind != "precision":
+            goal = Goal()
+        if goal.kind in PROMISES:
+            targets = {goal.kind: goal.target, "recall": goal.recall or goal.target}
+            named = [goal.kind] if goal.recall is None else [goal.kind, "recall"]
+            return [Term(name, targets[name] or math.nan, at_least=True) for name in named]
+        if goal.kind == "capacity":
+            return [Term("flagged", goal.target or math.nan, at_least=False)]
+        figure, at_least = recorded.get(goal.kind, UNKNOWN), goal.kind != "cost"
+        return [Term(goal.kind, figure.low if at_least else figure.high, at_least, recorded=True)]
+
+    def _from_rows(self, label: str) -> dict[str, Estimate[float]]:
+        if (stored := self.cells(label)) is None:
+            return {}
+        spot = Spot.of_counts(*stored, possible_zones(self.policy(label)))
+        fee = self.settings.review.price or 0.0
+        figures = {
+            key: spot.find(*cell_weights(key, label, self.settings, fee)).estimate
+            for key in measures_for(label, self.settings)
+        }
+        flagged = Share.of(spot.sizes[-1], spot.sizes.sum())
+        share = float(ratio(flagged.hits, flagged.trials))
+        return {**figures, "flagged": share_finding(share, flagged).estimate}
+
+    def _from_image_counts(self, label: str) -> dict[str, Estimate[float]]:
+        """An older file has only totals, so a whole image is taken as one trial."""
+        if (counts := self.counts(label)) is None:
+            return {}
+        items, figures = self.items(), {}
+        of_pixels = counts.tn is not None
+        for key in RATES.keys() - (() if of_pixels else ("iou", "specificity")):
+            hits, trials = RATES[key].parts(counts)
+            value, worth = float(ratio(hits, trials)), min(trials, items)
+            figures[key] = share_finding(value, Share.of(value * worth, worth)).estimate
+        prices = self.settings.costs(label)
+        cost = (counts.fp * prices.false_alarm + counts.fn * prices.miss) / items
+        flagged = Estimate(counts.predicted / items, math.nan, math.nan)
+        return {**figures, "cost": Estimate(cost, math.nan, math.nan), "flagged": flagged}
+
+    def _advised_cost(self, label: str) -> Estimate[float]:
+        advice = self.entry(label).get("recommended") or {}
+        return _estimate(*map(advice.get, ("cost", "cost_low", "cost_high")))
+
+    def _follows_advice(self, label: str) -> bool:
+        """With a band anywhere, one label's cost depends on the policies of all."""
+        return self._as_advised[label] and (not self._reviews or all(self._as_advised.values()))
+
+    @cached_property
+    def _as_advised(self) -> dict[str, bool]:
+        def same(entry: Mapping[str, Any]) -> bool:
+            advice = entry.get("recommended") or {}
+            return all(
+                advice.get(key) == entry.get(key) for key in ("action", "threshold", "review")
+            )
+
+        return {label: same(self.entry(label)) for label in self.judged}
+
+    @cached_property
+    def _reviews(self) -> bool:
+        entries = [self.entry(label) for label in self.judged]
+        return any(e.get("review") or (e.get("recommended") or {}).get("review") for e in entries)
+
+    def _hides_clusters(self, label: str) -> bool:
+        """Whether an older file's counts are of things that are not independent."""
+        grouped = not self.of_rows or self.decision.choices.get("group", NO_GROUP) != NO_GROUP
+        return grouped and "measured" not in self.entry(label)
+
+
+def _number(stored: float | None) -> float:
+    return math.nan if stored is None else float(stored)
+
+
+def _estimate(*stored: float | None) -> Estimate[float]:
+    return Estimate(*map(_number, stored))
+
+
+def _as_loose(own: Estimate[float], advised: Estimate[float]) -> Estimate[float]:
+    """With at least the recommended cost's margins, grown as a count's would be."""
+    growth = math.sqrt(max(own.value / advised.value, 1)) if advised.value else 1.0
+    low, high = (own.value + (end - advised.value) * growth for end in advised[1:])
+    return Estimate(own.value, max(float(np.fmin(low, own.low)), 0), float(np.fmax(high, own.high)))
