@@ -25,6 +25,15 @@ _TOPICS = ("Payments", "Cards", "Account Changes")
 
 
 def build() -> Example:
+    return _generate()[0]
+
+
+def live_truth() -> pd.DataFrame:
+    """What a person would say of each live email."""
+    return _generate()[1]
+
+
+def _generate() -> tuple[Example, pd.DataFrame]:
     rng = np.random.default_rng(_SEED)
     days = rng.choice(5, _LABELLED, p=_LABELLED_BY_DAY)
     kept = rng.random(_LABELLED) < 0.98
@@ -34,14 +43,17 @@ def build() -> Example:
         predictions={MODEL: mail_table("email_model.csv", _scores(rng, days, truth))},
         truth=mail_table("labelled.csv", pd.DataFrame(details).join(truth.astype(int))),
     )
-    return Example(inputs, Settings(volume=1000.0), {MODEL: mail_table("live.csv", _live(rng))})
+    live, unseen_truth = _live(rng)
+    files = {MODEL: mail_table("live.csv", live)}
+    return Example(inputs, Settings(volume=1000.0), files), unseen_truth
 
 
-def _live(rng: Generator) -> pd.DataFrame:
+def _live(rng: Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
     days, shares = rng.integers(0, 5, _LIVE), list(_LIVE_SHARES.values())
     kind = rng.choice([*_LIVE_SHARES, ""], _LIVE, p=[*shares, 1 - sum(shares)])
     unseen_truth = pd.DataFrame({label: kind == label for label in _LIVE_SHARES})
-    return _scores(rng, days, unseen_truth).assign(received=_times(rng, days, "2025-05-05"))
+    live = _scores(rng, days, unseen_truth).assign(received=_times(rng, days, "2025-05-05"))
+    return live.assign(subject=_subjects(rng, unseen_truth)), unseen_truth
 
 
 def _times(rng: Generator, days: IntArray, first_monday: str) -> pd.DatetimeIndex:

@@ -18,7 +18,10 @@ STORIES = {
     "Lemons": ("outlines", ["counts 39", "“outlines” still"]),
     "Bank mailbox": ("Model A", ["right 96% of the time", "costs £5.00", "costs £10.00"]),
     "The foggy mile": ("Sharp", ["“Sharp” sees 1% of the truck", "and then collapses"]),
-    "Monday and Friday": ("This model", ["only on Mondays", "of Monday's emails urgent"]),
+    "Monday and Friday": (
+        "This model",
+        ["under the goal of 90%", "only on Mondays", "of Monday's emails urgent"],
+    ),
 }
 
 
