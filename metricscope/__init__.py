@@ -16,22 +16,28 @@ if TYPE_CHECKING:
     from metricscope.api.decision import Decision
     from metricscope.api.functions import audit, evaluate, load, recommend, report
     from metricscope.api.wording import InputError, InputWarning
+    from metricscope.notebook.serving import dashboard
+    from metricscope.notebook.showing import show
 
 __all__ = [
     "Decision",
     "InputError",
     "InputWarning",
     "audit",
+    "dashboard",
     "evaluate",
     "load",
     "recommend",
     "report",
+    "show",
 ]
 _HOMES = {
     **dict.fromkeys(__all__, "api.functions"),
     "Decision": "api.decision",
     "InputError": "api.wording",
     "InputWarning": "api.wording",
+    "dashboard": "notebook.serving",
+    "show": "notebook.showing",
 }
 
 
