@@ -35,7 +35,7 @@ def test_open_loads_first_and_each_visitor_gets_their_own_settings(served):
     first.settings.set_threshold("a", "Urgent", 0.75)
     assert second.settings.policy("a", "Urgent").threshold == 0.25
     assert first.dataset.read() is second.dataset.read()
-    assert first.live["a"].scores["Urgent"].tolist() == [0.9, 0.3]
+    assert first.live_sample(first.dataset.read(), "a").scores["Urgent"].tolist() == [0.9, 0.3]
 
 
 @pytest.mark.parametrize(
