@@ -21,6 +21,7 @@ COMMANDS = {
     "recommend": "recommend a threshold for each label",
     "audit": "rate each model and find what its averages hide",
     "report": "write a self-contained HTML report",
+    "project": "create, list, export, import or delete kept projects",
     "apply": "send each new row where a decision says",
 }
 
