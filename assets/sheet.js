@@ -123,7 +123,8 @@ class Sheet {
   // Every edit is sent until Python has heard it, since a quick second one replaces the first.
   send(label, column, text) {
     this.held = true;
-    this.unheard.push({ ...this.subject, label, column, text, ticket: String(Math.random()) });
+    const was = this.cells.get(label)[column]?.text;
+    this.unheard.push({ ...this.subject, label, column, text, was, ticket: String(Math.random()) });
     this.component.setStateValue("edits", [...this.unheard]);
   }
 
@@ -132,10 +133,15 @@ class Sheet {
   }
 
   update(content) {
+    const forgotten = this.content && this.content.listener !== content.listener;
     this.content = content;
     this.cells = new Map(content.rows.map((cells) => [cells.label.text, cells]));
     this.refusals = new Map(content.refusals);
     this.unheard = this.unheard.slice(this.unheard.findIndex(({ ticket }) => ticket === content.heard) + 1);
+    if (forgotten && this.unheard.length > 0) {
+      this.unheard = this.unheard.map((edit) => ({ ...edit, late: content.listener }));
+      this.component.setStateValue("edits", [...this.unheard]);
+    }
     content.columns.forEach(({ help }, index) => {
       this.headings[index].title = help;
     });

@@ -1,6 +1,7 @@
 """The Decide page's table of labels."""
 
 import math
+import secrets
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -70,13 +71,18 @@ def _columns(tab: Tab, rows: list[Row]) -> list[dict[str, Any]]:
 
 @dataclass
 class _Edits:
-    """What came of the edits on one visit: the last one's ticket, and the reasons for refusals."""
+    """What came of the edits on one visit: the last one's ticket, and the reasons for refusals.
+
+    A new `listener` tells the table that the server has forgotten it, as after a long drop.
+    """
 
     visit: object
+    listener: str = field(default_factory=lambda: secrets.token_hex(4))
     heard: str = ""
     refusals: dict[tuple[str, str], tuple[str, Cell]] = field(default_factory=dict)
 
     def store(self, tab: Tab) -> None:
+        edited = set()
         for sent in st.session_state.get(_KEY, {}).get("edits") or ():
             self.heard, label, column = sent["ticket"], sent["label"], sent["column"]
             if self.heard in tab.work.heard or sent["revision"] != tab.work.revision:
@@ -85,6 +91,11 @@ class _Edits:
             tab.label = label
             self.refusals.pop((label, column), None)
             try:
+                if sent.get("late") and (label, column) not in edited:
+                    now = chosen_cells(sent["model"], label, tab.settings)[column].text
+                    if now not in (sent["was"], sent["text"]):
+                        raise ValueError("it was changed elsewhere while this page was cut off")
+                edited.add((label, column))
                 edit(tab.study, sent["model"], label, tab.settings, column, sent["text"])
             except ValueError as error:
                 kept = chosen_cells(sent["model"], label, tab.settings)[column]
@@ -120,6 +131,7 @@ def show_table(tab: Tab, pending: list[str]) -> None:
         "sort": _DEAREST_FIRST,
         "chosen": tab.label,
         "heard": edits.heard,
+        "listener": edits.listener,
         "refusals": list(edits.standing(tab).items()),
     }
     data = {"json": orjson.dumps(content, default=jsonable).decode()}
