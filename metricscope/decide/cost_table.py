@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow.compute as pc
 
+from metricscope.decide.families import matching
 from metricscope.errors import InputError
 from metricscope.exports import from_text
 from metricscope.formatting import listed, plural
@@ -55,11 +56,16 @@ def _names(column: Column, known: set[str]) -> list[str]:
     return [cell if cell in known else from_text(cell or "") for cell in column.text.to_pylist()]
 
 
+def _family(name: str, known: set[str]) -> list[str]:
+    """The labels that a cell stands for."""
+    return [name] if name in known else matching(name, sorted(known)) if "*" in name else []
+
+
 def _label_column(table: Table, known: set[str]) -> Column | None:
     """Of `class` and `name`, say, the one that names loaded labels."""
     headed = [each for each in table if words.only(each.name, _LABEL_WORDS) or each.name == INDEX]
     headed.sort(key=lambda column: column.name == INDEX)
-    naming = [column for column in headed if known.intersection(_names(column, known))]
+    naming = [column for column in headed if any(_family(n, known) for n in _names(column, known))]
     rivals = [column for column in naming if column.name != INDEX]
     if len({tuple(_names(column, known)) for column in rivals}) > 1:
         cause = f"{listed(each.name for each in rivals)} could each name the labels"
@@ -81,6 +87,24 @@ def _costs(column: Column) -> list[float]:
     return costs
 
 
+def _by_label(column: Column, names: list[str], families: dict[str, list[str]]) -> dict[str, float]:
+    """A label's own row wins over a pattern, and a pattern over one whose family holds its own."""
+    costs, chosen = _costs(column), dict[str, tuple[str, float]]()
+    rows = [row for row, cost in enumerate(costs) if not math.isnan(cost)]
+
+    def breadth(name: str) -> tuple[int, bool]:
+        return len(families[name]), families[name] != [name]
+
+    for row in sorted(rows, key=lambda row: breadth(names[row])):
+        name, family = names[row], set(families[names[row]])
+        for label in families[name]:
+            other, cost = chosen.setdefault(label, (name, costs[row]))
+            narrower = breadth(other) < breadth(name) and family.issuperset(families[other])
+            if cost != costs[row] and not narrower:
+                raise column.error(row, f"is a second cost for {label}", "Keep one row a label.")
+    return {label: cost for label, (_, cost) in chosen.items()}
+
+
 def import_costs(file: InputFile, labels: Iterable[str], settings: Settings) -> list[str]:
     """Set the costs that a table gives, and say what was done. A fault changes nothing."""
     reading, known = Reading(), set(labels)
@@ -89,26 +113,21 @@ def import_costs(file: InputFile, labels: Iterable[str], settings: Settings) -> 
     if named is None or not columns:
         raise InputError(file.name, f"has the columns {listed(table.columns)}", _LAYOUT)
     names = _names(named, known)
-    changes: dict[str, dict[str, float]] = {name: {} for name in names if name in known}
-    if not changes:
+    families = {name: _family(name, known) for name in names}
+    if not any(families.values()):
         fix = f"Use these: {listed(sorted(known), 20)}."
         only = listed(filter(None, names)) or "blanks"
         raise InputError(file.name, f"names none of the loaded labels, only {only}", fix)
+    changes: dict[str, dict[str, float]] = {}
     for field, column in columns.items():
-        for row, (name, cost) in enumerate(zip(names, _costs(column), strict=True)):
-            if (
-                name in known
-                and not math.isnan(cost)
-                and changes[name].setdefault(field, cost) != cost
-            ):
-                raise column.error(row, f"is a second cost for {name}", "Keep one row a label.")
-    changes = {name: costs for name, costs in changes.items() if costs}
+        for label, cost in _by_label(column, names, families).items():
+            changes.setdefault(label, {})[field] = cost
     for name, costs in changes.items():
         settings.update_label(name, **costs)
     notes = [f"Costs were set for {plural(len(changes), 'label')}."]
     if unused := [each.name for each in table if each not in (named, *columns.values())]:
         notes.append(f"These columns were not used: {listed(unused, 30)}.")
-    if unknown := dict.fromkeys(name for name in names if name and name not in known):
+    if unknown := dict.fromkeys(name for name in names if name and not families[name]):
         notes.append(f"Not among the loaded labels: {listed(unknown)}.")
     if partial := [name for name, costs in changes.items() if len(costs) < len(columns)]:
         notes.append(f"One cost was blank, and was left as it was, for: {listed(partial)}.")

@@ -1,13 +1,15 @@
 """Changes to a label's costs, goal and threshold, checked before they are made."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from metrics_core.decide.advice import GoalKind, check_goal
 from metrics_core.grid import grid_for
 from metricscope.decide.typed import amount_from, percentage_from
-from metricscope.project.settings import Goal
+from metricscope.project.settings import Goal, Review
 from metricscope.study.base import Study
 
 GOAL_NAMES: dict[GoalKind, str] = {
@@ -19,6 +21,7 @@ GOAL_NAMES: dict[GoalKind, str] = {
     "capacity": "Flag at most",
     "iou": "Best IoU",
 }
+BOTH_GOALS = "Precision and recall"
 # As people type them: percentages, and a number of items.
 USUAL_TARGETS: dict[GoalKind, float] = {
     "precision": 90.0,
@@ -37,6 +40,7 @@ PRESETS = {
     "A false alarm is 100× worse": (100.0, 1.0),
 }
 _RANGE_STEPS = 201
+_SLOWEST = 0.001
 
 
 def from_percent(typed: float) -> float:
@@ -63,6 +67,32 @@ def goal_from(kind: GoalKind, typed: str | None = None) -> Goal:
         target = from_percent(target)
     check_goal(kind, target)
     return Goal(kind, target)
+
+
+def goal_name(goal: Goal) -> str:
+    return GOAL_NAMES[goal.kind] if goal.recall is None else BOTH_GOALS
+
+
+def with_recall(goal: Goal, typed: str | None = None) -> Goal:
+    """A precision goal with a recall beside it."""
+    return replace(goal, recall=goal_from("recall", typed).target)
+
+
+def team_with(team: Review, field: str, typed: str, currency: str) -> Review:
+    """A blank unsets the field. A cost and a wage replace each other."""
+    if field == "accuracy":
+        if not 50 < (right := percentage_from(typed.strip() or "100")) <= 100:
+            raise ValueError("give a percentage above 50 and up to 100, such as 99")
+        return replace(team, accuracy=from_percent(right))
+    value = amount_from(typed, currency) if typed.strip() else None
+    if field == "pace" and value is not None and value < _SLOWEST:
+        raise ValueError("that is too few rows an hour")
+    rival = {"cost": "wage", "wage": "cost"}.get(field)
+    changes: dict[str, Any] = {
+        field: value,
+        **({rival: None} if rival and value is not None else {}),
+    }
+    return replace(team, **changes)
 
 
 def prevalence_from(typed: str) -> float | None:

@@ -51,6 +51,13 @@ class Point:
     load: float
     cost: Estimate[float]
 
+    def entry(self) -> dict[str, float]:
+        return {"capacity": self.capacity, "load": self.load, **ranged("cost", self.cost)}
+
+
+def ranged(name: str, figure: Estimate[float]) -> dict[str, float]:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), figure, strict=True))
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:
@@ -82,6 +89,10 @@ class Plan:
     @property
     def reviews(self) -> bool:
         return self.load.value > 0
+
+    @property
+    def mistakes_cost(self) -> float:
+        return max(self.cost.value - self.review_cost, 0.0)
 
 
 def latest(study: Study, key: tuple[str, str], settings: Settings, compute: Callable[[], T]) -> T:

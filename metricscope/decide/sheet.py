@@ -1,20 +1,24 @@
 """The table of all labels: what it shows, and what an edit to a cell does."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from metrics_core.measures import AP
-from metrics_core.policy import NOTHING, Policy
+from metrics_core.policy import EVERYTHING, NOTHING, Policy
 from metricscope.decide.editing import (
+    BOTH_GOALS,
     GOAL_NAMES,
     USUAL_TARGETS,
     goal_from,
+    goal_name,
     prevalence_from,
     score_range,
     to_percent,
     typed_target,
+    with_recall,
 )
 from metricscope.decide.recommendation import recommend
+from metricscope.decide.review_story import band_text
 from metricscope.decide.saving import change_of
 from metricscope.decide.totals import label_costs
 from metricscope.decide.typed import amount_from, threshold_from, typed_text
@@ -27,6 +31,7 @@ from metricscope.study.base import Study
 _MARKS = {"ok": "", "provisional": "◐ ", "not_enough_data": "? "}
 _GOAL_KINDS = {name: kind for kind, name in GOAL_NAMES.items()}
 _COSTS = ("cost_fn", "cost_fp")
+_ANY_SCORE = "any score"
 
 
 @dataclass(frozen=True)
@@ -54,16 +59,22 @@ def _number(value: float | None) -> Cell:
     return Cell(short, value, full) if short and short != full else Cell(full, value)
 
 
+def _low_text(low: float) -> str:
+    return _ANY_SCORE if low == EVERYTHING else threshold_text(low)
+
+
 def chosen_cells(model: str, label: str, settings: Settings) -> Row:
-    chosen, threshold = settings.label(label), settings.policy(model, label).threshold
-    goal = GOAL_NAMES[chosen.goal.kind]
+    chosen, policy = settings.label(label), settings.policy(model, label)
+    goal, low = goal_name(chosen.goal), policy.review
     return {
         "label": Cell(label, label),
         **{field: _number(getattr(chosen, field)) for field in _COSTS},
         "prevalence": _number(to_percent(chosen.prevalence)),
         "goal": Cell(goal, goal),
         "target": _number(typed_target(chosen.goal)),
-        "threshold": Cell(threshold_text(threshold), threshold),
+        "recall": _number(to_percent(chosen.goal.recall)),
+        "threshold": Cell(threshold_text(policy.threshold), policy.threshold),
+        "review": Cell("" if low is None else _low_text(low), low),
     }
 
 
@@ -79,6 +90,8 @@ def _results(study: Study, model: str, label: str, settings: Settings) -> Row:
     usable, currency = advice.usable, settings.currency
     if (applied := usable.applied) is not None:
         row["recommended"] = Cell(short_threshold(applied, "≈"), applied, threshold_text(applied))
+        if (policy := usable.policy) and policy.review is not None:
+            row["band"] = Cell(band_text(policy), policy.review, band_text(policy, exact=True))
         cost = rough(usable.cost, currency, usable.cost_high - usable.cost_low)
         row["cost"] = Cell(cost, usable.cost)
         limits = money_range(usable.cost_low, usable.cost_high, currency)
@@ -100,17 +113,35 @@ def label_sheet(
     ]
 
 
+def _low_from(text: str, study: Study, model: str, label: str, settings: Settings) -> float | None:
+    if not (typed := text.strip().lower()):
+        return None
+    scores, high = score_range(study, model, [label]), settings.policy(model, label).threshold
+    low = EVERYTHING if typed == _ANY_SCORE else threshold_from(text, *scores)
+    if low >= high:
+        raise ValueError(f"a band starts under the threshold in use, {threshold_text(high)}")
+    return low
+
+
 def edit(study: Study, model: str, label: str, settings: Settings, column: str, text: str) -> None:
     """Make one cell's change, or raise ValueError with the reason in words for the user."""
-    kind = settings.label(label).goal.kind
+    goal = settings.label(label).goal
     if column in _COSTS:
         settings.update_label(label, **{column: amount_from(text, settings.currency)})
     elif column == "goal":
-        settings.update_label(label, goal=goal_from(_GOAL_KINDS.get(text, "cost")))
+        both = with_recall(goal_from("precision")) if text == BOTH_GOALS else None
+        settings.update_label(label, goal=both or goal_from(_GOAL_KINDS.get(text, "cost")))
     elif column == "target":
-        if kind not in USUAL_TARGETS:
+        if goal.kind not in USUAL_TARGETS:
             raise ValueError("this goal has no target, so choose another goal first")
-        settings.update_label(label, goal=goal_from(kind, text))
+        settings.update_label(label, goal=replace(goal_from(goal.kind, text), recall=goal.recall))
+    elif column == "recall":
+        if goal.kind != "precision":
+            raise ValueError(f"choose the goal {BOTH_GOALS} first")
+        changed = with_recall(goal, text) if text.strip() else replace(goal, recall=None)
+        settings.update_label(label, goal=changed)
+    elif column == "review":
+        settings.set_review(model, label, _low_from(text, study, model, label, settings))
     elif column == "prevalence":
         settings.update_label(label, prevalence=prevalence_from(text))
     elif column == "threshold":

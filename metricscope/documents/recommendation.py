@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any
 
 from metrics_core.policy import Policy
-from metrics_core.stats.intervals import Estimate
 from metricscope.decide.outline_price import outline_price
-from metricscope.decide.plan import Plan, review_plan
+from metricscope.decide.plan import Plan, ranged, review_plan
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend, top_negatives
 from metricscope.decide.review_story import review_lines
 from metricscope.decide.saving import saving
@@ -53,24 +52,17 @@ def recommendations(study: Study, settings: Settings) -> Document:
     return document
 
 
-def _ranged(name: str, figure: Estimate[float]) -> dict[str, float]:
-    return dict(zip((name, f"{name}_low", f"{name}_high"), figure, strict=True))
-
-
 def _review(plan: Plan, study: Study, settings: Settings) -> Any:
     figures: dict[str, Any] = {"pays": plan.pays}
     for name in ("share", "load", "cost", "saving"):
-        figures |= _ranged(name, getattr(plan, name))
+        figures |= ranged(name, getattr(plan, name))
     figures |= {
         "hours": hours_for(plan.load.value, settings),
         "review_cost": plan.review_cost,
-        "mistakes_cost": max(plan.cost.value - plan.review_cost, 0.0),
+        "mistakes_cost": plan.mistakes_cost,
         "cost_without": plan.alone,
-        "more": {"capacity": plan.extra, **_ranged("saving", plan.more)},
-        "curve": [
-            {"capacity": each.capacity, "load": each.load, **_ranged("cost", each.cost)}
-            for each in plan.curve
-        ],
+        "more": {"capacity": plan.extra, **ranged("saving", plan.more)},
+        "curve": [each.entry() for each in plan.curve],
         "message": " ".join(review_lines(plan, study, settings)),
     }
     return jsonable(figures)

@@ -10,6 +10,7 @@ import streamlit as st
 
 from metricscope.decide.cost_table import import_costs
 from metricscope.decide.editing import (
+    BOTH_GOALS,
     GOAL_NAMES,
     PRESETS,
     USUAL_TARGETS,
@@ -17,7 +18,9 @@ from metricscope.decide.editing import (
     prevalence_from,
     score_range,
     to_percent,
+    with_recall,
 )
+from metricscope.decide.families import matching
 from metricscope.decide.recommendation import apply_everywhere, apply_recommendations
 from metricscope.decide.record import Decision, decision_csv, decision_json, read_decision
 from metricscope.decide.story import departures
@@ -25,15 +28,16 @@ from metricscope.decide.typed import amount_from, threshold_from, typed_text
 from metricscope.decide.wording import goal_text
 from metricscope.errors import InputError
 from metricscope.exports import download_name
-from metricscope.formatting import money, plural, threshold_text
+from metricscope.formatting import listed, money, plural, threshold_text
 from metricscope.project.project import Dataset
 from metricscope.project.settings import MAX_AMOUNT
 from metricscope.readers.files import InputFile
 from metricscope.readers.groups import NO_GROUP
 from metricscope.readers.mapping import parse_map
+from metricscope.readers.normal_form import composed
 from metricscope.study.base import Study
 from metricscope.ui.controls import download_table, progress_bar, show_error
-from metricscope.ui.decide_table import goal_kinds, tell
+from metricscope.ui.decide_table import goal_names, tell
 from metricscope.ui.questions import ask
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
@@ -93,12 +97,16 @@ def _from_wage(tab: Tab) -> Changes:
 
 def _goal(tab: Tab) -> Changes:
     left, right = st.columns(2)
-    kind = left.selectbox("Goal", goal_kinds(tab), format_func=GOAL_NAMES.__getitem__)
+    chosen = left.selectbox("Goal", goal_names(tab))
+    kind = next((kind for kind, name in GOAL_NAMES.items() if name == chosen), "precision")
     if kind not in USUAL_TARGETS:
         return {"goal": goal_from(kind)}
     most = "Items a day" if tab.settings.volume else "Items in the loaded data"
     name = most if kind == "capacity" else f"{kind.capitalize()}, %"
     goal = goal_from(kind, right.text_input(name, typed_text(USUAL_TARGETS[kind])))
+    if chosen == BOTH_GOALS:
+        goal = with_recall(goal, right.text_input("Recall, %", typed_text(USUAL_TARGETS["recall"])))
+        st.caption("Where no one threshold keeps both, the scores between go to a person.")
     promise = "" if kind == "capacity" else ", with 95% confidence"
     st.caption(plain(f"For each label by itself: {goal_text(goal)}{promise}."))
     return {"goal": goal}
@@ -119,10 +127,24 @@ def _live_rate(tab: Tab) -> Changes:
     return {"prevalence": rate}
 
 
+def _chosen_labels(every: Sequence[str]) -> Sequence[str]:
+    """Empty if a pattern fits none."""
+    left, right = st.columns([2, 1])
+    named = left.multiselect("Labels", every, placeholder="All labels")
+    help = "A family of labels: `*` stands for any text."
+    if not (pattern := right.text_input("Or a pattern", placeholder="Cards/*", help=help).strip()):
+        return named or every
+    if family := matching(composed(pattern), every):
+        st.caption(plain(f"The pattern fits {listed(family)}."))
+        return [*dict.fromkeys([*named, *family])]
+    st.error(plain(f"No label fits {pattern}. Use * for any text; capitals matter."))
+    return []
+
+
 @st.dialog("Set costs and goals", width="medium")
 def set_many(tab: Tab) -> None:
-    every = tab.study.labels
-    labels = st.multiselect("Labels", every, placeholder="All labels") or every
+    if not (labels := _chosen_labels(tab.study.labels)):
+        return
     forms: dict[str, Callable[[Tab], Changes]] = {
         "Preset": _preset,
         "Costs": _amounts,
@@ -162,6 +184,7 @@ def _uploaded(title: str, key: str, use: Callable[[InputFile], list[str]]) -> No
 @st.dialog("Import costs")
 def import_table(tab: Tab) -> None:
     st.write("A table with the columns `label`, `cost_fp` (a false alarm) and `cost_fn` (a miss).")
+    st.caption("A pattern such as `Cards/*` in place of a label sets a whole family.")
     costs = ((name, tab.settings.costs(name)) for name in tab.study.labels)
     rows = [(name, each.false_alarm, each.miss) for name, each in costs]
     template = pd.DataFrame(rows, columns=["label", "cost_fp", "cost_fn"])
@@ -240,7 +263,9 @@ def export(tab: Tab, ready: bool) -> None:
         "Export", icon=":material/download:", disabled=not ready, key="export", on_change="rerun"
     )
     with popover:
-        st.write("The thresholds **in use**, with their costs, goals and reading options.")
+        st.write(
+            "The thresholds and any bands **in use**, with their costs, goals and reading options."
+        )
         # Every model's recommendations are needed, so the work waits until this is open.
         if popover.open:
             with progress_bar():

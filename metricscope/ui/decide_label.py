@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from metricscope.decide.outline_price import outline_price
+from metricscope.decide.plan import review_plan
 from metricscope.decide.recommendation import Recommendation, recommend, top_negatives
 from metricscope.decide.saving import in_place
 from metricscope.decide.story import advice_text
@@ -32,6 +33,17 @@ def _facts(tab: Tab, advice: Recommendation) -> dict[str, str]:
             f"catches {percent(held.recall)} of the real cases, "
             f"and {percent(held.precision)} of its flags are right"
         )
+    plan = review_plan(tab.study, tab.model, settings)
+    if plan and plan.reviews and advice.policy:
+        planned = plan.labels[tab.label]
+        facts["On held-out data, with the reviews"] = (
+            f"catches {percent(planned.recall)} of the real cases, "
+            f"and {percent(planned.precision)} of what is flagged is right"
+        )
+        facts["Shared with the other labels"] = (
+            "a row that any label sends has all its labels settled, so these figures are for all "
+            "the recommended bands together"
+        ) * (len(plan.labels) > 1)
     for other in advice.alternatives:
         name = f"If a miss costs {'half' if other.factor < 1 else 'twice'} as much"
         extra_cost = about(other.extra_cost, other.extra_cost, settings, [tab.label])
@@ -39,7 +51,7 @@ def _facts(tab: Tab, advice: Recommendation) -> dict[str, str]:
         staying = extra if other.extra_cost else "would cost no more on the loaded data"
         moved = f"the choice becomes {short_threshold(other.threshold)}; not moving {staying}"
         facts[name] = "the choice stays the same" if other.threshold == advice.applied else moved
-    return facts
+    return {name: fact for name, fact in facts.items() if fact}
 
 
 def _show_blockers(tab: Tab, study: Study) -> None:
@@ -77,17 +89,16 @@ def _show_outline_price(tab: Tab, study: Study) -> None:
     download_table(pd.DataFrame(rows), "iou-against-count")
 
 
-def show_advice(tab: Tab) -> None:
+def show_advice(tab: Tab) -> Recommendation:
     study = tab.study
     advice = recommend(study, tab.model, tab.label, tab.settings)
     show = st.success if advice.status == "ok" else st.warning
     show(f"**{plain(tab.label)}.** {plain(advice_text(study, tab.model, tab.label, tab.settings))}")
+    return advice
 
 
 def show_label(tab: Tab) -> None:
-    study = tab.study
-    advice = recommend(study, tab.model, tab.label, tab.settings)
-    show_advice(tab)
+    study, advice = tab.study, show_advice(tab)
     if facts := _facts(tab, advice):
         st.markdown("\n".join(f"- **{name}:** {plain(fact)}" for name, fact in facts.items()))
     _show_blockers(tab, study)

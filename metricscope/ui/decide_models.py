@@ -7,6 +7,7 @@ from metrics_core.measures import MISTAKES, CountMeasure
 from metricscope.catalogue import title_of
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import Comparison, Contender, Ranking, comparable, compare
+from metricscope.decide.plan import wants_review
 from metricscope.decide.wording import short_threshold
 from metricscope.formatting import UNDEFINED, joined, percent, plural
 from metricscope.glossary import TERMS
@@ -58,12 +59,15 @@ def show_comparison(tab: Tab) -> None:
     one_sided = [
         title_of(m) for m in chosen if isinstance(m, CountMeasure) and m.tuned_for == "cost"
     ]
+    study, settings = tab.study, tab.settings
+    reviewed = wants_review(study, settings) or settings.has_band(tab.model, study.labels)
     st.caption(
         "Each model is at its own best threshold (in brackets) for each measure, and tested on "
         "data that played no part in choosing it; yes/no answers are taken as they are. ▲ and ▼ "
         "show places gained or lost against the order by cost."
         + " Cost is at the threshold that meets the label's goal." * comparison.under_goals
         + (f" {joined(one_sided, 9)}: at the same threshold as cost." if one_sided else "")
+        + " No figure here includes review, and of two goals only the precision counts." * reviewed
         + (" Counts are per image." if MISTAKES in tab.study.measures else "")
     )
     left, right = st.columns(2)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from metricscope.decide.plan import review_plan
+from metricscope.decide.review_saving import joint
 from metricscope.decide.sheet import prepare
 from metricscope.project.project import Project
 from metricscope.ui.background import Job, job_for
@@ -16,6 +18,8 @@ def _job(tab: Tab) -> Job[str]:
             prepare(study, model, label, project.settings)
             return label
 
+        review_plan(study, model, project.settings)  # First, where its progress can be seen.
+        joint(study, model, project.settings)
         labels = sorted(study.labels, key=lambda label: label != chosen)
         return study.map_labels("Recommending thresholds", prepared, labels)
 

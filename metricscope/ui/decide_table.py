@@ -11,9 +11,10 @@ import streamlit as st
 
 from metrics_core.decide.advice import GoalKind
 from metricscope.catalogue import json_path
-from metricscope.decide.editing import GOAL_NAMES
+from metricscope.decide.editing import BOTH_GOALS, GOAL_NAMES
 from metricscope.decide.sheet import Cell, Row, chosen_cells, edit, label_sheet
 from metricscope.decide.wording import period
+from metricscope.decide.workload import can_review, has_team
 from metricscope.formatting import jsonable
 from metricscope.glossary import TERMS
 from metricscope.ui.components import component
@@ -43,6 +44,10 @@ def goal_kinds(tab: Tab) -> list[GoalKind]:
     return [kind for kind in GOAL_NAMES if kind in has or kind in ("cost", "capacity")]
 
 
+def goal_names(tab: Tab) -> list[str]:
+    return [GOAL_NAMES[kind] for kind in goal_kinds(tab)] + [BOTH_GOALS] * can_review(tab.study)
+
+
 def _columns(tab: Tab, rows: list[Row]) -> list[dict[str, Any]]:
     live_help = f"{TERMS['prevalence']} Give it where live use differs from the loaded data."
     columns = {
@@ -54,15 +59,20 @@ def _columns(tab: Tab, rows: list[Row]) -> list[dict[str, Any]]:
         "prevalence": ("Live %", "typed", live_help),
         "goal": ("Goal", "choice", "What the recommended threshold aims at."),
         "target": ("Target", "typed", "A percentage; for Flag at most, a number a day."),
+        "recall": ("And recall", "typed", "A percentage to promise beside the precision."),
         "recommended": ("Recommended", "number", "Point at one for its exact value."),
+        "band": ("To a person", "number", "The recommended band. Its top score is acted on."),
         "threshold": ("In use", "typed", "A number, flag nothing or flag everything."),
+        "review": ("Review from", "typed", "Where the band in use starts. Blank for no band."),
         "cost": ("Expected cost", "number", f"As recommended, {period(tab.settings, tab.study)}."),
         "range": ("95% range", "number", TERMS["interval"]),
         "status": ("Status", "text", "Point at one for the reason."),
     }
-    if not any(row["prevalence"].text for row in rows):
-        del columns["prevalence"]
-    options = {"goal": [GOAL_NAMES[kind] for kind in goal_kinds(tab)]}
+    staffed = can_review(tab.study) and has_team(tab.settings)
+    for key in ("prevalence", "recall", *(() if staffed else ("band", "review"))):
+        if not any(key in row and row[key].text for row in rows):
+            del columns[key]
+    options = {"goal": goal_names(tab)}
     return [
         {"key": key, "title": title, "kind": kind, "help": help, "options": options.get(key)}
         for key, (title, kind, help) in columns.items()

@@ -2,10 +2,13 @@
 
 import streamlit as st
 
-from metricscope.decide.story import live_rate_note, total_text
+from metricscope.decide.plan import review_plan
+from metricscope.decide.review_story import crowded_text, in_use_text, plan_text
+from metricscope.decide.story import flagged_note, live_rate_note, total_text
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
 from metricscope.formatting import money, plural
+from metricscope.ui.controls import bound
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 
@@ -13,18 +16,14 @@ from metricscope.ui.text import plain
 def today_picker(tab: Tab) -> None:
     if len(tab.study.models) == 1:
         return
-    key = "today"
-    st.session_state[key] = tab.settings.today or ""
-
-    def choose() -> None:
-        tab.settings.today = st.session_state[key] or None
-
-    st.selectbox(
+    bound(
+        st.selectbox,
         "Savings against",
         ["", *tab.study.models],
         format_func=lambda model: f"{model}, as today's process" if model else "Thresholds in use",
-        key=key,
-        on_change=choose,
+        key=f"today-{tab.revision}",
+        value=tab.settings.today or "",
+        store=lambda model: setattr(tab.settings, "today", model or None),
         width=220,
         help="If one of the models is how the work is done today, choose it. It keeps its own "
         "thresholds, and the others are measured against it on the same items.",
@@ -35,6 +34,9 @@ def show_totals(tab: Tab) -> None:
     study, settings = tab.study, tab.settings
     total = totals(study, tab.model, settings)
     st.markdown(f"**{plain(total_text(study, tab.model, settings))}**")
+    plan = review_plan(study, tab.model, settings)
+    if plan and (text := f"{plan_text(plan, study, settings)} {crowded_text(plan)}".strip()):
+        st.markdown(plain(text))
     (name, recommended), *others = total.named()
     first, *rest = st.columns([3, 2, 2, 2, 2], border=True)
     first.metric(
@@ -42,19 +44,27 @@ def show_totals(tab: Tab) -> None:
         plain(money(recommended, settings.currency)),
         plain(f"likely {money_range(total.low, total.high, settings.currency)}"),
         help="All the labels together, tested on data that played no part in choosing the "
-        "thresholds. A label with no advice is counted at the threshold in use.",
+        "thresholds, with the cost of any review. "
+        "A label with no advice is counted at the threshold in use.",
         delta_color="off",
         delta_arrow="off",
     )
     for column, (name, cost) in zip(rest, others, strict=True):
-        help = "One that you chose is counted on the loaded data, which may flatter it."
+        help = (
+            "With their bands. What you chose is counted on the loaded data, which may flatter it."
+        )
         column.metric(
             name,
             plain(money(cost, settings.currency)),
             help=help if name == "Thresholds in use" else None,
         )
-    if note := live_rate_note(study, settings):
-        st.caption(plain(note))
+    for note in (
+        in_use_text(study, tab.model, settings),
+        flagged_note(study, tab.model, settings),
+        live_rate_note(study, settings),
+    ):
+        if note:
+            st.caption(plain(note))
     if total.unadvised:
         st.caption(
             f"The goal has no advice for {plural(len(total.unadvised), 'label')}; see Status. The "
