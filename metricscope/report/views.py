@@ -1,15 +1,12 @@
 """The views that a report carries: one set for each model and label."""
 
-import base64
-import zlib
 from collections.abc import Sequence
-from functools import cache
 from itertools import islice
 from typing import Any
 
 import orjson
 
-from metricscope.assets import plotly_bundle
+from metricscope.assets import packed, packed_plotly
 from metricscope.decide.sheet import prepare
 from metricscope.progress import steps
 from metricscope.project.project import Project
@@ -29,15 +26,6 @@ from metricscope.views.threshold_view import threshold_view
 MOST_IN_FULL = 200
 # Labels are compressed several at a time, so that what their views share is stored about once.
 LABELS_A_BATCH = 20
-
-
-def _packed(content: bytes) -> str:
-    return base64.b64encode(zlib.compress(content)).decode()
-
-
-@cache
-def _packed_plotly() -> str:
-    return _packed(plotly_bundle().read_bytes())
 
 
 def _placed(view: View, thresholds: Sequence[float] = ()) -> dict[str, Any]:
@@ -76,12 +64,12 @@ def report_data(
     every = (views_of(label) for label in steps("Drawing the labels", study.labels))
     batches = []
     while batch := list(islice(every, LABELS_A_BATCH)):
-        batches.append(_packed(orjson.dumps(batch)))
+        batches.append(packed(orjson.dumps(batch)))
     return {
         "labels": study.labels,
         "labelsABatch": LABELS_A_BATCH,
         "batches": batches,
-        "ranks": _packed(orjson.dumps([ranking_panel(study, model)["rows"] for model in models])),
+        "ranks": packed(orjson.dumps([ranking_panel(study, model)["rows"] for model in models])),
         "outlines": study.overlap is not None,
-        "plotly": _packed_plotly(),
+        "plotly": packed_plotly(),
     }
