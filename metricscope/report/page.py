@@ -90,7 +90,7 @@ def _comparison(study: Study, contents: Contents, project: Project) -> Compariso
 
 
 def _model(study: Study, model: str, project: Project) -> dict[str, Any]:
-    settings, live = project.settings, project.live.get(model)
+    settings, live = project.settings, project.live_sample(study, model)
     table = decision_table(study, model, settings)
     advised = table["recommended"].notna()
     return {

@@ -81,7 +81,7 @@ class Briefing:
         apply_recommendations(study, model, decided)
         return cls(
             by_importance(study, model, settings),
-            audit(study, model, decided, project.live.get(model)),
+            audit(study, model, decided, project.live_sample(study, model)),
             not all(in_place(study, model, label, settings) for label in study.labels),
         )
 
