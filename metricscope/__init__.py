@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from metricscope.api.checking import check
     from metricscope.api.decision import Decision
     from metricscope.api.functions import audit, evaluate, load, recommend, report
     from metricscope.api.wording import InputError, InputWarning
@@ -24,6 +25,7 @@ __all__ = [
     "InputError",
     "InputWarning",
     "audit",
+    "check",
     "dashboard",
     "evaluate",
     "load",
@@ -36,6 +38,7 @@ _HOMES = {
     "Decision": "api.decision",
     "InputError": "api.wording",
     "InputWarning": "api.wording",
+    "check": "api.checking",
     "dashboard": "notebook.serving",
     "show": "notebook.showing",
 }

@@ -47,7 +47,7 @@ def opened(
     args, reading = keywords.arguments(command, options), Reading()
     data = truth if isinstance(truth, Data) else None
     if data:
-        _check_nothing_added({"pred": pred, **options})
+        check_nothing_added({"pred": pred, **options}, "project")
     elif options.get("project") is not None:
         vars(args).update(study_sources(KEPT if truth is None else truth, pred, options, reading))
     elif truth is None and pred is None:
@@ -58,7 +58,7 @@ def opened(
     if (decision := options.get("decision")) is not None:
         args.decision = decision_source(decision)
     if (live := options.get("live")) is not None:
-        held = (each.name for each in args.pred or () if isinstance(each, inputs.Held))
+        held = (each.name for each in args.pred if isinstance(each, inputs.Held))
         args.live = live_sources(live, data.models if data else [*filter(None, held)])
     updates_decision = command is recommend and recommend.updates_decision(args)
     with output.terminal_progress():
@@ -70,7 +70,7 @@ def opened(
     return args, project, study
 
 
-def _check_nothing_added(given: Mapping[str, Any]) -> None:
-    for keyword in ("pred", "project", *inputs.ROLES):
+def check_nothing_added(given: Mapping[str, Any], *others: str) -> None:
+    for keyword in ("pred", *others, *inputs.ROLES):
         if given.get(keyword) is not None:
             raise TypeError(f"{keyword} cannot be added to loaded data. Give it to load instead.")

@@ -50,12 +50,17 @@ def add_input_arguments(parser: ArgumentParser) -> None:
     files.add_argument(
         "--pred",
         action="append",
-        required=True,
+        default=[],
         metavar="[NAME=]PATH",
         help="a model's scores, masks or detections; repeat it to compare models",
     )
     for role, summary in ROLES.items():
         files.add_argument(f"--{role}", action="append", default=[], metavar="PATH", help=summary)
+    files.add_argument(
+        "--project",
+        metavar="NAME",
+        help="take the files and settings from a kept project; flags overrule it for this run",
+    )
     files.add_argument(
         "--decision",
         metavar="FILE",
@@ -106,6 +111,8 @@ def read(
     if out := getattr(args, "out", None):
         check_destination(out)
     decision = None if args.decision is None else read_decision_from(args.decision)
+    if kept is None and args.project is not None:
+        kept = _from_store(args)
     project = _from_files(args, decision) if kept is None else _from_kept(args, kept, decision)
     study, notes = project.dataset.read(), list[str]()
     if out:
@@ -122,6 +129,8 @@ def read(
 
 
 def _from_files(args: Namespace, decision: "Decision | None") -> Project:
+    if not args.pred:
+        raise InputError("--pred", "is required", "Give a model's files, or --project NAME.")
     models = named_sources(args.pred)
     inputs = Inputs(
         predictions=models,
@@ -131,11 +140,16 @@ def _from_files(args: Namespace, decision: "Decision | None") -> Project:
     return Project(Dataset(inputs, scheduler=args.scheduler))
 
 
+def _from_store(args: Namespace) -> Project:
+    """Files that are given too take the place of the project's own, which may have moved."""
+    from metricscope.project.store import open_project
+
+    models = named_sources(args.pred)
+    roles = {role: files_of(getattr(args, role)) for role in ROLES if getattr(args, role)}
+    return open_project(args.project, {**roles, **{f"pred:{m}": f for m, f in models.items()}})
+
+
 def _from_kept(args: Namespace, kept: Project, decision: "Decision | None") -> Project:
-    for role in ("pred", *ROLES):
-        if getattr(args, role):
-            cause = "cannot be added to data that is already loaded or kept as a project"
-            raise InputError(f"--{role}", cause, "Leave it out, or give all the files again.")
     project, models = kept.copy(), kept.dataset.inputs.predictions
     stored = {**(decision.choices_for(models) if decision else {}), **kept.choices}
     if (choices := _choices(args, models, stored)) != kept.choices:
@@ -150,7 +164,7 @@ def _given_paths(args: Namespace, inputs: Inputs, updates_decision: bool) -> Ite
     live = [_named(each)[1] for each in getattr(args, "live", ())]
     decision = [args.decision] if args.decision and not updates_decision else []
     others = [*live, *decision]
-    typed = [*(_named(each)[1] for each in args.pred or ()), *others]
+    typed = [*(_named(each)[1] for each in args.pred), *others]
     typed += [each for role in ROLES for each in getattr(args, role)]
     yield from (Path(os.path.expanduser(path)) for path in typed if isinstance(path, str))
     for files in (*inputs.sources().values(), *map(files_of, others)):
