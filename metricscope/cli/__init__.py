@@ -23,6 +23,8 @@ COMMANDS = {
     "report": "write a self-contained HTML report",
     "project": "create, list, export, import or delete kept projects",
     "apply": "send each new row where a decision says",
+    "sample": "draw the live rows that are worth labelling",
+    "check": "say whether a decision still holds on live data",
 }
 
 

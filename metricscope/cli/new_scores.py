@@ -15,7 +15,9 @@ _OPTIONS = (
 
 
 def add_decision_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--decision", required=True, metavar="FILE", help="the decision file")
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--decision", metavar="FILE", help="the decision file")
+    source.add_argument("--project", metavar="NAME", help="take the decision in use in a project")
     parser.add_argument(
         "--pred",
         required=True,
@@ -29,7 +31,12 @@ def add_decision_arguments(parser: ArgumentParser) -> None:
 
 
 def decision_of(args: Namespace) -> Decision:
-    return read_decision_from(args.decision)
+    if args.project is None:
+        return read_decision_from(args.decision)
+    from metricscope.project.store import open_project
+
+    project = open_project(args.project)
+    return Decision.of(project.dataset.read(), project.settings, project.choices)
 
 
 def reading_choices(args: Namespace) -> dict[str, str]:

@@ -17,6 +17,7 @@ PAGES = {
     "outline": ("Outline vs count", "center_focus_strong"),
     "decide": ("Decide", "rule"),
     "trust": ("Trust", "verified_user"),
+    "check": ("Check", "fact_check"),
     "report": ("Report", "description"),
     "present": ("Present", "co_present"),
     "stories": ("Stories", "auto_stories"),

@@ -250,7 +250,7 @@ def _unused(theirs: pa.ChunkedArray, positions: IntArray) -> BoolArray:
 def _loose(ids: pa.ChunkedArray) -> pa.ChunkedArray:
     """Without what a spreadsheet or a script changes: leading zeros, `.0` and letter case."""
     folded = pc.utf8_lower(pc.utf8_normalize(ids, "NFKC"))
-    return pc.replace_substring_regex(folded, r"^0*(\d+)(?:[.,]0+)?$", r"\1")
+    return pc.replace_substring_regex(folded, r"^'?0*(\d+)(?:[.,]0+)?$", r"\1")
 
 
 def _match_loosely(
