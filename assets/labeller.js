@@ -4,14 +4,15 @@ import { el, setText } from "./dom.js";
 
 const MOST_NUMBERED = 9;
 const MOST_OFFERED = 60;
+const SENDING_MS = 1000;
 
 // Answers that Python has not echoed yet. They outlive a reload, and are then sent again.
 function unheard(key, changes) {
   const name = `metricscope-answers-${key}`;
   try {
-    if (!changes) return new Map(JSON.parse(sessionStorage.getItem(name) ?? "[]"));
-    if (changes.size) sessionStorage.setItem(name, JSON.stringify([...changes]));
-    else sessionStorage.removeItem(name);
+    if (!changes) return new Map(JSON.parse(localStorage.getItem(name) ?? "[]"));
+    if (changes.size) localStorage.setItem(name, JSON.stringify([...changes]));
+    else localStorage.removeItem(name);
   } catch {
     // With storage turned off, only the last moment's answers are at risk.
   }
@@ -68,12 +69,14 @@ class Labeller {
     }
     unheard(this.key, this.pending);
     if (this.place !== undefined) return this.count();
-    if (this.pending.size) this.send();
+    this.send();
     this.go(this.unanswered(0));
   }
 
   send() {
-    this.component.setStateValue("answers", { key: this.key, given: [...unheard(this.key, this.pending)] });
+    clearTimeout(this.timer);
+    this.timer = null;
+    if (this.pending.size) this.component.setStateValue("answers", { key: this.key, given: [...this.pending] });
   }
 
   unanswered(from) {
@@ -86,8 +89,11 @@ class Labeller {
     const sorted = given && [...given].sort((first, second) => first - second);
     this.answers.set(row, sorted);
     this.pending.set(row, sorted);
-    this.send();
+    unheard(this.key, this.pending);
     this.go(this.unanswered(this.place + 1));
+    // Each sending runs the page again, so quick answers travel together.
+    if (this.place >= this.rows.length) this.send();
+    else this.timer ??= setTimeout(() => this.send(), SENDING_MS);
   }
 
   skip() {

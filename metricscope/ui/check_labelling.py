@@ -10,11 +10,11 @@ from metricscope.check.live import Live
 from metricscope.check.sample import USUAL_SIZE, Answers, draw_rows, fits, resized, sheet
 from metricscope.decide.typed import amount_from
 from metricscope.errors import InputError
-from metricscope.exports import csv_bytes
+from metricscope.exports import csv_bytes, download_name
 from metricscope.project.checks import Answer, Draw
 from metricscope.ui.check_inputs import add_file, change, checking_of, forget_answers
 from metricscope.ui.components import component
-from metricscope.ui.controls import download, show_error
+from metricscope.ui.controls import show_error
 from metricscope.ui.session import Tab
 
 _KEY = "check-labeller"
@@ -125,9 +125,17 @@ def show_labelling(tab: Tab, live: Live) -> Draw | None:
     _labeller(tab, live, drawn, answers)
     wanted = all(row in answers for row in drawn.rows)
     with st.container(horizontal=True, vertical_alignment="center"):
-        help = "To label in a spreadsheet. It holds the labels given so far."
-        content = csv_bytes(sheet(live, drawn, answers))
-        download("Download the sample", content, "sample", ".csv", key="check-sample", help=help)
+        state = repr((checking_of(tab).key, drawn.rows, answers)).encode()
+        st.download_button(
+            "Download the sample",
+            lambda: csv_bytes(sheet(live, drawn, answers)),
+            download_name("sample", ".csv", state),
+            "text/csv",
+            key="check-sample",
+            help="To label in a spreadsheet. It holds the labels given so far.",
+            icon=":material/download:",
+            on_click="ignore",
+        )
         _other_files(tab, live)
         _draw_more(tab, live, drawn)
         if not wanted:
