@@ -25,6 +25,7 @@ COMMANDS = {
     "apply": "send each new row where a decision says",
     "sample": "draw the live rows that are worth labelling",
     "check": "say whether a decision still holds on live data",
+    "perturb": "write copies of photos under blur, noise, fog and more",
 }
 
 

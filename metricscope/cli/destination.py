@@ -62,3 +62,23 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 def save(path: Path, content: bytes) -> None:
     with writing(path) as stream:
         stream.write(content)
+
+
+@contextmanager
+def filling(path: Path) -> Iterator[Path]:
+    """A folder to write in, which takes this name only once it is complete."""
+    with _blaming(path):
+        if path.exists() and (not path.is_dir() or any(path.iterdir())):
+            raise InputError(str(path), "is already in use", "Give --out a new or empty folder.")
+        target = Path(os.path.realpath(path))
+        partial = target.with_name(f".metricscope-{secrets.token_hex(8)}")
+        partial.mkdir(parents=True)
+        try:
+            yield partial
+            if not target.exists():
+                partial.rename(target)
+                return
+            for entry in list(partial.iterdir()):  # A shell may be standing in it.
+                shutil.move(entry, target)
+        finally:
+            shutil.rmtree(partial, ignore_errors=True)

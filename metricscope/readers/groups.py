@@ -1,5 +1,6 @@
 """The metadata column that groups items which are not independent."""
 
+import math
 import shlex
 from dataclasses import replace
 
@@ -12,6 +13,8 @@ from metricscope.readers.tables import words
 from metricscope.study.base import Study, group_numbers
 
 NO_GROUP = "none"
+# What `metricscope perturb` says of each copy that it makes.
+STRESS_COLUMNS = ("source", "kind", "strength")
 
 _GROUPS = words.vocabulary(
     "thread conversation dialog dialogue chat session visit encounter patient participant donor"
@@ -29,7 +32,7 @@ _LEAST_REPEATED, _SAMPLE = 0.05, 200
 
 
 def choose_group(study: Study, meta: pd.DataFrame, reading: Reading) -> str | None:
-    """A likely column is offered and never assumed. `study` has no group yet."""
+    """A likely column is offered, and assumed only in a stress set. `study` has no group yet."""
     answer = reading.chosen("group")
     if meta.columns.empty:
         if answer not in (None, NO_GROUP):
@@ -39,16 +42,17 @@ def choose_group(study: Study, meta: pd.DataFrame, reading: Reading) -> str | No
                 "Add a table that has this column (--meta).",
             )
         return None
-    likely = (
-        [] if answer else [name for name in meta.columns if _looks_like_group(name, meta, study)]
-    )
+    is_stressed = is_stress_set(meta)
+    offered = [] if answer or is_stressed else list(meta.columns)
+    likely = [name for name in offered if _looks_like_group(name, meta, study)]
     doubt = f"{joined(likely, last='or')} may group related items"
+    why = f"you have not said, but {doubt}" if likely else "items are taken to be independent"
     column = reading.choose(
         "group",
         title="The column that groups related items",
-        guess=NO_GROUP,
+        guess=STRESS_COLUMNS[0] if is_stressed else NO_GROUP,
         among=tuple(dict.fromkeys([NO_GROUP, *likely, *meta.columns])),
-        why=f"you have not said, but {doubt}" if likely else "items are taken to be independent",
+        why="these are copies of the same photos" if is_stressed else why,
     )
     if likely:
         answers = [(name, f"group by {name}") for name in likely[:_MOST_OFFERED]]
@@ -65,6 +69,16 @@ def choose_group(study: Study, meta: pd.DataFrame, reading: Reading) -> str | No
     elif meta[column].nunique() == 1:
         reading.note(f"{column} has one value, so all the items are in one group.")
     return column
+
+
+def is_stress_set(meta: pd.DataFrame) -> bool:
+    """Whether each source has a row for every one of several kinds and strengths, or nearly."""
+    if not set(STRESS_COLUMNS) <= set(meta.columns):
+        return False
+    described = meta[list(STRESS_COLUMNS)]
+    sources, *conditions = described.nunique()
+    is_full = 2 * len(meta) > sources * math.prod(conditions)
+    return is_full and min(conditions) > 1 and not described.duplicated().any()
 
 
 def _fewest_values(name: str) -> int | None:

@@ -25,17 +25,17 @@ def join_image_meta(
         "id-column",
         source="meta",
         title="The metadata column that names the image",
-        guess=(guess := _name_column(table, ids)),
+        guess=(guess := name_column(table, ids)),
         among=tuple(table.columns),
         why="its values are the images' names"
         if guess
         else f"no column holds the images' names, such as {listed(ids, 3)}",
         file=file,
     )
-    head = {name: _as_names(table[name].head()).fillna("").tolist() for name in table.columns}
+    head = {name: as_names(table[name].head()).fillna("").tolist() for name in table.columns}
     roles = dict.fromkeys(head, METADATA) | {column: "Image name"}
     reading.previews.append(preview(file, head, roles))
-    names = _as_names(table[column])
+    names = as_names(table[column])
     pairing = pair_names(ids, names.dropna())
     if not pairing.pairs:
         raise InputError(
@@ -61,17 +61,17 @@ def join_image_meta(
     return pd.concat([kept, joined.reset_index(drop=True)], axis=1)
 
 
-def _as_names(column: pd.Series) -> pd.Series:
+def as_names(column: pd.Series) -> pd.Series:
     """Whole numbers lose the `.0` that a blank in their column gave them."""
     return column.convert_dtypes().astype("string").astype(object)
 
 
-def _name_column(table: pd.DataFrame, ids: Sequence[str]) -> str | None:
+def name_column(table: pd.DataFrame, ids: Sequence[str]) -> str | None:
     """The column that names the most images; on a tie, one with a heading such as `file`."""
     headed = [name for name in table.columns if any(w in name.lower() for w in _NAME_WORDS)]
     best, most = None, 0
     for column in dict.fromkeys([*headed, *table.columns]):
-        values = _as_names(table[column]).dropna().unique()
+        values = as_names(table[column]).dropna().unique()
         named = len(pair_names(ids, values).pairs)
         # A column of measurements can match a few numbered images by chance.
         by_chance = column not in headed and table[column].dtype.kind in "iuf" and named < len(ids)

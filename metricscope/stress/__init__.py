@@ -1,0 +1,1 @@
+"""Stress sets: seeded copies of photos under worse conditions, with their truth."""
