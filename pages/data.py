@@ -6,6 +6,7 @@ from metricscope.examples import EXAMPLES
 from metricscope.formatting import listed
 from metricscope.readers.templates import templates
 from metricscope.ui import navigation
+from metricscope.ui.history import history_section
 from metricscope.ui.loading import show_attempt
 from metricscope.ui.projects import keep_form, project_list
 from metricscope.ui.reading import show_guesses, show_preview, show_summary
@@ -77,3 +78,4 @@ with form:
             st.rerun()
 
 project_list(tab, above, if_empty=below)
+history_section(tab)
