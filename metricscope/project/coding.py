@@ -16,8 +16,7 @@ from metricscope.readers.files import InputFile
 # What a value of the wrong shape raises, from `json`, `cattrs` or a dataclass's own check.
 MISFITS = (
     *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError),
-    cattrs.BaseValidationError,
-    cattrs.ForbiddenExtraKeysError,
+    cattrs.errors.CattrsError,
 )
 
 
@@ -34,8 +33,8 @@ class Coder:
             forbid_extra_keys=True, detailed_validation=False
         )
         for kind in (str, int, bool, float):
-            converter.register_structure_hook_func(_is(kind), _strictly)
-            converter.register_unstructure_hook_func(_is(kind), kind)
+            converter.register_structure_hook(kind, _strictly)
+            converter.register_unstructure_hook(kind, kind)
         converter.register_unstructure_hook(datetime, datetime.isoformat)
         converter.register_structure_hook(datetime, _time)
         converter.register_unstructure_hook(InputFile, write_file)
@@ -73,10 +72,6 @@ def as_text(data: Any) -> str:
 
 def key_from(data: Any) -> Key:
     return tuple(_strictly(part, str) for part in _strictly(data, list))
-
-
-def _is(kind: type) -> Callable[[Any], bool]:
-    return lambda other: other is kind
 
 
 def _strictly(data: Any, kind: type) -> Any:

@@ -65,6 +65,11 @@ def head(database: sqlite3.Connection) -> tuple[int, datetime]:
 def check_whole(database: sqlite3.Connection) -> None:
     if database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
         raise Damage("its tables do not agree")
+    entry_texts(database)
+
+
+def entry_texts(database: sqlite3.Connection) -> dict[str, str]:
+    return dict(checked(database.execute("SELECT * FROM entries ORDER BY rowid")))
 
 
 def with_checksum(key: object, value: str) -> tuple[object, str, int]:

@@ -2,8 +2,8 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -125,7 +125,7 @@ class KeptLedger(Ledger):
         assert self._open is not None
         return self._open
 
-    def _explained(self) -> Any:
+    def _explained(self) -> AbstractContextManager[None]:
         return database.explained(f"Project “{self._name}”", self.folder)
 
     @contextmanager
@@ -145,7 +145,7 @@ class KeptLedger(Ledger):
     def _catch_up(self) -> None:
         number, _ = database.head(self._database)
         if number != self._number:
-            rows = database.checked(self._database.execute("SELECT * FROM entries ORDER BY rowid"))
+            rows = database.entry_texts(self._database).items()
             texts = {tuple(json.loads(key)): text for key, text in rows}
             if DATASET not in texts:
                 raise database.Damage("its data is missing")
@@ -232,5 +232,5 @@ def _record(file: KeptFile) -> dict[str, Any]:
     return {"name": file.name, "sha256": file.sha256, **given, **({"near": near} if near else {})}
 
 
-def _unpack(values: Any) -> None:
+def _unpack(values: Iterable[object]) -> None:
     unpack_missing(file for value in values for file in files_in(value))

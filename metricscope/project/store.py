@@ -35,6 +35,8 @@ _ID = re.compile("[0-9a-f]{12}")
 _ABANDONED_SECONDS = 24 * 3600
 _ledgers: WeakValueDictionary[Path, KeptLedger] = WeakValueDictionary()
 _opening = threading.Lock()
+# The size and time at which each database was last found whole. A page lists them on every run.
+_whole: dict[Path, tuple[int, int]] = {}
 
 
 @dataclass(frozen=True)
@@ -181,6 +183,10 @@ def _listed(folder: Path) -> Listed:
     name = name_in(folder)
     try:
         with database.explained(f"Project “{name}”", folder), database.transaction(folder) as db:
+            status = (folder / database.DATABASE).stat()
+            if _whole.get(folder) != (state := (status.st_size, status.st_mtime_ns)):
+                database.check_whole(db)
+                _whole[folder] = state
             return Listed(folder.name, name, database.head(db)[1])
     except InputError as error:
         return Listed(folder.name, name, None, str(error))
