@@ -30,13 +30,11 @@ class Labeller {
       labels.length > MOST_NUMBERED &&
       el("input", { "aria-label": "Find a label", placeholder: "Type a label, then Enter", oninput: () => this.offer() });
     const confirms = labels.length > 1 && !oneEach;
-    const moves = el(
-      "div",
-      { class: "ms-labeller-keys" },
+    this.onward = [
       confirms && this.control("Enter", "Done: no other label applies", () => this.answer([...this.ticked])),
       this.control("→", "Skip", () => this.skip()),
-      this.control("←", "Back", () => this.go(this.place - 1)),
-    );
+    ].filter(Boolean);
+    const moves = el("div", { class: "ms-labeller-keys" }, this.onward, this.control("←", "Back", () => this.go(this.place - 1)));
     this.element = el(
       "div",
       { class: "ms ms-card ms-labeller", tabindex: 0, "data-testid": "labeller", onkeydown: (event) => this.pressed(event) },
@@ -50,7 +48,7 @@ class Labeller {
 
   control(key, text, act, pressed) {
     const onclick = () => {
-      if (this.place < this.rows.length || key === "←") act();
+      act();
       this.focus();
     };
     const state = pressed === undefined ? null : String(pressed);
@@ -111,6 +109,7 @@ class Labeller {
   go(place) {
     this.place = Math.max(place, 0);
     const shown = this.rows[this.place];
+    for (const control of this.onward) control.hidden = !shown;
     this.ticked = new Set(this.answers.get(shown?.row) ?? []);
     setText(this.name, shown ? shown.id : "");
     setText(this.text, shown ? (shown.text ?? "This row has no text: look it up by its id.") : "That was the last row.");

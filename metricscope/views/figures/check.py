@@ -42,7 +42,8 @@ def verdicts_figure(checks: Sequence[KeptCheck]) -> Figure:
         }
         for verdict, name in VERDICT_NAMES.items()
     ]
-    return figure(bars, _time_axis(checks), axis("Labels", tickformat=",d"), barmode="stack")
+    step = max(len(check.verdicts) for check in checks) // 6 + 1
+    return figure(bars, _time_axis(checks), axis("Labels", dtick=step), barmode="stack")
 
 
 def measure_figure(checks: Sequence[KeptCheck], label: str, measure: str) -> Figure:
