@@ -9,11 +9,11 @@ import pandas as pd
 from metrics_core.arrays import FloatArray, IntArray, mean_by, ratio
 from metrics_core.policy import Policy
 from metrics_core.stats.drift import Gap, level_gap, score_gap
-from metricscope.audit.conditions import Condition, Slice, has_clock
 from metricscope.audit.findings import Finding, also, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import one_per_group
 from metricscope.formatting import joined
+from metricscope.items.conditions import Condition, Slice, has_clock
 from metricscope.study.base import Study, group_numbers
 from metricscope.study.live import LiveSample
 

@@ -9,11 +9,11 @@ from metrics_core import Counts
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.confusion import mapped
 from metrics_core.measures import ACCURACY
-from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.findings import Finding, also, performs, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.weak_slices import weak_step
 from metricscope.formatting import capitalised, plural
+from metricscope.items.conditions import Condition, Slice
 
 # Any breach makes the worst condition a poor factor.
 _SEVERITY = 0.51

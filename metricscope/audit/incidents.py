@@ -8,11 +8,11 @@ from scipy.special import bdtrc
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, mean_by, ratio
 from metrics_core.measures import ACCURACY, CountMeasure
-from metricscope.audit.conditions import Condition, Slice, value_text
 from metricscope.audit.findings import Finding, also, item_name, performs, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.weak_slices import weak_step
 from metricscope.formatting import plural
+from metricscope.items.conditions import Condition, Slice, value_text
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 

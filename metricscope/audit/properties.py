@@ -1,46 +1,5 @@
-"""A study's conditions: its metadata or, with none, properties of the images or text."""
+"""Moved to `metricscope.items`."""
 
-from dataclasses import replace
+from metricscope.items.properties import conditions, group_condition, sampling_conditions
 
-import pandas as pd
-
-from metricscope.audit.conditions import Condition, category, conditions_of
-from metricscope.study.base import Study
-
-
-def conditions(study: Study) -> tuple[Condition, ...]:
-    """Everything that the study can be sliced by. The group column is never among them."""
-
-    def derive() -> tuple[Condition, ...]:
-        return tuple(
-            replace(condition, units=units)
-            for name, (values, units) in study.properties().items()
-            for condition in conditions_of(name, pd.Series(values))
-            if condition.varies
-        )
-
-    given = tuple(condition for condition in _given(study) if condition.varies)
-    return given or study.remember("derived conditions", derive)
-
-
-def sampling_conditions(study: Study) -> tuple[Condition, ...]:
-    """What can show a biased sample. That includes a column with one value, unlike live data."""
-    return tuple(condition for condition in _given(study) if not condition.slices_only)
-
-
-def _given(study: Study) -> tuple[Condition, ...]:
-    names = [
-        name for name in study.meta.columns if name not in (study.group_column, study.text_column)
-    ]
-    return study.remember(
-        ("conditions", study.group_column),
-        lambda: tuple(each for name in names for each in conditions_of(name, study.meta[name])),
-    )
-
-
-def group_condition(study: Study) -> Condition | None:
-    """The groups as levels: for listing them, never for testing."""
-    name = study.group_column
-    if name is None:
-        return None
-    return study.remember(("group condition", name), lambda: category(name, study.meta[name]))
+__all__ = ["conditions", "group_condition", "sampling_conditions"]

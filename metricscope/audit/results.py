@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
@@ -11,6 +10,8 @@ from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean
 from metrics_core.confusion import Counts, ItemCounts
 from metrics_core.measures import F1, CountMeasure
 from metrics_core.policy import Policy
+from metricscope.items.judging import Judging, pooled
+from metricscope.items.selection import Side
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit
 
@@ -62,8 +63,7 @@ class Results:
         if (label, unit) in self._counts:
             return self._counts[label, unit]
         if label is None:
-            pool = partial(study.pooled_counts, self.model, self.policies, unit)
-            return study.remember_large(("pooled", self.key, unit), pool)
+            return pooled(study, self.model, self.policies, unit)
         counts = study.item_counts(self.model, label, self.policies[label], unit)
         if self._keeps_counts:
             self._counts[label, unit] = counts
@@ -122,8 +122,5 @@ class Results:
 
     def by_item(self, label: str | None = None) -> FloatArray:
         """Each item's result on the first measure. A row with nothing to flag, unflagged, is 1."""
-        items = len(self.study.ids)
-        results = self.by_level(self.measures[0], label, np.arange(items), items)
-        if otherwise := self.study.empty_measure:
-            return np.where(np.isnan(results), otherwise.of(self.counts(label)), results)
-        return results
+        side = Side(self.model, tuple(self.policies.items()))
+        return Judging(self.study, Settings(), side, label, self.unit).results()

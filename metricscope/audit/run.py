@@ -9,7 +9,6 @@ from metricscope.audit.drift import metadata_drift, score_drift
 from metricscope.audit.findings import Finding, subject
 from metricscope.audit.floor import under_floor
 from metricscope.audit.incidents import incidents
-from metricscope.audit.properties import conditions, group_condition, sampling_conditions
 from metricscope.audit.quality import label_factors
 from metricscope.audit.rating import Factor, Rating, rate
 from metricscope.audit.results import Results
@@ -17,6 +16,7 @@ from metricscope.audit.shortcuts import find_links, shortcuts
 from metricscope.audit.suspects import suspects_finding
 from metricscope.audit.weak_slices import weak_slices
 from metricscope.formatting import joined
+from metricscope.items.properties import conditions, group_condition, sampling_conditions
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 from metricscope.study.live import LiveSample

@@ -8,7 +8,7 @@ import numpy as np
 
 from metrics_core.arrays import FloatArray, IntArray, mean_by
 from metrics_core.stats.search import Excess, search_slices
-from metricscope.audit.conditions import Condition, Slice
+from metricscope.items.conditions import Condition, Slice
 from metricscope.study.base import Study
 
 # A condition belongs to the group if this share of the items have their group's commonest level.

@@ -8,12 +8,12 @@ import numpy as np
 
 from metrics_core.arrays import FloatArray, ratio
 from metrics_core.stats.search import mid_ranks
-from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.drift import ALPHA, flagged_share, live_codes
 from metricscope.audit.findings import Finding, also, sentences, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import search
 from metricscope.formatting import joined
+from metricscope.items.conditions import Condition, Slice
 from metricscope.study.live import LiveSample
 
 # A column all but separates a label if its levels hold nearly all the examples and few other items.

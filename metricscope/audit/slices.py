@@ -11,10 +11,10 @@ from metrics_core.scores import Scores
 from metrics_core.stats.influence import Partition, Pool, estimate
 from metrics_core.stats.intervals import Estimate
 from metrics_core.stats.tail import breaking_level
-from metricscope.audit.conditions import Condition
 from metricscope.audit.findings import share
 from metricscope.audit.results import Results
 from metricscope.catalogue import title_of
+from metricscope.items.conditions import Condition
 from metricscope.progress import steps
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit

@@ -7,11 +7,11 @@ import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
 from metrics_core.measures import PRECISION, RECALL, CountMeasure
-from metricscope.audit.conditions import Condition, Slice
 from metricscope.audit.findings import Finding, also, performs, sentences, share, subject
 from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, search
 from metricscope.formatting import capitalised, plural
+from metricscope.items.conditions import Condition, Slice
 from metricscope.study.images import ImageStudy
 
 ALPHA = 0.05

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from metrics_core.measures import IOU
 from metrics_core.policy import Policy
-from metricscope.audit.properties import conditions
 from metricscope.audit.run import audit
 from metricscope.audit.slices import degradation
 from metricscope.examples.loaded import LoadedExample
 from metricscope.formatting import percent
+from metricscope.items.properties import conditions
 from metricscope.stories.exhibits import side_by_side
 from metricscope.stories.step import Step, still
 from metricscope.views.counts import tile, tiles

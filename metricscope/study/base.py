@@ -167,6 +167,15 @@ class Study(ABC):
         """What the items can be sliced by with no metadata: by name, values and their unit."""
 
     @property
+    @abstractmethod
+    def property_names(self) -> tuple[str, ...]:
+        """The keys of `properties`, without the work."""
+
+    @abstractmethod
+    def top_scores(self, model: str, label: str) -> FloatArray:
+        """A row's score, or the highest in an image; NaN with none."""
+
+    @property
     def sources(self) -> dict[str, str]:
         """The keys of `origins`, by what they are called."""
         return {"Truth": "truth"} | {f"Model {model}": f"pred:{model}" for model in self.models}
@@ -255,6 +264,10 @@ class Study(ABC):
     def class_confusion(self, model: str) -> ClassConfusion | None:
         """Where each item or pixel has one true class: those against the top-scored classes."""
         return None
+
+    def class_counts(self, model: str, actual: str | None, chosen: str | None) -> IntArray:
+        """Each item's part of a cell of `class_confusion` or, with None, of a column or row."""
+        return np.zeros(len(self.ids), dtype=np.int64)
 
     def class_iou(self, model: str) -> dict[str, float]:
         """Where each pixel has one class: each label's IoU with every pixel given its top one."""

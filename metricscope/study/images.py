@@ -17,7 +17,7 @@ from metrics_core.scores import ImageScores
 from metrics_core.stats.intervals import Rates
 from metricscope.errors import Guess
 from metricscope.study.base import Study, Unit
-from metricscope.study.photos import photo_properties
+from metricscope.study.photos import PHOTO_PROPERTIES, photo_properties
 from metricscope.study.scenes import DetectionScene, MaskScene
 
 
@@ -143,6 +143,10 @@ class ImageStudy(Study):
             "object size": (np.round(ratio(area, count)), " pixels"),
             "crowding": (count, " objects"),
         }
+
+    @property
+    def property_names(self) -> tuple[str, ...]:
+        return (*PHOTO_PROPERTIES, "object size", "crowding")
 
     def details(self, model: str, label: str, policy: Policy) -> dict[str, Any]:
         sweeps = self.image_sweeps_at(model, label, [policy.threshold])

@@ -13,6 +13,7 @@ from metricscope.errors import InputError
 from metricscope.progress import steps
 
 PhotoOf = Callable[[int], NDArray[np.uint8] | None]
+PHOTO_PROPERTIES = ("brightness", "contrast", "sharpness")
 _LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)
 _SAMPLES_A_SIDE = 256
 
@@ -24,7 +25,7 @@ def photo_properties(photo_of: PhotoOf, images: int) -> dict[str, FloatArray]:
             table = np.array([next(rows) for _ in steps("Measuring the photos", range(images))])
         finally:
             pool.shutdown(cancel_futures=True)
-    return dict(zip(("brightness", "contrast", "sharpness"), table.T, strict=True))
+    return dict(zip(PHOTO_PROPERTIES, table.T, strict=True))
 
 
 def _measure_photo(photo_of: PhotoOf, image: int) -> tuple[float, float, float]:

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from metrics_core.measures import EXACT_MATCH, MEASURES
-from metricscope.audit.conditions import conditions_of
 from metricscope.audit.slices import by_slice, sliceable
 from metricscope.catalogue import CATALOGUE, json_path
 from metricscope.decide.compare import comparable, compare
 from metricscope.documents.evaluation import evaluation
 from metricscope.glossary import TERMS
+from metricscope.items.conditions import conditions_of
 from metricscope.project.display import Display
 from metricscope.project.settings import LabelSettings, Settings
 from metricscope.readers.inputs import Inputs

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from metrics_core.arrays import IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
 from metricscope.readers.files import InputFile
@@ -50,9 +51,10 @@ def assemble(
             label: Tally(grid.thresholds, grid.complete, result.tallies.take(label, kept))
             for label in labels
         }
-        confusion = _confusion(result.confusion, labels, plan.classes) if plan.classes else None
+        by_image = [result.confusion.get(case, []) for case in kept.tolist()]
+        classed = _confusion(by_image, labels, plan.classes) if plan.classes else ()
         hard = plan.rubrics[model].prediction.hard
-        results[model] = MaskModel(known[model][kept], hard, tallies, confusion)
+        results[model] = MaskModel(known[model][kept], hard, tallies, *classed)
     sizes = [found.shapes[case][::-1] for case in kept.tolist()]
     framed = [(photos[case], size) for case, size in zip(kept.tolist(), sizes, strict=True)]
     _note_photos(framed, reading)
@@ -82,15 +84,20 @@ def _labels(models: Mapping[str, ModelPass], classes: Classes | None) -> list[st
 
 
 def _confusion(
-    cells: Mapping[tuple[str, str], int], labels: Sequence[str], classes: Classes
-) -> ClassConfusion:
-    present = {name for pair in cells for name in pair}.union(labels)
+    by_image: Sequence[Sequence[tuple[str, str, int]]], labels: Sequence[str], classes: Classes
+) -> tuple[ClassConfusion, IntArray]:
+    present = {name for found in by_image for cell in found for name in cell[:2]}.union(labels)
     names = classes.ordered(present - {NO_CLASS}) + [NO_CLASS] * (NO_CLASS in present)
     place = {name: position for position, name in enumerate(names)}
     counts = np.zeros((len(names), len(names)), dtype=np.int64)
-    for (actual, predicted), pixels in cells.items():
-        counts[place[actual], place[predicted]] = pixels
-    return ClassConfusion(tuple(names), counts)
+    rows = (
+        (image, place[actual], place[predicted], pixels)
+        for image, found in enumerate(by_image)
+        for actual, predicted, pixels in found
+    )
+    cells = np.array([*rows], dtype=np.int64).reshape(-1, 4)
+    np.add.at(counts, (cells[:, 1], cells[:, 2]), cells[:, 3])
+    return ClassConfusion(tuple(names), counts), cells
 
 
 def _note_changes(model: str, result: ModelPass, runner: Runner, reading: Reading) -> None:

@@ -117,6 +117,12 @@ class DetectionStudy(ImageStudy):
         first = np.searchsorted(grid, scores.min(initial=np.inf), side="right") - 1
         return self.image_sweeps_at(model, label, grid[max(int(first), 0) :])
 
+    def top_scores(self, model: str, label: str) -> FloatArray:
+        found, rows = self.detectors[model].objects, self._counted(model, label)
+        top = np.full(len(self.ids), np.nan)
+        np.fmax.at(top, found.image[rows], found.scores[rows])
+        return top
+
     def hidden_positives(self, model: str, label: str) -> int:
         return int(np.count_nonzero(self._true_counts(label)[~self.known(model, label)]))
 

@@ -182,6 +182,13 @@ class LabelStudy(Study):
         lengths = self.meta[self.text_column].astype("string").str.len()
         return {"text length": (np.asarray(lengths.astype(np.float64)), " characters")}
 
+    @property
+    def property_names(self) -> tuple[str, ...]:
+        return () if self.text_column is None else ("text length",)
+
+    def top_scores(self, model: str, label: str) -> FloatArray:
+        return self.scores[model][label]
+
     def item_scores(self, model: str) -> Mapping[str, FloatArray]:
         return self.scores[model]
 
@@ -222,6 +229,25 @@ class LabelStudy(Study):
         return self.remember(("class confusion", model), lambda: self._class_confusion(model))
 
     def _class_confusion(self, model: str) -> ClassConfusion | None:
+        if (classed := self._classed(model)) is None:
+            return None
+        classes, actual, top = classed
+        size = len(classes)
+        counts = np.bincount((actual * size + top)[actual >= 0], minlength=size * size)
+        return ClassConfusion(classes, counts.reshape(size, size))
+
+    def class_counts(self, model: str, actual: str | None, chosen: str | None) -> IntArray:
+        classed = self.remember_large(("classed", model), lambda: self._classed(model))
+        assert classed is not None
+        classes, true, top = classed
+        inside = true >= 0
+        for name, numbers in ((actual, true), (chosen, top)):
+            if name is not None:
+                inside &= numbers == classes.index(name)
+        return inside.astype(np.int64)
+
+    def _classed(self, model: str) -> tuple[tuple[str, ...], IntArray, IntArray] | None:
+        """The classes, and each row's true and top one. The true one is -1 if it is not counted."""
         actual = self._true_classes()
         if actual is None:
             return None
@@ -233,9 +259,7 @@ class LabelStudy(Study):
         counted, classes = (actual >= 0) & (top >= 0), self.labels
         if self.is_hard(model) and (counted & (best == 0)).any():
             top[best == 0], classes = len(classes), (*classes, NO_CLASS)
-        size = len(classes)
-        counts = np.bincount((actual * size + top)[counted], minlength=size * size)
-        return ClassConfusion(classes, counts.reshape(size, size))
+        return classes, np.where(counted, actual, -1), top
 
     def _true_classes(self) -> IntArray | None:
         """Each row's class, or -1 if unknown; None unless every known row has exactly one."""

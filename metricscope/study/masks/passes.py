@@ -1,6 +1,5 @@
 """Passes over the images, which keep their counts and none of their pixels."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -22,7 +21,7 @@ class ModelPass:
     profiles: dict[int, Profile] = field(default_factory=dict)
     errors: dict[int, InputError] = field(default_factory=dict)
     resized: list[int] = field(default_factory=list)
-    confusion: Counter[tuple[str, str]] = field(default_factory=Counter)
+    confusion: dict[int, list[tuple[str, str, int]]] = field(default_factory=dict)
 
 
 @dataclass
@@ -42,8 +41,7 @@ class Pass:
         elif result.rows:
             self.shapes[image] = result.shape
             found.tallies.add(image, result.rows)
-            for actual, predicted, pixels in result.confusion:
-                found.confusion[actual, predicted] += pixels
+            found.confusion[image] = result.confusion
             if result.resized:
                 found.resized.append(image)
 

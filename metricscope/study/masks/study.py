@@ -28,10 +28,13 @@ _WORTH_KEEPING = 16
 
 @dataclass(frozen=True, eq=False)
 class MaskModel:
+    """A row of `cells` has an image, a true and a top class of `confusion`, and their pixels."""
+
     known: BoolArray
     hard: bool
     tallies: Mapping[str, Tally]
     confusion: ClassConfusion | None = None
+    cells: IntArray | None = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -101,6 +104,25 @@ class MaskStudy(ImageStudy):
 
     def class_confusion(self, model: str) -> ClassConfusion | None:
         return self.results[model].confusion
+
+    def class_counts(self, model: str, actual: str | None, chosen: str | None) -> IntArray:
+        confusion, cells = self.results[model].confusion, self.results[model].cells
+        assert confusion is not None
+        assert cells is not None
+        for place, name in ((1, actual), (2, chosen)):
+            if name is not None:
+                cells = cells[cells[:, place] == confusion.classes.index(name)]
+        return np.bincount(cells[:, 0], cells[:, 3], len(self.ids)).astype(np.int64)
+
+    def top_scores(self, model: str, label: str) -> FloatArray:
+        """Rounded down to the model's grid."""
+
+        def find() -> FloatArray:
+            sweeps = self.image_sweeps(model, label)
+            reached = np.count_nonzero(sweeps.counts("pixels").predicted, axis=1)
+            return np.asarray(np.insert(sweeps.thresholds, 0, np.nan)[reached])
+
+        return self.remember(("top scores", model, label), find)
 
     def class_iou(self, model: str) -> dict[str, float]:
         """For class maps this is the IoU at any threshold between 0 and 1."""

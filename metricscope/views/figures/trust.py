@@ -8,11 +8,11 @@ import numpy as np
 from metrics_core.arrays import FloatArray, IntArray
 from metrics_core.measures import Measure
 from metrics_core.stats.intervals import Estimate
-from metricscope.audit.conditions import Condition
 from metricscope.audit.drift import Mix
 from metricscope.audit.slices import Degradation
 from metricscope.audit.tail import LongTail
 from metricscope.catalogue import title_of
+from metricscope.items.conditions import Condition
 from metricscope.views.figures import base
 from metricscope.views.figures.base import Figure, Trace, chart_text
 

@@ -5,10 +5,10 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from metrics_core.measures import IOU, MEASURES
-from metricscope.audit.conditions import conditions_of
-from metricscope.audit.properties import conditions
 from metricscope.audit.slices import by_slice, degradation
 from metricscope.audit.tail import long_tail
+from metricscope.items.conditions import conditions_of
+from metricscope.items.properties import conditions
 from metricscope.project.settings import LabelSettings, Settings
 from tests.support.audit_populations import MODEL, Miles, Rows, label_study
 

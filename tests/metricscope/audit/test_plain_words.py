@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from metrics_core.stats.drift import score_gap
-from metricscope.audit.conditions import conditions_of
 from metricscope.audit.results import Results
 from metricscope.audit.run import audit
 from metricscope.audit.suspects import suspects
 from metricscope.examples.loaded import loaded_example
+from metricscope.items.conditions import conditions_of
 from metricscope.project.settings import Settings
 from tests.support.audit_populations import MODEL, label_study
 from tests.support.command import run_command

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from metricscope.audit.conditions import Slice, conditions_of
+from metricscope.items.conditions import Slice, conditions_of
 
 
 def only(values):

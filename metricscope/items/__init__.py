@@ -1,0 +1,1 @@
+"""From any figure to the rows or images that it counts."""
