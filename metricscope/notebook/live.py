@@ -14,6 +14,7 @@ from metricscope.formatting import threshold_text
 from metricscope.notebook.outputs import Output, PlotlyCarriers, kernel
 from metricscope.notebook.saved import plotly_html, saved_html
 from metricscope.notebook.screen import Screen
+from metricscope.project.settings import TOP_CLASS
 
 _CHOICES = ("page", "model", "label", "image")
 _carriers = PlotlyCarriers()
@@ -52,7 +53,7 @@ class LiveView(traitlets.HasTraits):
     @property
     def thresholds(self) -> dict[str, float]:
         """The threshold of each label, for the model on show."""
-        policies = self._screen.settings.policies_of(self.model, self._screen.study.labels)
+        policies = self._screen.settings.policies_of(self.model, self._screen.among("label"))
         return {label: float(policy.threshold) for label, policy in policies.items()}
 
     def to_html(self) -> str:
@@ -86,8 +87,8 @@ class LiveView(traitlets.HasTraits):
     def _valid_review(self, proposal: Mapping[str, Any]) -> tuple[float, float] | None:
         if (band := proposal["value"]) is None:
             return None
-        if self._screen.choice.image is not None:
-            raise InputError("review", "is for rows, not for images", "Leave it at None.")
+        if self.image is not None or self.label == TOP_CLASS:
+            raise InputError("review", "is not for images or a single choice", "Leave it at None.")
         if isinstance(band, tuple | list) and len(band) == 2:
             low, high = (_number("review", each) for each in band)
             if low < high:

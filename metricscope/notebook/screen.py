@@ -7,8 +7,11 @@ from typing import Any
 
 from metrics_core.arrays import IntArray
 from metricscope.api.wording import InputError, with_keywords
+from metricscope.decide import single_choice
+from metricscope.decide.single_choice_story import advice_text
 from metricscope.formatting import listed
 from metricscope.project.project import Project
+from metricscope.project.settings import TOP_CLASS
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 from metricscope.study.memo import Memo
@@ -17,6 +20,7 @@ from metricscope.views.outline_view import outline_view
 from metricscope.views.outlines import worst_first
 from metricscope.views.panels import View
 from metricscope.views.presentation import pitch
+from metricscope.views.single_choice import Choosing, choice_view
 from metricscope.views.stops import FULL, Detail, stop_text
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import threshold_view
@@ -24,6 +28,8 @@ from metricscope.views.threshold_view import threshold_view
 PAGES = {"outline": "Outline vs count", "threshold": "Counts and cost"}
 LISTED_IMAGES = 400
 _KEPT_RESULTS = 512
+# A view, where its sliders stand, and the recommendation in words.
+Drawn = tuple[View, Sequence[float], str]
 
 
 @dataclass(frozen=True)
@@ -51,8 +57,9 @@ class Screen:
         self.project, self.study = project.copy(), study
         self.settings = self.project.settings
         self.memo = Memo(_KEPT_RESULTS)
-        page = self.among("page")[0]
-        self.choice = self._with_image(Choice(page, study.models[0], study.labels[0], None))
+        self._is_single = single_choice.is_on(study, self.settings)
+        page, model, label = (self.among(key)[0] for key in ("page", "model", "label"))
+        self.choice = self._with_image(Choice(page, model, label, None))
 
     def among(self, key: str) -> Sequence[str]:
         """What a field of the choice can be."""
@@ -61,7 +68,8 @@ class Screen:
         if key == "image":
             return [str(name) for name in study.ids] if images else []
         pages = list(PAGES) if images else ["threshold"]
-        return {"page": pages, "model": study.models, "label": study.labels}[key]
+        labels = [TOP_CLASS] if self._is_single else study.labels
+        return {"page": pages, "model": study.models, "label": labels}[key]
 
     def checked(self, key: str, value: object) -> str:
         """Labels and images are named by text, though they may have been given as numbers."""
@@ -94,13 +102,33 @@ class Screen:
     def others(self) -> Iterator[Choice]:
         """Every other choice but that of an image, the present label's first."""
         now = self.choice
-        labels = dict.fromkeys([now.label, *self.study.labels])
+        labels = dict.fromkeys([now.label, *self.among("label")])
         for label, model, page in product(labels, self.study.models, self.among("page")):
             if (page, model, label) != (now.page, now.model, now.label):
                 choice = Choice(page, model, label, now.image)
                 yield choice if label == now.label else self._with_image(choice)
 
     def shot(self, choice: Choice, detail: Detail = FULL) -> Shot:
+        view, positions, advice = (
+            self._top_class(choice) if self._is_single else self._label(choice, detail)
+        )
+        stops = [stop_text(each) for each in positions]
+        return Shot(
+            view,
+            {
+                "id": view.id,
+                "choice": asdict(choice),
+                "stops": stops,
+                "advice": with_keywords(advice),
+            },
+        )
+
+    def _top_class(self, choice: Choice) -> Drawn:
+        choosing = Choosing(self.study, choice.model, self.settings)
+        view = self.memo(choosing.view_key, lambda: choice_view(choosing))
+        return view, [choosing.threshold], advice_text(self.study, choice.model, self.settings)
+
+    def _label(self, choice: Choice, detail: Detail) -> Drawn:
         study, display = self.study, self.project.display
         subject = Subject(
             study, choice.model, choice.label, self.settings, display=display, detail=detail
@@ -113,14 +141,7 @@ class Screen:
         else:
             positions = [subject.threshold]
             view = self.memo((subject.view_key, detail), lambda: threshold_view(subject))
-        advice = " ".join(pitch(subject)) if subject.hard else subject.advice.message
-        state = {
-            "id": view.id,
-            "choice": asdict(choice),
-            "stops": [stop_text(each) for each in positions],
-            "advice": with_keywords(advice),
-        }
-        return Shot(view, state)
+        return view, positions, " ".join(pitch(subject)) if subject.hard else subject.advice.message
 
     def _lineup(self, study: ImageStudy, choice: Choice) -> Lineup:
         return Lineup(study, [choice.model], choice.label, self.settings, share=False)

@@ -11,6 +11,7 @@ from metricscope.notebook.live import LiveView
 from metricscope.notebook.outputs import publish
 from metricscope.notebook.saved import styles
 from metricscope.notebook.screen import Screen
+from metricscope.ui.positions import position_of
 
 
 class Widget(LiveView, anywidget.AnyWidget):
@@ -37,8 +38,7 @@ class Widget(LiveView, anywidget.AnyWidget):
             self._ticket = event["ticket"]
             try:
                 if kind == "threshold":
-                    for model in event["models"]:
-                        screen.settings.set_threshold(model, event["label"], float(event["value"]))
+                    position_of(event).move(screen.settings, event, float(event["value"]))
                 else:
                     screen.choose(kind, event["value"])
             finally:
