@@ -28,11 +28,11 @@ def synthetic(rows: int, labels: int) -> tuple[np.ndarray, np.ndarray]:
     return truth, expit(1.5 * noise + np.float32(4) * truth - 3)
 
 
-def command_seconds(rows: int, labels: int) -> float:
+def command_seconds(rows: int, labels: int, *flags: str) -> float:
     truth, scores = synthetic(rows, labels)
     names = [f"label_{number}" for number in range(labels)]
     with tempfile.TemporaryDirectory() as folder:
-        files = []
+        files = [*flags]
         for flag, values in (("truth", truth.astype(np.int8)), ("pred", scores)):
             path = Path(folder) / f"{flag}.parquet"
             pd.DataFrame(values, columns=names).to_parquet(path)

@@ -29,24 +29,26 @@ def pick_each(
 ) -> FloatArray:
     """`pick_scored` for many pairs of prices, all above 0, without one fold."""
     sweep, scale = evidence.training(fold), evidence.scale
-    tp, fp, each = np.append(sweep.tp, 0), np.append(sweep.fp, 0), np.arange(len(miss))
-    curves = np.outer(false_alarm, fp) - np.outer(miss, tp)
-    cheapest = curves.argmin(axis=1)
+    tp, fp, prices = np.append(sweep.tp, 0), np.append(sweep.fp, 0), np.c_[false_alarm, miss]
+    # The cheapest threshold is at a positive's score, or above them all.
+    corners = np.flatnonzero(np.diff(tp, append=-1))
+    cheapest = corners[(prices @ np.array([fp[corners], -tp[corners]], float)).argmin(axis=1)]
     picks = np.full(len(miss), np.nan)
     if fit := evidence.fit(fold):
-        costs = np.outer(miss, fit.misses) + np.outer(false_alarm, fit.alarms)
-        least, ties = costs.min(axis=1), np.cumsum(costs == costs.min(axis=1)[:, None], axis=1)
-        smoothed = fit.x[np.argmax(ties > ties[:, -1:] // 2, axis=1)]
+        costs = prices @ np.array([fit.alarms, fit.misses])
+        first, last = costs.argmin(axis=1), len(fit.x) - costs[:, ::-1].argmin(axis=1)
+        least, smoothed = costs.min(axis=1), fit.x[(first + last) // 2]
         everything, nothing = false_alarm * fit.negatives, miss * fit.positives
         trivial = np.where(everything < nothing, -BEYOND, BEYOND)
         smoothed = np.where(np.minimum(everything, nothing) <= least, trivial, smoothed)
         for x in (smoothed, (fit.calibrated(false_alarm / miss) + smoothed) / 2):
-            scores = np.array([scale.score(value) for value in x])
+            scores = special.expit(x) if scale.spread is None else scale.centre + x * scale.spread
             at = locate(sweep.thresholds, True, scores)[0]
             positives, negatives = abs(tp[at] - tp[cheapest]), abs(fp[at] - fp[cheapest])
             observed = miss**2 * positives + false_alarm**2 * negatives
             noise = np.sqrt(np.maximum(observed, miss * false_alarm * (positives + negatives)))
-            plausible = curves[each, at] - curves[each, cheapest] <= OVERRULED_AT * noise
+            dearer = false_alarm * (fp[at] - fp[cheapest]) - miss * (tp[at] - tp[cheapest])
+            plausible = dearer <= OVERRULED_AT * noise
             picks[plausible] = scores[plausible]
     for index in np.flatnonzero(np.isnan(picks)):
         picks[index] = between(sweep, cheapest[index])
@@ -135,9 +137,12 @@ class Bands:
             if end is None:
                 continue
             rows = np.flatnonzero(side & (scores >= end.scores.min()))
-            own = np.full(len(rows), FOLDS) if folds is None else folds[rows]
-            for fold in np.flatnonzero(np.bincount(own)):
-                some = rows[own == fold]
+            if folds is None:
+                worth[rows] = end.worth(scores[rows], FOLDS)
+                continue
+            own = folds[rows]
+            by_fold = np.split(rows[np.argsort(own, kind="stable")], np.bincount(own).cumsum()[:-1])
+            for fold, some in enumerate(by_fold):
                 worth[some] = end.worth(scores[some], fold)
         return worth
 

@@ -180,7 +180,7 @@ def _plan(ledger: Ledger) -> Plan:
         slips=ratio((unaided - ranking.spared).sum(), volume),
         curve=tuple(map(point, sorted(stops))) if useful > required else (),
         extra=extra,
-        more=units.total(search.gains * added, step * added.any(), signed=True),
+        more=units.total(search.gains * added, step if added.any() else 0.0, signed=True),
     )
 
 

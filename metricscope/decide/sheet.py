@@ -93,8 +93,8 @@ def _results(study: Study, model: str, label: str, settings: Settings) -> Row:
         if (policy := usable.policy) and policy.review is not None:
             row["band"] = Cell(band_text(policy), policy.review, band_text(policy, exact=True))
         cost = rough(usable.cost, currency, usable.cost_high - usable.cost_low)
-        row["cost"] = Cell(cost, usable.cost)
         limits = money_range(usable.cost_low, usable.cost_high, currency)
+        row["cost"] = Cell(cost, usable.cost, f"likely {limits}")
         row["range"] = Cell(limits, usable.cost_high)
         if applied == settings.policy(model, label).threshold:
             row["threshold"] = row["recommended"]

@@ -72,6 +72,10 @@ def _columns(tab: Tab, rows: list[Row]) -> list[dict[str, Any]]:
     for key in ("prevalence", "recall", *(() if staffed else ("band", "review"))):
         if not any(key in row and row[key].text for row in rows):
             del columns[key]
+    if "band" in columns or "review" in columns:
+        # The bands take their room, so that the status stays on the screen.
+        for key in ("positives", "ap", "range"):
+            del columns[key]
     options = {"goal": goal_names(tab)}
     return [
         {"key": key, "title": title, "kind": kind, "help": help, "options": options.get(key)}

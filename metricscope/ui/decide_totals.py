@@ -3,7 +3,7 @@
 import streamlit as st
 
 from metricscope.decide.plan import review_plan
-from metricscope.decide.review_story import crowded_text, in_use_text, plan_text
+from metricscope.decide.review_story import in_use_text, review_lines
 from metricscope.decide.story import flagged_note, live_rate_note, total_text
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
@@ -35,8 +35,8 @@ def show_totals(tab: Tab) -> None:
     total = totals(study, tab.model, settings)
     st.markdown(f"**{plain(total_text(study, tab.model, settings))}**")
     plan = review_plan(study, tab.model, settings)
-    if plan and (text := f"{plan_text(plan, study, settings)} {crowded_text(plan)}".strip()):
-        st.markdown(plain(text))
+    if plan and (lines := review_lines(plan, study, settings)):
+        st.markdown(plain(" ".join(lines)))
     (name, recommended), *others = total.named()
     first, *rest = st.columns([3, 2, 2, 2, 2], border=True)
     first.metric(

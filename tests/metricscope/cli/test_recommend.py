@@ -133,3 +133,48 @@ def test_a_promise_of_specificity_is_kept_in_the_decision(tmp_path):
     assert stored["labels"]["positive"]["goal"] == {"kind": "specificity", "target": 0.9}
     bounds = ("--require", "specificity>0.9", "--require", "specificity<1")
     assert run_command("evaluate", *given, "--decision", decision, *bounds).code == 0
+
+
+def test_bands_are_recommended_written_and_counted_again(run, files, tmp_path):
+    team = (
+        "--cost-fn",
+        "5",
+        "--volume",
+        "2000",
+        "--review-cost",
+        "0.2",
+        "--review-capacity",
+        "300",
+    )
+    out = tmp_path / "decision.json"
+    document = run("recommend", *files, *team, "--out", out, "--json")
+    review, band = document["models"]["m"]["review"], recommended(document, "m")["a"]["review"]
+    assert 0.135 < review["share"] <= 0.15
+    assert review["cost"] == document["models"]["m"]["totals"]["recommended"]
+    assert review["cost"] < review["cost_without"]
+    assert recommended(document, "m")["rare"]["review"] is None
+    assert json.loads(out.read_text())["models"]["m"]["a"]["review"] == band
+    used = run("evaluate", *files, "--decision", out, "--json")["models"]["m"]["review"]
+    scores = scored_rows()[1]
+    assert used["share"] == ((scores >= band["low"]) & (scores < band["high"])).mean()
+    assert f"{band['low']} to {band['high']}" in run("recommend", *files, *team)
+
+
+def test_a_pattern_gives_a_family_two_goals(run, files):
+    flags = ("--min-precision", "*a*=0.5", "--min-recall", "*a*=0.9", "--min-recall", "rare=0.8")
+    goals = recommended(run("recommend", *files, *flags, "--json"), "m")
+    assert [goals[label]["goal"] for label in ("a", "b", "rare")] == [
+        {"kind": "precision", "target": 0.5, "recall": 0.9},
+        {"kind": "cost", "target": None},
+        {"kind": "recall", "target": 0.8},
+    ]
+
+
+def test_a_limit_for_each_label_shows_the_total(run, files):
+    flags = ("--volume", "2000", "--max-flagged", "100", "--max-flagged", "b=300")
+    document = run("recommend", *files, *flags, "--threshold", "rare=inf", "--json")
+    flagged = 2 * (scored_rows()[1] >= recommended(document, "m")["b"]["threshold"]).sum()
+    assert document["models"]["m"]["totals"]["flagged"] == flagged
+    assert f"{flagged} rows of the 2,000" in run(
+        "recommend", *files, *flags, "--threshold", "rare=inf"
+    )

@@ -5,13 +5,14 @@ import pytest
 
 from metrics_core.policy import Policy
 from metricscope.decide.cost_table import import_costs
+from metricscope.decide.editing import team_with
 from metricscope.decide.recommendation import apply_recommendations, recommend
 from metricscope.decide.record import decision_csv
 from metricscope.decide.sheet import edit, label_sheet
 from metricscope.decide.totals import totals
 from metricscope.errors import InputError
 from metricscope.examples.loaded import loaded_example
-from metricscope.project.settings import Goal, LabelSettings, Settings
+from metricscope.project.settings import Goal, LabelSettings, Review, Settings
 from metricscope.readers.files import InputFile
 from tests.support.decide_studies import mailbox
 
@@ -162,3 +163,38 @@ def test_costs_go_by_the_words_of_their_headings(heading):
 def test_two_columns_for_one_job_are_not_chosen_between(text, message):
     with pytest.raises(InputError, match=message):
         imported(text, Settings())
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_in_a_cost_table_the_narrowest_name_wins_in_any_order(step):
+    labels, settings = ["Cards/Lost", "Cards/New", "Cards/Pin", "Loans"], Settings()
+    rows = ["*,2,3", "Cards/*,,10", "Cards/Lost,,50", "Tax/*,1,1"][::step]
+    table = InputFile("costs.csv", "\n".join(["label,cost_fp,cost_fn", *rows]).encode())
+    notes = import_costs(table, labels, settings)
+    assert [settings.label(label).cost_fn for label in labels] == [50, 10, 10, 3]
+    assert {settings.label(label).cost_fp for label in labels} == {2}
+    assert "Not among the loaded labels: Tax/*." in notes
+
+
+def test_patterns_that_cross_and_disagree_are_refused():
+    table = InputFile("costs.csv", b"label,cost_fn\na*,2\n*x,3\n")
+    with pytest.raises(InputError, match="second cost for ax"):
+        import_costs(table, ["ax", "ay", "bx", "cx"], Settings())
+
+
+def test_a_second_goal_outlives_a_change_of_the_first():
+    settings = Settings()
+    for column, text in (("goal", "Precision and recall"), ("recall", "80"), ("target", "70")):
+        edit(STUDY, "model", "Spam", settings, column, text)
+    assert settings.label("Spam").goal == Goal("precision", 0.7, 0.8)
+    assert spam_row(settings)["goal"].text == "Precision and recall"
+
+
+def test_the_team_is_typed_as_a_price_or_as_a_wage_and_a_pace():
+    team = Review(cost=9)
+    for field, text in (("wage", "£30"), ("pace", "120"), ("accuracy", "98,5%")):
+        team = team_with(team, field, text, "£")
+    assert (team.price, team.accuracy) == (0.25, 0.985)
+    for field, text in (("accuracy", "0.98"), ("pace", "0"), ("capacity", "-1")):
+        with pytest.raises(ValueError, match=r"percentage|too few|not from 0"):
+            team_with(team, field, text, "£")
