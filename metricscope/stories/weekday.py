@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from metrics_core.measures import AP
 from metrics_core.policy import Policy
 from metricscope.audit.drift import label_rates
-from metricscope.audit.properties import conditions
 from metricscope.audit.results import Results
 from metricscope.audit.run import audit
 from metricscope.check.live import Live, read_scored
@@ -17,7 +16,11 @@ from metricscope.decide.record import Decision
 from metricscope.examples.loaded import LoadedExample
 from metricscope.examples.weekday import live_truth
 from metricscope.formatting import percent
+<<<<<<< ours
 from metricscope.project.settings import Goal
+=======
+from metricscope.items.properties import conditions
+>>>>>>> theirs
 from metricscope.stories.exhibits import priced
 from metricscope.stories.step import Step, still
 from metricscope.views.counts import tile, tiles
