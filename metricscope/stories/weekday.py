@@ -16,11 +16,8 @@ from metricscope.decide.record import Decision
 from metricscope.examples.loaded import LoadedExample
 from metricscope.examples.weekday import live_truth
 from metricscope.formatting import percent
-<<<<<<< ours
-from metricscope.project.settings import Goal
-=======
 from metricscope.items.properties import conditions
->>>>>>> theirs
+from metricscope.project.settings import Goal
 from metricscope.stories.exhibits import priced
 from metricscope.stories.step import Step, still
 from metricscope.views.counts import tile, tiles
