@@ -101,5 +101,8 @@ def test_streamlit_run_answers_to_any_name_under_a_base_path_with_a_fixed_token(
         page.reload()
         settle(page)
         assert shown_threshold(page) == 0.25
+        # Back leaves the app, and is not sent forward again by its first page.
+        page.go_back()
+        assert page.url == "about:blank"
         page.context.close()
     assert page.problems == []
