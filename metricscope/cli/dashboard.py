@@ -28,13 +28,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(args: Namespace, load: Callable[[], "Project | None"] = lambda: None) -> int:
+def run(
+    args: Namespace, load: Callable[[], "Project | None"] = lambda: None, project: str | None = None
+) -> int:
     from metricscope.server import access, launch
 
     access.fixed_token()  # A bad one is refused before any data is read.
     check_address(args.host, args.port)
     launch.serve(
-        launch.Options(args.host, args.port, not args.no_browser, args.require_token, load())
+        launch.Options(
+            args.host, args.port, not args.no_browser, args.require_token, load(), project
+        )
     )
     return 0
 

@@ -9,6 +9,7 @@ from metricscope.cli.inputs import (
     load,
 )
 from metricscope.project.project import Project
+from metricscope.project.store import Store
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,4 +24,16 @@ def run(args: Namespace) -> int:
         project.dataset.share(study)
         return project
 
-    return dashboard.run(args, opened)
+    if args.project is None or _overrules_project(args):
+        return dashboard.run(args, opened)
+    store = Store()
+    return dashboard.run(args, project=store.open(store.find(args.project)).id)
+
+
+def _overrules_project(args: Namespace) -> bool:
+    """Other flags never change a project, so with them visitors get an unsaved copy."""
+    parser = ArgumentParser()
+    add_input_arguments(parser)
+    add_live_argument(parser)
+    alone = vars(parser.parse_args([f"--project={args.project}"]))
+    return any(getattr(args, name) != value for name, value in alone.items())

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from metricscope.project.store import Store
 from metricscope.server import launch
 from tests.support.command import run_command
 
@@ -36,6 +37,17 @@ def test_open_loads_first_and_each_visitor_gets_their_own_settings(served):
     assert second.settings.policy("a", "Urgent").threshold == 0.25
     assert first.dataset.read() is second.dataset.read()
     assert first.live_sample(first.dataset.read(), "a").scores["Urgent"].tolist() == [0.9, 0.3]
+
+
+def test_a_project_is_opened_itself_unless_flags_overrule_it(served, tmp_path, monkeypatch):
+    monkeypatch.setenv("METRICSCOPE_HOME", str(tmp_path / "home"))
+    assert run_command("open", "--project", "Mail").code == 2
+    assert run_command("project", "create", "Mail", *FILES).code == 0
+    assert run_command("open", "--project", "mail", "--no-browser").code == 0
+    assert (launch.options().project, launch.options().opened) == (Store().find("Mail"), None)
+    assert run_command("open", "--project", "Mail", "--threshold", "0.25").code == 0
+    assert launch.options().project is None
+    assert launch.options().opened.settings.policy("a", "Urgent").threshold == 0.25
 
 
 @pytest.mark.parametrize(
