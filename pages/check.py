@@ -8,6 +8,7 @@ from metricscope.ui import check_results as results
 from metricscope.ui import controls
 from metricscope.ui.check_labelling import show_labelling
 from metricscope.ui.session import current_tab
+from metricscope.ui.text import plain
 
 tab = current_tab()
 checking, model = inputs.checking_of(tab), tab.model
@@ -27,6 +28,8 @@ st.subheader(f"Does {decision} still hold{scores}?", anchor=False)
 with inputs.asking(tab):
     terms = inputs.terms_of(tab)
     model, live = terms.model, None
+    if model != tab.model:
+        st.caption(f"These are taken to be the scores of its model {plain(model)}.")
     if not checking.live:
         inputs.ask_for_scores(tab, terms)
     elif terms.of_rows:
@@ -35,7 +38,7 @@ with inputs.asking(tab):
     elif not checking.truth:
         inputs.uploader(tab, "truth", "The true masks or annotations of the same images.")
 
-    if checking.live and checking.truth:
+    if checking.live and (checking.truth or not terms.needs_truth):
         results.show_verdicts(results.files_check(tab, terms, live))
     elif live:
         st.subheader("Label a sample", anchor=False)

@@ -59,6 +59,9 @@ def check_files(terms: Terms, inputs: Inputs, scored: Scored | None = None) -> C
     files = inputs.predictions[terms.model]
     live = Live(terms, scored or read_scored(terms, files, inputs.meta, inputs.choices))
     reading = Reading(inputs.choices)
+    if not inputs.truth and not terms.needs_truth:
+        nothing = Sheet("", np.empty(0, dtype=np.int64), np.empty(0), {})
+        return check_rows(live, Labelled.of(live.scored, nothing))
     if not inputs.truth or (table := open_sheet(inputs.truth, reading)) is None:
         return check_rows(live, _random_rows(live, _study(terms, inputs)))
     ids, texts, one_each = live.scored.ids, live.scored.texts, terms.settings.single_choice

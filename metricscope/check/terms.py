@@ -66,6 +66,12 @@ class Terms:
         """Those that get a verdict."""
         return (TOP_CLASS,) if self.settings.single_choice else self.labels
 
+    @property
+    def needs_truth(self) -> bool:
+        """How many rows are flagged can be told from the scores alone."""
+        goals = {self.settings.label(label).goal.kind for label in self.judged}
+        return not self.of_rows or self.settings.single_choice or goals != {"capacity"}
+
     def policy(self, label: str) -> Policy:
         policy = self.settings.policy(self.model, label)
         return deferring(policy) if label == TOP_CLASS else policy
@@ -77,13 +83,17 @@ class Terms:
         return dict(document["models"][self.model][label])
 
     def counts(self, label: str, key: str = "counts") -> Confusion | None:
-        stored = self.entry(label).get(key)
-        return Confusion(*map(stored.get, ("tp", "fp", "fn", "tn"))) if stored else None
+        stored = _part(self.entry(label), key)
+        tp, fp, fn, tn = (_number(stored.get(cell)) for cell in ("tp", "fp", "fn", "tn"))
+        if math.isnan(tp + fp + fn):
+            return None
+        return Confusion(int(tp), int(fp), int(fn), None if math.isnan(tn) else int(tn))
 
     def items(self, label: str | None = None) -> int:
         """How many the decision was made on."""
         stored = self.cells(label) if label else None
-        return int((stored and stored[0].sum()) or self.decision.document.get("items") or 1)
+        items = stored[0].sum() if stored else _number(self.decision.document.get("items"))
+        return int(items) if items >= 1 else 1
 
     def scale(self, label: str | None = None) -> float:
         return self.settings.volume or self.items(label)
@@ -94,15 +104,15 @@ class Terms:
     def cells(self, label: str) -> tuple[FloatArray, FloatArray] | None:
         """The rows by zone and truth, and what one of each truth stands for at the live rate."""
         if label == TOP_CLASS:
-            entry = self.entry(label)
-            rows = [[0, 0], [entry.get("deferred"), 0], [entry.get("wrong"), entry.get("right")]]
-            known = np.array(rows, dtype=np.float64)
+            stored = map(self.entry(label).get, ("deferred", "wrong", "right"))
+            deferred, wrong, right = map(_number, stored)
+            known = np.array([[0, 0], [deferred, 0], [wrong, right]])
             return None if np.isnan(known).any() else (known, np.ones(2))
         high = self.counts(label)
         if high is None or high.tn is None or not self.of_rows:
             return None
         low = high if self.policy(label).review is None else self.counts(label, "counts_at_low")
-        if low is None:
+        if low is None or low.tn is None or low.tp < high.tp or low.fp < high.fp:
             return None
         cells = [[low.tn, low.fn], [low.fp - high.fp, low.tp - high.tp], [high.fp, high.tp]]
         positive, negative = class_weights(high, self.settings.label(label).prevalence)
@@ -113,13 +123,13 @@ class Terms:
         """Of the rows, those that any label sent to a person; NaN if that was not recorded."""
         if self.settings.single_choice:
             return 1 - _number(self.entry(TOP_CLASS).get("share"))
-        return _number(self.decision.document.get("workload", {}).get(self.model, {}).get("share"))
+        return _number(_part(self.decision.document, "workload", self.model).get("share"))
 
     def recorded(self, label: str) -> dict[str, Estimate[float]]:
         """The figures on the data that it was made on, under the policy in use."""
         figures = self._from_rows(label) if self.of_rows else self._from_image_counts(label)
-        for key, stored in self.entry(label).get("measured", {}).items():
-            figures[key] = _estimate(stored["value"], stored["low"], stored["high"])
+        for key in (measured := _part(self.entry(label), "measured")):
+            figures[key] = _estimate(*map(_part(measured, key).get, Estimate._fields))
         for key in figures.keys() & {"cost", "flagged"}:
             figures[key] = Estimate(*(each * self.scale(label) for each in figures[key]))
         if not math.isnan((advised := self._advised_cost(label)).high):
@@ -171,7 +181,7 @@ class Terms:
         return {**figures, "cost": Estimate(cost, math.nan, math.nan), "flagged": flagged}
 
     def _advised_cost(self, label: str) -> Estimate[float]:
-        advice = self.entry(label).get("recommended") or {}
+        advice = _part(self.entry(label), "recommended")
         return _estimate(*map(advice.get, ("cost", "cost_low", "cost_high")))
 
     def _follows_advice(self, label: str) -> bool:
@@ -181,7 +191,7 @@ class Terms:
     @cached_property
     def _as_advised(self) -> dict[str, bool]:
         def same(entry: Mapping[str, Any]) -> bool:
-            advice = entry.get("recommended") or {}
+            advice = _part(entry, "recommended")
             return all(
                 advice.get(key) == entry.get(key) for key in ("action", "threshold", "review")
             )
@@ -191,7 +201,7 @@ class Terms:
     @cached_property
     def _reviews(self) -> bool:
         entries = [self.entry(label) for label in self.judged]
-        return any(e.get("review") or (e.get("recommended") or {}).get("review") for e in entries)
+        return any(e.get("review") or _part(e, "recommended").get("review") for e in entries)
 
     def _hides_clusters(self, label: str) -> bool:
         """Whether an older file's counts are of things that are not independent."""
@@ -199,11 +209,18 @@ class Terms:
         return grouped and "measured" not in self.entry(label)
 
 
-def _number(stored: float | None) -> float:
-    return math.nan if stored is None else float(stored)
+def _part(stored: Any, *keys: str) -> Mapping[str, Any]:
+    """Recorded figures are outside the schema, so what is absent or damaged is just not known."""
+    for key in keys:
+        stored = stored.get(key) if isinstance(stored, Mapping) else None
+    return stored if isinstance(stored, Mapping) else {}
 
 
-def _estimate(*stored: float | None) -> Estimate[float]:
+def _number(stored: object) -> float:
+    return float(stored) if isinstance(stored, int | float) and stored >= 0 else math.nan
+
+
+def _estimate(*stored: object) -> Estimate[float]:
     return Estimate(*map(_number, stored))
 
 

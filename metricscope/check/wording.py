@@ -116,13 +116,15 @@ def _remedy(terms: Terms, ruling: Ruling) -> str:
         if ruling.longer:
             return "Scores from a longer period would settle it."
         return "It is so near the limit that no likely number of labels would settle it."
-    source = ", from a longer period than this file's" if ruling.longer else ""
+    source = ", from a longer period" if ruling.longer else ""
     return f"About {plural(ruling.more, f'more labelled {terms.noun}')} would settle it{source}."
 
 
 def headline(check: Check) -> str:
     broken, unsure, holding = map(check.with_verdict, WORST_FIRST)
     basis = f"On {plural(check.labelled, f'labelled {check.terms.noun}')}"
+    if not check.labelled and not check.terms.needs_truth:
+        basis = f"On {plural(check.items, 'live row')}"
     if len(check.labels) == 1:
         outcomes = {
             "broken": "the decision is broken",

@@ -163,12 +163,14 @@ def _find(
     finding = Spot.of(sizes, lane.possible, zones, true, weights).find(*parts)
     if known.groups is None:
         return finding
-    names, units = np.unique(known.groups[rows], return_inverse=True)
-    if len(names) == len(units):
+    units = known.groups[rows]
+    members = np.bincount(units)
+    if members.max(initial=0) <= 1:
         return finding
     each = zone_weights(sizes, zones, weights)
     hits, trials = (
-        sum_by(each * part[zones, true.astype(int)], units, len(names)) for part in parts
+        sum_by(each * part[zones, true.astype(int)], units, len(members))[members > 0]
+        for part in parts
     )
     step, room = float(parts[0][lane.possible].max()), sizes.sum() / len(units)
     if is_rate:

@@ -111,7 +111,10 @@ def _check_texts(column: Column, live: "pd.Series[str]") -> None:
 
 
 def _chances(column: Column) -> FloatArray:
-    chances = column.numbers().astype(np.float64)
+    try:
+        chances = column.numbers().astype(np.float64)
+    except InputError as error:  # Its own fix, to leave the cell empty, would not do here.
+        raise InputError(error.file, error.cause, _AS_DRAWN, error.place) from error
     if (wrong := ~((chances > 0) & (chances <= 1))).any():
         place = int(np.argmax(wrong))
         if np.isnan(chances[place]):

@@ -242,3 +242,21 @@ def test_a_project_gives_its_decision_and_keeps_one_check_a_week(desk, monkeypat
     limit, broken, sound = measure_figure(checks, "Urgent", "cost")["data"]
     assert (broken["name"], broken["x"], sound["x"]) == ("Broken", [1], [0])
     assert broken["y"][0] - broken["error_y"]["arrayminus"][0] > limit["y"][-1]
+
+
+def test_a_capacity_needs_no_truth(desk):
+    desk.decide("--max-flagged", "100", "--volume", "1000")
+    spoil(desk, desk.write("week", seed=1)[1])
+    assert "broken for Urgent" in desk.run("check", *desk.week, code=1).out
+
+
+def test_damaged_recorded_figures_are_not_known(desk):
+    def damage(document):
+        document["items"] = "many"
+        entry = document["models"]["test"]["Spam"]
+        entry.update(counts={"tp": -1, "fp": "3"}, recommended=[1], measured={"cost": 4})
+
+    desk.decide(change=damage)
+    desk.write("week", seed=1)
+    spam = desk.check()["checks"]["Spam"]
+    assert (spam["verdict"], spam["recorded"]["cost"]) == ("cannot_tell", None)
