@@ -14,7 +14,8 @@ from metricscope.api.results import frame_of, plain_document
 from metricscope.api.sources import study_sources
 from metricscope.api.wording import in_python, warn
 from metricscope.cli import check as command
-from metricscope.cli.inputs import ROLES, Held, read_decision_from
+from metricscope.cli.inputs import ROLES, Held
+from metricscope.cli.new_scores import decision_of
 from metricscope.cli.output import terminal_progress
 from metricscope.errors import InputError
 from metricscope.readers.reading import Reading
@@ -46,8 +47,8 @@ class Verdicts(Printed):
         command.describe(self._checked)
 
 
-def check(truth: Any = None, pred: Any = None, *, decision: Any, **options: Any) -> Verdicts:
-    """Whether `decision`, a `Decision` or its file, still holds on live data.
+def check(truth: Any = None, pred: Any = None, *, decision: Any = None, **options: Any) -> Verdicts:
+    """Whether `decision`, a `Decision` or its file, or that of `project`, holds on live data.
 
     `pred` is one model's live scores, (n,) or (n, k), or its masks or detections. `truth` is for
     all of them, or for a sample: from `metricscope sample`, or drawn at random and joined by id or
@@ -62,7 +63,9 @@ def check(truth: Any = None, pred: Any = None, *, decision: Any, **options: Any)
     """
     with in_python(), terminal_progress():
         args, reading = keywords.arguments(command, options), Reading()
-        stored = decision_source(decision)
+        if (decision is None) == (options.get("project") is None):
+            raise TypeError("Give the decision to check, or else the project that has it.")
+        args.decision = None if decision is None else decision_source(decision)
         if isinstance(truth, Data):
             check_nothing_added({"pred": pred, **options})
             sources = _loaded(truth, options)
@@ -70,11 +73,11 @@ def check(truth: Any = None, pred: Any = None, *, decision: Any, **options: Any)
             raise TypeError("Give truth and pred, or one table that holds both.")
         else:
             truth, pred = (None, truth) if pred is None else (truth, pred)
-            kind = read_decision_from(stored).document["kind"]
+            kind = decision_of(args).document["kind"]
             sources = dict(study_sources(truth, pred, {**options, "kind": kind}, reading))
         if len(sources["pred"]) > 1:
             raise InputError("pred", "holds several models", "Check one at a time: {NAME: scores}.")
-        vars(args).update(sources, pred=sources["pred"][0], decision=stored)
+        vars(args).update(sources, pred=sources["pred"][0])
         args.id_column = args.id_column or None
         checked = command.work(args)
     found = checked.check

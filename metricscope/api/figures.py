@@ -60,13 +60,14 @@ def audit_charts(subject: Subject, label: str | None) -> Charts:
 
 
 def plotly_figure(chart: Chart, subject: Subject, of: str) -> Any:
-    """The slider's line is drawn in, at the threshold in use."""
+    """The slider's lines are drawn in, at the policy in use."""
     from plotly.graph_objects import Figure
 
     content = jsonable(chart.figure)
     traces = [{"type": "scatter", **trace} for trace in content["data"]]
     figure = Figure(traces, content["layout"])
     figure.update_layout(title_text=chart_text(f"{chart.title}: {of}"), template="plotly_white")
-    if chart.rules and math.isfinite(subject.threshold):
-        figure.add_vline(subject.threshold, line={"color": GREY, "width": 1.5})
+    for edge in (subject.policy.review, subject.threshold) if chart.rules else ():
+        if edge is not None and math.isfinite(edge):
+            figure.add_vline(edge, line={"color": GREY, "width": 1.5})
     return figure

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from metricscope.api import loading
 from metricscope.api.loading import Data, opened
 from metricscope.api.results import Advice, Audit, Evaluation, Report
 from metricscope.api.wording import in_python
@@ -38,7 +39,7 @@ def load(truth: Any = None, pred: Any = None, **options: Any) -> Data:
     (('old', 'new'), ('positive',))
     """
     with in_python():
-        _, project, study = opened(audit_command, truth, pred, options)
+        _, project, study = opened(loading, truth, pred, options)
         project.dataset.share(study)
         return Data(project, study)
 

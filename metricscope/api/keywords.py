@@ -7,12 +7,12 @@ from argparse import Action, ArgumentError, ArgumentParser, Namespace
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cache
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
-from metricscope.cli import COMMANDS, new_scores
+from metricscope.cli import new_scores
 from metricscope.errors import InputError
 from metricscope.readers.inputs import READING_OPTIONS
 from metricscope.readers.mapping import LABEL_MAP, map_text
@@ -21,13 +21,20 @@ _SOURCE_METAVARS = ("PATH", "[NAME=]PATH", "FILE")
 _SEVERAL = (list, tuple, np.ndarray, pd.Index)
 
 
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError("The keywords", message, "Correct them.")
+
+
 @cache
 def _declared(
     declare: Callable[[ArgumentParser], None],
 ) -> tuple[ArgumentParser, dict[str, Action]]:
-    parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser = _Parser(add_help=False, allow_abbrev=False, exit_on_error=False)
     declare(parser)
     # Python has its own ways to give the data, and every result comes back without `--out`.
+    for group in parser._mutually_exclusive_groups:
+        group.required = False
     for action in parser._actions:
         action.required = action.required and not _names_file(action)
     flags = {each.option_strings[-1]: each for each in parser._actions if each.option_strings}
@@ -37,7 +44,7 @@ def _declared(
 @cache
 def known_flags() -> frozenset[str]:
     """Those of every command that Python has a function for, without their dashes."""
-    names = COMMANDS.keys() & {"evaluate", "recommend", "audit", "report", "check"}
+    names = ("evaluate", "recommend", "audit", "report", "check")
     commands = (importlib.import_module(f"metricscope.cli.{name}") for name in names)
     return frozenset(
         word.replace("_", "-") for each in commands for word in _declared(each.add_arguments)[1]
@@ -72,7 +79,7 @@ def _parsed(declare: Callable[[ArgumentParser], None], options: Mapping[str, Any
 
 def choices(options: Mapping[str, Any]) -> dict[str, str]:
     """Keywords that may only be reading options, as `Inputs.choices` holds them."""
-    if odd := options.keys() & {"decision", "pred"}:
+    if odd := options.keys() & {"decision", "pred", "project"}:
         raise TypeError(f"There is no keyword {odd.pop()!r} here.")
     return new_scores.reading_choices(_parsed(new_scores.add_decision_arguments, options))
 

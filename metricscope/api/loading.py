@@ -1,6 +1,6 @@
 """From a function's arguments to a command's flags, its project and its study."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from types import ModuleType
@@ -33,11 +33,25 @@ class Data(Printed):
     def models(self) -> tuple[str, ...]:
         return self.study.models
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _read_again, (self.project,)
+
     def _describe(self) -> None:
         study = self.study
         output.print_line(f"{plural(len(study.ids), study.nouns.item)}.")
         output.print_reading(study)
         output.print_notes([note for note in study.notes if note not in study.warnings])
+
+
+def _read_again(project: Project) -> Data:
+    project.dataset.share(study := project.dataset.read())
+    return Data(project, study)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """The keywords of `load`, which has no command."""
+    inputs.add_input_arguments(parser)
+    inputs.add_live_argument(parser)
 
 
 def opened(

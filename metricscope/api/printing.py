@@ -32,7 +32,7 @@ def _html(block: output.Block) -> str:
     def row(cells: list[str], tag: str) -> str:
         sides = ("left" if at < block.text_columns else "right" for at in range(len(cells)))
         tagged = (
-            f'<{tag} style="text-align:{side}">{escape(cell)}</{tag}>'
+            f'<{tag} style="text-align:{side};padding:0.2em 0.6em">{escape(cell)}</{tag}>'
             for cell, side in zip(cells, sides, strict=True)
         )
         return f"<tr>{''.join(tagged)}</tr>"

@@ -53,6 +53,14 @@ def test_one_mask(truth, pred, options):
     assert pixels(ms.evaluate(truth, pred, **options)) == expected(TRUTH[5], MAPS[5])
 
 
+def test_the_cache_sees_one_pixel_change():
+    changed = MAPS.copy()
+    changed[7, 2, 3] = changed[7, 2, 3] < 0.5
+    first, second = ms.evaluate(TRUTH, MAPS), ms.evaluate(TRUTH, changed)
+    assert pixels(second) == expected(TRUTH, changed) != pixels(first)
+    assert first.to_dict()["digests"] != second.to_dict()["digests"]
+
+
 def test_metadata_and_valid_pixels_follow_a_stack():
     valid = np.zeros((16, 20), dtype=bool)
     valid[:8] = True

@@ -66,3 +66,19 @@ def test_a_function_gives_its_commands_json(data, command, name):
     aside = ("digests", "notes", "warnings", "read_as")
     assert without(from_memory, *aside) == without(printed, *aside)
     assert len(from_memory["warnings"]) == len(printed["warnings"])
+
+
+def test_check_gives_its_commands_json(data, tmp_path):
+    truth, words = (data / "banking" / name for name in ("truth.csv", "words.csv"))
+    decision, sheet = tmp_path / "decision.json", tmp_path / "sample.csv"
+    ms.recommend(truth, words, out=decision, **KEYWORDS)
+    given = ("--decision", decision, "--pred", words)
+    assert run_command("sample", *given, "--size", 300, "--label", "pin", "--out", sheet).code == 0
+    drawn, labels = in_memory(sheet), in_memory(truth).set_index("id")["labels"].fillna("")
+    drawn["pin"] = [int("pin" in cell.split(";")) for cell in labels[drawn["id"]]]
+    drawn.to_csv(sheet, index=False)
+    for path in (truth, sheet):
+        printed = json.loads(run_command("check", *given, "--truth", path, "--json").out)
+        for values in ((path, words), (in_memory(path), in_memory(words))):
+            result = ms.check(*values, decision=decision).to_dict()
+            assert without(result, "notes") == without(printed, "notes")

@@ -12,6 +12,7 @@ import polars as pl
 import pytest
 
 import metricscope as ms
+from tests.support.command import evaluated, run_command
 
 RANDOM = np.random.default_rng(1)
 LABELS = ["Urgent", "<b>Spam</b>"]
@@ -36,12 +37,12 @@ def test_importing_loads_nothing_heavy_and_subpackages_hide_no_function():
         "assert not {'streamlit', 'numba', 'pandas', 'numpy'} & set(sys.modules)\n"
         "ms.evaluate([0, 1], [0.2, 0.7])\n"
         "assert not {'streamlit', 'numba', 'sklearn'} & set(sys.modules)\n"
-        "assert 'metricscope.audit' in sys.modules and callable(ms.audit) and callable(ms.report)"
+        "assert 'metricscope.audit' in sys.modules and all(map(callable, (ms.audit, ms.check)))"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("name", ["", ".api.functions", ".api.decision"])
+@pytest.mark.parametrize("name", ["", ".api.functions", ".api.decision", ".api.checking"])
 def test_the_docstrings_examples_run(name):
     results = doctest.testmod(importlib.import_module(f"metricscope{name}"))
     assert results.attempted
@@ -148,3 +149,31 @@ def test_a_band_gives_words(advice):
     decision = ms.Decision.load(document)
     assert decision.apply([0.1, 0.2, 0.8], "Urgent").tolist() == ["ignore", "review", "act"]
     assert advice.decision.route([0.01, 0.99], "Urgent").tolist() == ["ignore", "act"]
+
+
+def test_a_project_stands_in_for_the_data(tmp_path, monkeypatch):
+    monkeypatch.setenv("METRICSCOPE_HOME", str(tmp_path / "home"))
+    pd.DataFrame({"y": Y, "score": P}).to_parquet(path := tmp_path / "m.parquet")
+    assert run_command("project", "create", "mail", "--pred", path, "--cost-fn", 7).code == 0
+    wanted = ms.evaluate(path, cost_fn=7, threshold=0.3).to_dict()
+    assert ms.evaluate(project="mail", threshold=0.3).to_dict() == wanted
+    assert evaluated("--project", "mail", "--threshold", 0.3) == wanted
+    assert ms.evaluate(project="mail").to_frame()["threshold"].item() == 0.5
+    path.unlink()
+    with pytest.raises(ms.InputError, match="project="):
+        ms.evaluate(project="mail")
+    moved = {"m": pd.DataFrame({"y": Y, "score": P})}
+    again = ms.evaluate(pred=moved, project="mail", threshold=0.3)
+    assert again.to_dict()["models"] == wanted["models"]
+
+
+def test_a_check_takes_a_sample_by_its_index_or_loaded_data(data, advice):
+    whole = ms.check(TRUTH, SCORES, decision=advice)
+    assert ms.check(data, decision=advice.decision).to_frame().equals(whole.to_frame())
+    sample = TRUTH.sample(120, random_state=0)
+    part = ms.check(sample, SCORES, decision=advice).to_frame().set_index("label")
+    flagged = advice.decision.apply(SCORES).loc[sample.index, "Urgent"]
+    assert part.loc["Urgent", "labelled"] == 120
+    assert part.loc["Urgent", "recall"] == pytest.approx(flagged[sample["Urgent"]].mean(), abs=0.03)
+    assert whole.passed
+    assert "Urgent" in repr(whole)

@@ -193,7 +193,7 @@ def test_arguments_are_neither_changed_nor_kept(monkeypatch, tmp_path):
     result.to_dict()["models"].clear()
     assert counts(result) == expected(Y, P)
     assert result.to_frame()["cost_fn"].item() == 5
-    assert pickle.loads(pickle.dumps(data.project)).dataset.read().digests == data.study.digests
+    assert pickle.loads(pickle.dumps(data)).study.digests == data.study.digests
     assert not list(tmp_path.iterdir())
 
 
