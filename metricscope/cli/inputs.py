@@ -124,7 +124,7 @@ def read(
     study = replace(study, notes=(*study.notes, *notes)) if notes else study
     for model, live in _live_files(args, study).items():
         project.live_files[model] = live
-        project.live[model] = live.read(study, model, project.choices)
+        live.read(study, model, project.choices)
     return project, study
 
 
