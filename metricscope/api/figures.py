@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from metrics_core.measures import SPECIFICITY
-from metricscope.audit.conditions import Condition
-from metricscope.audit.properties import conditions
 from metricscope.audit.slices import by_slice, sliceable
 from metricscope.audit.tail import long_tail
 from metricscope.catalogue import title_of
 from metricscope.decide.calibration import calibration
 from metricscope.formatting import jsonable
+from metricscope.items.conditions import Condition
+from metricscope.items.properties import conditions
 from metricscope.views import threshold_view
 from metricscope.views.figures.base import GREY, chart_text
 from metricscope.views.figures.decide import calibration_figure
@@ -67,7 +67,8 @@ def plotly_figure(chart: Chart, subject: Subject, of: str) -> Any:
     traces = [{"type": "scatter", **trace} for trace in content["data"]]
     figure = Figure(traces, content["layout"])
     figure.update_layout(title_text=chart_text(f"{chart.title}: {of}"), template="plotly_white")
-    for edge in (subject.policy.review, subject.threshold) if chart.rules else ():
+    has_lines = chart.rules and not subject.settings.single_choice
+    for edge in (subject.policy.review, subject.threshold) if has_lines else ():
         if edge is not None and math.isfinite(edge):
             figure.add_vline(edge, line={"color": GREY, "width": 1.5})
     return figure

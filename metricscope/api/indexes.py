@@ -25,7 +25,7 @@ def settle_indexes(given: Sequence[Rows | None], id_column: object, reading: Rea
         return
     if id_column not in (None, BY_INDEX):
         for table in tables:
-            _keep_index(table, only_named=True)
+            keep_index(table, only_named=True)
         return
     is_forced = id_column == BY_INDEX
     if truth is not None:
@@ -47,13 +47,13 @@ def settle_indexes(given: Sequence[Rows | None], id_column: object, reading: Rea
         _check_joinable(truth, table, is_forced, reading)
     if not differing and not _index(truth).is_unique:
         reading.note(f"The index of {truth.name} repeats values, so rows were joined in order.")
-        _keep_index(truth, only_named=True)
+        keep_index(truth, only_named=True)
     elif differing or (joined and not by_column and (is_forced or not is_fresh(_index(truth)))):
         name = "row id" if any("id" in map(words.key, each.names) for each in tables) else "id"
         for table in (truth, *joined):
             table.add_first(name, _index(table))
     elif not by_column:
-        _keep_index(truth)
+        keep_index(truth)
 
 
 def is_fresh(index: pd.Index) -> bool:
@@ -71,7 +71,7 @@ def _index(table: Rows) -> pd.Index:
     return index
 
 
-def _keep_index(table: Rows, only_named: bool = False) -> None:
+def keep_index(table: Rows, only_named: bool = False) -> None:
     """As pandas would write it to a file."""
     if table.index is None or is_fresh(index := _index(table)):
         return
@@ -121,7 +121,7 @@ def _settle_without_truth(truth: Rows | None, indexed: Sequence[Rows], is_forced
         raise InputError(truth.name, "has no index to join on", fix)
     if truth is None or _has_ids(truth):
         for table in indexed:
-            _keep_index(table)
+            keep_index(table)
         return
     for table in indexed[1:]:
         if not _index(table).equals(_index(indexed[0])):

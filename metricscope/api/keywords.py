@@ -12,12 +12,15 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
+from metricscope.api.sources import table_source
 from metricscope.cli import new_scores
+from metricscope.cli.inputs import ROLES
 from metricscope.errors import InputError
 from metricscope.readers.inputs import READING_OPTIONS
 from metricscope.readers.mapping import LABEL_MAP, map_text
 
 _SOURCE_METAVARS = ("PATH", "[NAME=]PATH", "FILE")
+_DATA = ("pred", "live", "decision", *ROLES)
 _SEVERAL = (list, tuple, np.ndarray, pd.Index)
 
 
@@ -58,7 +61,7 @@ def _names_file(action: Action) -> bool:
 def arguments(command: ModuleType, options: Mapping[str, Any]) -> Namespace:
     """What the command would have been given. None stands for a keyword that was left out.
 
-    The keywords that take data are left for the caller to fill in.
+    The study's files, live scores and a decision are left for the caller to fill in.
     """
     return _parsed(command.add_arguments, options)
 
@@ -66,13 +69,22 @@ def arguments(command: ModuleType, options: Mapping[str, Any]) -> Namespace:
 def _parsed(declare: Callable[[ArgumentParser], None], options: Mapping[str, Any]) -> Namespace:
     parser, actions = _declared(declare)
     words: list[str] = []
+    tables: dict[str, Any] = {}
     for keyword, value in options.items():
         if keyword not in actions:
             raise _unknown(keyword, actions)
-        if value is not None and (keyword == "out" or not _names_file(actions[keyword])):
-            words += _words(keyword, actions[keyword], value)
+        if value is None or keyword in _DATA:
+            continue
+        action = actions[keyword]
+        if not _names_file(action) or isinstance(value, str | os.PathLike):
+            words += _words(keyword, action, value)
+        elif action.type is None:
+            source = table_source(value, keyword)
+            tables[keyword] = [source] if isinstance(action.default, list) else source
+        else:
+            raise TypeError(f"{keyword} takes a path, not a {type(value).__name__}.")
     try:
-        return parser.parse_args(words)
+        return Namespace(**vars(parser.parse_args(words)) | tables)
     except ArgumentError as error:
         raise InputError(str(error.argument_name), error.message, "Correct it.") from error
 

@@ -143,7 +143,14 @@ class Advice(Result):
     """A recommendation for each label. Its charts are at the recommended thresholds."""
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each model and label: its `status`, `threshold`, `cost` and the rest."""
+        """A row for each model and label: its `status`, `threshold`, `cost` and the rest.
+
+        A single choice has one row for each model.
+        """
+        if self._project.settings.single_choice:
+            models = self._document["models"].items()
+            advised = {model: entry["single_choice"]["recommended"] for model, entry in models}
+            return frame_of([{"model": m, "label": "top class"} | advised[m] for m in advised])
         return frame_of([names | entry["recommended"] for names, entry in self._by_label()])
 
     @cached_property

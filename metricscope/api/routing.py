@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from metrics_core.decide.apply import route
-from metricscope.api.tables import Rows, heading, rows_of
+from metricscope.api.tables import Rows, rows_of
 from metricscope.api.values import Cells, Coco, Images, Paths, as_array, sorted_out
 from metricscope.api.wording import warn
 from metricscope.cli.inputs import files_of
@@ -18,6 +18,7 @@ from metricscope.decide.routing import Router
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers.tables import words
+from metricscope.readers.tables.outputs import UNNAMED_LABEL, other_class
 
 Spelling = Callable[[np.ndarray], np.ndarray]
 Labels = str | Sequence[str] | None
@@ -49,42 +50,65 @@ def routed(
         names = [labels] if isinstance(labels, str) else list(labels or router.labels)
         return _like(scores, value, spell(np.zeros((0, len(names)), dtype=np.int8)), names)
     rows = None if isinstance(value, Paths) else rows_of(value, _NAME, "pred")
-    given = list(rows.names) if rows else []
-    if labels is not None:
-        router = _for_labels(router, [labels] if isinstance(labels, str) else list(labels), rows)
-    elif rows and len(rows.names) == len(router.labels) == 1:
+    if rows and len(router.labels) == 1:
+        _check_class_is_plain(rows, router)
+    own = list(value.columns if isinstance(value, pd.DataFrame) else rows.names if rows else ())
+    wanted = _wanted(labels, router)
+    if rows and len(rows.names) == len(router.labels) == 1:
         rows.names = [_lone_name(rows.names[0], router)]
+    elif rows and labels is not None and len(rows.names) == len(wanted):
+        router = _for_columns(router, wanted, rows)
+    elif labels is not None and (rows is None or set(wanted) <= set(rows.names)):
+        router = _only(router, wanted)
     files = files_of(value.paths) if isinstance(value, Paths) else ()
     new = router.read((rows.as_file(),) if rows else files)
     warn(router.reading.warnings)
-    cells = spell(router.zones(new))
+    cells, kept = spell(router.zones(new)), [router.labels.index(label) for label in wanted]
     if rows is None or len(rows) != len(new):
         ids = pd.Index(new.ids.to_pandas(), name="id")
-        return pd.DataFrame(cells, index=ids, columns=list(router.labels))
+        return pd.DataFrame(cells[:, kept], index=ids, columns=wanted)
     places = _places(rows.names, router)
-    order = sorted(range(len(places)), key=lambda at: (places[at] is None, places[at]))
-    own = list(value.columns) if isinstance(value, pd.DataFrame) else given
-    names = [router.labels[at] if (place := places[at]) is None else own[place] for at in order]
-    return _like(scores, value, cells[:, order], names)
+    kept.sort(key=lambda at: (places[at] is None, places[at]))
+    names = [router.labels[at] if (place := places[at]) is None else own[place] for at in kept]
+    return _like(scores, value, cells[:, kept], names)
 
 
-def _for_labels(router: Router, labels: list[str], rows: Rows | None) -> Router:
-    """For only these labels. Columns with no names of their own take them in order."""
-    if unknown := [label for label in labels if label not in router.labels]:
+def _check_class_is_plain(rows: Rows, router: Router) -> None:
+    """`predict_proba` sorts the classes, and a decision for one does not know its place."""
+    label, was_pair = router.labels[0], list(router.scoring.columns) == ["1"]
+    is_unnamed = label in (UNNAMED_LABEL, other_class(UNNAMED_LABEL))
+    if rows.names == ["0", "1"] and not (was_pair or is_unnamed):
+        cause = f"have two columns, and nothing says which is for {label}"
+        raise InputError(_NAME, cause, f"Give the column for {label} alone.")
+    if len(rows.names) == 1 and was_pair and router.scoring.flipped:
+        cause = "have one column, which could be for either class"
+        raise InputError(_NAME, cause, "Give both columns, as the decision was made on.")
+
+
+def _wanted(labels: Labels, router: Router) -> list[str]:
+    given = [labels] if isinstance(labels, str) else router.labels if labels is None else labels
+    wanted = list(dict.fromkeys(map(str, given)))
+    if unknown := [label for label in wanted if label not in router.labels]:
         fix = f"Use labels among: {listed(router.labels, 50)}."
         raise InputError("The decision", f"has no label {listed(unknown)}", fix)
-    if router.settings.single_choice and set(labels) != set(router.labels):
+    if router.settings.single_choice and len(wanted) < len(router.labels):
         raise InputError("The decision", "chooses among all its classes", "Give each a column.")
-    columns = router.scoring.columns
-    if rows and len(rows.names) == len(labels) and not set(rows.names) & set(router.labels):
-        parts = {label: part for part, label in columns.items()}
-        turned = set(columns.values()) - {*router.labels, None}
-        if turned and len(router.labels) == 1:
-            rows.names = [_lone_name(rows.names[0], router)]
-        else:
-            rows.names = [parts.get(label, label) if turned else label for label in labels]
+    return wanted
+
+
+def _only(router: Router, labels: list[str]) -> Router:
     kept = tuple(label for label in router.labels if label in labels)
     return replace(router, scoring=replace(router.scoring, labels=kept))
+
+
+def _for_columns(router: Router, labels: list[str], rows: Rows) -> Router:
+    """The caller has said what each column scores, unless they are named after labels."""
+    if not set(router.scoring.columns.values()) <= {*router.labels, None}:
+        cause = "was made on scores that were turned round"
+        raise InputError("The decision", cause, "Give the columns as they were, with no labels=.")
+    if all(name.isdigit() or name not in router.labels for name in rows.names):
+        rows.names = list(labels)
+    return _only(replace(router, scoring=replace(router.scoring, columns={})), labels)
 
 
 def _lone_name(name: str, router: Router) -> str:
@@ -101,8 +125,9 @@ def _places(names: list[str], router: Router) -> list[int | None]:
     if len(names) == len(router.labels) == 1:
         return [0]
     parts = {label: part for part, label in router.scoring.columns.items()}
-    found = {name: place for place, name in enumerate(map(heading, names))}
-    return [found.get(label, found.get(parts.get(label, ""))) for label in router.labels]
+    found = {words.stem(name, words.SCORE): place for place, name in enumerate(names)}
+    found |= {name: place for place, name in enumerate(names)}
+    return [found.get(parts.get(label, ""), found.get(label)) for label in router.labels]
 
 
 def _like(given: Any, value: Any, cells: np.ndarray, names: list[Any]) -> Any:

@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from metricscope.api.documents import image_files, json_file, names_file, places
-from metricscope.api.indexes import BY_INDEX, is_fresh, settle_indexes
+from metricscope.api.indexes import BY_INDEX, is_fresh, keep_index, settle_indexes
 from metricscope.api.models import models_in
 from metricscope.api.tables import Rows, rows_of
 from metricscope.api.values import Cells, Coco, Images, Paths, Value, is_column, sorted_out
@@ -87,15 +87,17 @@ def live_sources(live: Any, models: Collection[str]) -> list[Source]:
     if isinstance(live, Mapping):
         are_columns = all(is_column(sorted_out(each, "live")) for each in live.values())
         if not are_columns or set(map(str, live)) <= set(models):
-            return [_live_source(value, str(model)) for model, value in live.items()]
-    return [_live_source(live)]
+            return [table_source(value, "live", str(model)) for model, value in live.items()]
+    return [table_source(live, "live")]
 
 
-def _live_source(value: Any, model: str | None = None) -> Source:
-    given = _Given("live", sorted_out(value, "live"), model)
+def table_source(value: Any, role: str, model: str | None = None) -> Source:
+    """A table whose index is lined up with no other. One that has a name becomes a column."""
+    given = _Given(role, sorted_out(value, role), model)
     given.rows = _rows(given)
     if given.rows:
-        given.rows.name = "live"
+        given.rows.name = role
+        keep_index(given.rows, only_named=True)
     return _sources(given)[0]
 
 

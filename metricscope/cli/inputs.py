@@ -168,7 +168,8 @@ def _given_paths(args: Namespace, inputs: Inputs, updates_decision: bool) -> Ite
     typed += [each for role in ROLES for each in getattr(args, role)]
     yield from (Path(os.path.expanduser(path)) for path in typed if isinstance(path, str))
     for files in (*inputs.sources().values(), *map(files_of, others)):
-        yield from (file.location for file in files if isinstance(file.location, Path))
+        places = (place for file in files for place in (file.location, file.packed_in))
+        yield from (place for place in places if isinstance(place, Path))
 
 
 def _live_files(args: Namespace, study: Study) -> dict[str, LiveFile]:

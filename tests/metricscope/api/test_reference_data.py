@@ -75,7 +75,7 @@ def test_check_gives_its_commands_json(data, tmp_path):
     given = ("--decision", decision, "--pred", words)
     assert run_command("sample", *given, "--size", 300, "--label", "pin", "--out", sheet).code == 0
     drawn, labels = in_memory(sheet), in_memory(truth).set_index("id")["labels"].fillna("")
-    drawn["pin"] = [int("pin" in cell.split(";")) for cell in labels[drawn["id"]]]
+    drawn["pin"] = [int("pin" in cell.split(";")) for cell in labels[drawn["id"].str.lstrip("'")]]
     drawn.to_csv(sheet, index=False)
     for path in (truth, sheet):
         printed = json.loads(run_command("check", *given, "--truth", path, "--json").out)

@@ -68,6 +68,8 @@ def test_keywords_overrule_loaded_data_and_leave_it_as_it_was(data):
         ({"cost_fn": [1, 2]}, TypeError, "dict by label"),
         ({"volume": {"Urgent": 1}}, TypeError, "one value"),
         ({"single_choice": "no"}, TypeError, "True or False"),
+        ({"out": TRUTH}, TypeError, "takes a path"),
+        ({"group": Y}, TypeError, "column of meta"),
         ({"meta": TRUTH}, TypeError, "load"),
         ({"cost_fn": -1}, ValueError, "^cost_fn: '-1' is not a cost"),
         ({"cost_fn": {"Urgnt": 1}}, ValueError, "^cost_fn: there is no label"),
@@ -109,6 +111,8 @@ def test_a_decision_saves_loads_and_keeps_index_and_columns(data, advice, tmp_pa
     new = SCORES.iloc[::-7, ::-1].rename(index=str)
     wanted = new >= thresholds[new.columns]
     pd.testing.assert_frame_equal(decision.apply(new.assign(text="hello")), wanted)
+    prefixed = decision.apply(new.add_prefix("prob_"))
+    pd.testing.assert_frame_equal(prefixed, wanted.add_prefix("prob_"))
     pd.testing.assert_series_equal(decision.apply(new["Urgent"], "Urgent"), wanted["Urgent"])
     assert (decision.apply(new[LABELS].to_numpy()) == wanted[LABELS].to_numpy()).all()
     assert (decision.apply(new.to_numpy(), list(new.columns)) == wanted.to_numpy()).all()
@@ -177,3 +181,30 @@ def test_a_check_takes_a_sample_by_its_index_or_loaded_data(data, advice):
     assert part.loc["Urgent", "recall"] == pytest.approx(flagged[sample["Urgent"]].mean(), abs=0.03)
     assert whole.passed
     assert "Urgent" in repr(whole)
+
+
+def test_a_column_that_could_be_for_either_class_is_refused():
+    pair = np.c_[P, 1 - P]
+    decision = ms.recommend(np.where(Y, "fraud", "ok"), P).decision
+    with pytest.raises(ms.InputError, match="fraud alone"):
+        decision.apply(pair)
+    with pytest.raises(ms.InputError, match="either class"):
+        ms.recommend(~Y, pair, positive_label=0).decision.apply(P)
+    both = ms.recommend(np.where(Y, "fraud", "ok"), pair).decision
+    wanted = np.greater_equal(P, both.to_frame()["threshold"][0])
+    for scores in (pair, P):
+        assert np.array_equal(both.apply(scores, "fraud"), wanted)
+
+
+def test_a_single_choice_accepts_or_defers_a_row():
+    classes = RANDOM.integers(0, 3, 600)
+    chances = np.exp(2 * np.eye(3)[classes] + RANDOM.normal(size=(600, 3)))
+    chances /= chances.sum(axis=1, keepdims=True)
+    advice = ms.recommend(classes, chances, single_choice=True, review_cost=0.2)
+    accepted = chances.max(axis=1) >= advice.to_frame()["threshold"].item()
+    zones = advice.decision.apply(chances)
+    assert 0 < accepted.sum() < 600
+    assert (zones[~accepted] == "review").all()
+    assert np.array_equal(
+        (zones == "act").argmax(axis=1)[accepted], chances.argmax(axis=1)[accepted]
+    )
