@@ -143,6 +143,9 @@ def _output(table: Table, scoring: Scoring, reading: Reading) -> Output:
         )
         fix = f"Use the same names, or say what each stands for with --{LABEL_MAP}."
         raise InputError(table.file, cause, fix)
+    if scoring.is_unplaced(output, reading):
+        cause = f"scores two numbered classes, and nothing says which is {scoring.labels[0]}"
+        raise InputError(table.file, cause, "Name its column with --score-column.")
     absent = np.full(len(table), np.nan)
     return replace(
         output, scores={name: output.scores.get(name, absent) for name in scoring.labels}

@@ -9,7 +9,7 @@ import numpy as np
 from metricscope.readers.mapping import LABEL_MAP, LabelMap, parse_map
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
-from metricscope.readers.tables.outputs import Output, Wanted, other_class
+from metricscope.readers.tables.outputs import UNNAMED_LABEL, Output, Wanted, other_class
 from metricscope.readers.tables.predictions import find_outputs, long_outputs
 from metricscope.readers.tables.relabelling import has_map, relabel
 from metricscope.readers.tables.table import Table
@@ -101,6 +101,15 @@ class Scoring:
         is_turned = not set(self.columns.values()) <= {*self.labels, None}
         unknown = (label for label, part in output.parts.items() if part not in self.columns)
         return is_turned and not turned.isdisjoint(unknown)
+
+    def is_unplaced(self, output: Output, reading: Reading) -> bool:
+        """Whether a named class would be taken as number 1 of two, though its number is unknown."""
+        label = self.labels[0]
+        is_named = label not in (UNNAMED_LABEL, other_class(UNNAMED_LABEL))
+        if len(self.labels) > 1 or not (is_named and self.columns) or has_map(reading, LIVE):
+            return False
+        ends = sorted(column.name[-1] for column in output.columns)
+        return ends == ["0", "1"] and output.parts[label] not in self.columns
 
     def _likeness(self, output: Output) -> tuple[int, bool, bool]:
         """By name; failing that, by kind, and by being a column that the labelled file had."""

@@ -211,3 +211,14 @@ def test_columns_follow_the_map_that_the_decision_was_made_with(tmp_path):
     del older["scoring"]
     made.write_text(json.dumps(older))
     assert [row[1] for row in applied(made, tmp_path / "new.csv")[1:]] == wanted
+
+
+def test_a_named_class_is_not_taken_for_number_1(tmp_path):
+    pred = scores(0).drop(columns="b").rename(columns={"a": "score"})
+    truth = pred[["id"]].assign(label=np.where(pred.score > 0.5, "fraud", "ok"))
+    made = decide(tmp_path, truth, pred, "--positive-label", "fraud")
+    new = scores(1).a
+    np.save(tmp_path / "new.npy", np.column_stack([new, 1 - new]))
+    assert "nothing says which is fraud" in applied(made, tmp_path / "new.npy").err
+    routes = applied(made, tmp_path / "new.npy", "--score-column", "0")
+    assert [row[1] == "act" for row in routes[1:]] == list(new >= 0.5)
