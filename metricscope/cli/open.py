@@ -24,10 +24,16 @@ def run(args: Namespace) -> int:
         project.dataset.share(study)
         return project
 
+    kept = kept_id(args)
+    return dashboard.run(args, project=kept) if kept else dashboard.run(args, opened)
+
+
+def kept_id(args: Namespace) -> str | None:
+    """The project that visitors start in, if they work on it and not on a copy."""
     if args.project is None or _overrules_project(args):
-        return dashboard.run(args, opened)
+        return None
     store = Store()
-    return dashboard.run(args, project=store.open(store.find(args.project)).id)
+    return store.open(store.find(args.project)).id
 
 
 def _overrules_project(args: Namespace) -> bool:

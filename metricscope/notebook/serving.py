@@ -17,7 +17,6 @@ from metricscope.api.wording import in_python
 from metricscope.cli import open as open_command
 from metricscope.cli.dashboard import check_address
 from metricscope.notebook.outputs import Output, kernel
-from metricscope.project.project import Project
 
 _STOPPING_SECONDS = 10
 _LINK = re.compile(r"Metricscope is at (\S+)")
@@ -39,13 +38,21 @@ def dashboard(truth: Any = None, pred: Any = None, **options: Any) -> "Dashboard
     with in_python():
         args, project, _ = opened(open_command, truth, pred, options)
         check_address(args.host, args.port)
-    return Dashboard(project, args.host, args.port, args.require_token)
+        kept = open_command.kept_id(args)
+    return Dashboard(
+        host=args.host,
+        port=args.port,
+        require_token=args.require_token,
+        opened=None if kept else project,
+        project=kept,
+    )
 
 
 class Dashboard:
     """It runs until `stop()`, the end of a `with` block, or the end of this Python."""
 
-    def __init__(self, project: Project, host: str, port: int | None, require_token: bool) -> None:
+    def __init__(self, **options: object) -> None:
+        """`options` are those of `server.launch.Options`, which would import Streamlit here."""
         # Streamlit runs once in a process, and takes over its signals and Plotly's theme.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "metricscope.server.child"],
@@ -64,7 +71,7 @@ class Dashboard:
         self._output = Output()
         if kernel() is not None:
             self._output.show(*self._status())
-        message = [pickle.dumps((host, port, require_token, project))]
+        message = [pickle.dumps(options)]
         self._watcher = threading.Thread(target=self._watch, args=(message,), daemon=True)
         self._watcher.start()
 

@@ -10,9 +10,9 @@ from metricscope.server import launch
 
 
 def main() -> None:
-    host, port, require_token, project = pickle.load(sys.stdin.buffer)
+    options = launch.Options(**pickle.load(sys.stdin.buffer))
     threading.Thread(target=_stop_with_the_parent, daemon=True).start()
-    launch.serve(launch.Options(host, port, False, require_token, project))
+    launch.serve(options)
 
 
 def _stop_with_the_parent() -> None:
