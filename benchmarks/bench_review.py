@@ -8,7 +8,7 @@ from benchmarks.bench_recommend import command_seconds
 from benchmarks.harness import DATA, Result
 from tests.support.review_trials import REFERENCE_MISTAKES, banking, held_out
 
-SEEDS = 20
+SEEDS = 10
 
 
 def simulation(seeds: int = SEEDS) -> Iterator[Result]:

@@ -1,10 +1,8 @@
 """Every label's band under the one capacity, with the load and the cost to expect."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -16,13 +14,14 @@ from metrics_core.policy import TRIVIAL, Policy
 from metrics_core.stats.intervals import Estimate
 from metricscope.decide.advising import basis
 from metricscope.decide.candidates import candidates, prepared, rank, worth_of
+from metricscope.decide.latest import latest
 from metricscope.decide.ledger import Ledger
+from metricscope.decide.single_choice import is_on
 from metricscope.decide.workload import can_review, has_team
 from metricscope.progress import steps
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
-T = TypeVar("T")
 HOURS_A_DAY = 8
 _CURVE_POINTS = 21
 
@@ -95,21 +94,9 @@ class Plan:
         return max(self.cost.value - self.review_cost, 0.0)
 
 
-def latest(study: Study, key: tuple[str, str], settings: Settings, compute: Callable[[], T]) -> T:
-    """For what depends on every label and is asked for by each: comparing beats hashing."""
-    slot: list[tuple[Settings, Any]] = study.remember(("latest", *key), list)
-    for known, value in slot[:]:
-        if known == settings:
-            return cast(T, value)
-    seen = replace(settings, labels=dict(settings.labels), policies=dict(settings.policies))
-    value = compute()
-    slot[:] = [(seen, value), *slot[:1]]
-    return value
-
-
 def wants_review(study: Study, settings: Settings) -> bool:
     """Whether there is a team to plan for, or a pair of goals that may need one."""
-    if settings.single_choice or not can_review(study):
+    if not can_review(study) or is_on(study, settings):
         return False
     if has_team(settings):
         return True

@@ -9,9 +9,11 @@ from metrics_core.arrays import FloatArray, IntArray
 from metrics_core.policy import Policy
 from metrics_core.stats.intervals import Estimate
 from metricscope.decide.candidates import by_fold, on_every_fold
+from metricscope.decide.latest import latest
 from metricscope.decide.ledger import Ledger
-from metricscope.decide.plan import Plan, latest, review_plan
+from metricscope.decide.plan import Plan, review_plan
 from metricscope.decide.recommendation import recommend
+from metricscope.decide.single_choice import is_on
 from metricscope.decide.workload import can_review, sent_rows
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
@@ -32,7 +34,7 @@ class Joint:
 
 def joint(study: Study, model: str, settings: Settings) -> Joint | None:
     """None where no review is recommended or in use, so that each label stands alone."""
-    if settings.single_choice or not can_review(study):
+    if not can_review(study) or is_on(study, settings):
         return None
 
     def compute() -> Joint | None:

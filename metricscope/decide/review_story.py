@@ -106,7 +106,7 @@ def _why_not(plan: Plan, study: Study, settings: Settings) -> str:
     if plan.curve:
         return "No review is recommended: the capacity leaves no room for any that would pay."
     price = "" if not team.price else f" at {money(team.price, settings.currency)} a row"
-    text = f"Review does not pay{price}: the mistakes that it would catch cost less than it does."
+    text = f"Review does not pay{price}: no band has been shown to save more than it costs."
     if team.accuracy < 1 and len(study.labels) > 1:
         text += (
             f" Reviewers who are right on {100 * team.accuracy:.10g}% of a row's "
@@ -128,6 +128,8 @@ def plan_text(plan: Plan, study: Study, settings: Settings) -> str:
     )
     if plan.required:
         text += f" The goals, and bands that have no advice, take {_rows(plan.required)} of them."
+    if has_team(settings) and not plan.curve:
+        text += " No other review pays."
     change = plan.saving if saved >= 0 else Estimate(-saved, -high, -low)
     text += (
         f" Against no review, that {'saves' if saved >= 0 else 'adds'} "
