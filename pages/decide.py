@@ -79,7 +79,7 @@ sections = {
     "Compare models": show_comparison,
     "Calibration": show_calibration,
 }
-tabs = st.tabs(list(sections), key="decide-section", on_change="rerun")
+tabs = st.tabs(list(sections), key="decide-section", on_change="rerun", bind="query-params")
 for section, show in zip(tabs, sections.values(), strict=True):
     if section.open and not (pending and shared):
         with section:
