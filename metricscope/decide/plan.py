@@ -68,6 +68,7 @@ class Plan:
     reviewers' own mistakes would cost on an average row.
 
     `more` is what `extra` rows of capacity would save: a person's, or with no pace a tenth more.
+    Only `extra_load` of them would be used, and paid for.
     """
 
     labels: dict[str, LabelPlan]
@@ -83,6 +84,7 @@ class Plan:
     slips: float
     curve: tuple[Point, ...]
     extra: float
+    extra_load: float
     more: Estimate[float]
 
     @property
@@ -167,6 +169,7 @@ def _plan(ledger: Ledger) -> Plan:
         slips=ratio((unaided - ranking.spared).sum(), volume),
         curve=tuple(map(point, sorted(stops))) if useful > required else (),
         extra=extra,
+        extra_load=float((weights * added).sum()),
         more=units.total(search.gains * added, step if added.any() else 0.0, signed=True),
     )
 

@@ -144,13 +144,14 @@ def more_text(plan: Plan, study: Study, settings: Settings) -> str:
     team, daily = settings.review, " a day" if settings.volume else ""
     if team.capacity is None or not plan.curve:
         return ""
-    who = f"Room for {_rows(plan.extra)} more{daily}"
+    who = f"Raising the capacity by {_rows(plan.extra)}{daily}"
     if team.pace:
-        who = f"One more person, at {_rows(plan.extra)} in {HOURS_A_DAY} hours,"
+        who = f"One more person, who can do {_rows(plan.extra)} in {HOURS_A_DAY} hours,"
     if plan.more.value <= 0:
         return f"{who} would save nothing: no more rows have been shown to be worth a review."
-    paid = ", after paying for those reviews" if team.price else ""
-    return f"{who} would save {_amount(plan.more, settings, study)}{paid}."
+    paid = ", after paying for those reviews and no idle time" if team.price else ""
+    saved = _amount(plan.more, settings, study)
+    return f"{who} would take on about {_rows(plan.extra_load)} and save {saved}{paid}."
 
 
 def in_use_text(study: Study, model: str, settings: Settings) -> str:

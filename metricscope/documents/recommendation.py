@@ -61,7 +61,7 @@ def _review(plan: Plan, study: Study, settings: Settings) -> Any:
         "review_cost": plan.review_cost,
         "mistakes_cost": plan.mistakes_cost,
         "cost_without": plan.alone,
-        "more": {"capacity": plan.extra, **ranged("saving", plan.more)},
+        "more": {"capacity": plan.extra, "load": plan.extra_load, **ranged("saving", plan.more)},
         "curve": [each.entry() for each in plan.curve],
         "message": " ".join(review_lines(plan, study, settings)),
     }
