@@ -35,16 +35,19 @@ def floor_input(tab: Tab) -> None:
 
 
 def live_input(tab: Tab) -> None:
-    live = tab.project.live_sample(tab.study, tab.model)
+    try:
+        live = tab.project.live_sample(tab.study, tab.model)
+    except InputError as error:  # Its file has gone, or no longer fits the data.
+        show_error(error)
+        _remove_button(tab)
+        st.stop()
     title = "Add live data" if live is None else f"Live data: {plural(live.size, 'row')}"
     # A new key closes it once the file is added or removed.
     with st.popover(title, icon=":material/sensors:", key=f"live-{live is None}"):
         if live is not None:
             for line in (f"From {live.name}.", *live.notes):
                 st.markdown(plain(without_flags(line)))
-            if st.button("Remove the live data"):
-                del tab.project.live_files[tab.model]
-                st.rerun()
+            _remove_button(tab)
             return
         uploads = st.file_uploader(
             "A table of unlabelled items from live use, with this model's scores, "
@@ -54,6 +57,10 @@ def live_input(tab: Tab) -> None:
         )
         if uploads:
             _read(tab, uploads)
+
+
+def _remove_button(tab: Tab) -> None:
+    st.button("Remove the live data", on_click=lambda: tab.project.live_files.pop(tab.model, None))
 
 
 def _read(tab: Tab, uploads: Sequence[UploadedFile]) -> None:
