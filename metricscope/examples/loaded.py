@@ -26,5 +26,4 @@ def loaded_example(name: str) -> LoadedExample:
     dataset = Dataset(example.inputs, EXAMPLES[name].title)
     dataset.share(study := dataset.read())
     live = {model: LiveFile(files) for model, files in example.live.items()}
-    read = {model: each.read(study, model, {}) for model, each in live.items()}
-    return LoadedExample(example, study, Project(dataset, example.settings, read, live_files=live))
+    return LoadedExample(example, study, Project(dataset, example.settings, live_files=live))

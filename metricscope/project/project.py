@@ -132,7 +132,6 @@ class Project:
 
     dataset: Dataset
     settings: Settings = field(default_factory=Settings)
-    live: dict[str, LiveSample] = field(default_factory=dict)
     display: Display = field(default_factory=Display)
     live_files: dict[str, LiveFile] = field(default_factory=dict)
     versions: dict[tuple[str, str], Version] = field(default_factory=dict)

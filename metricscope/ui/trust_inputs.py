@@ -60,7 +60,9 @@ def live_input(tab: Tab) -> None:
 
 
 def _remove_button(tab: Tab) -> None:
-    st.button("Remove the live data", on_click=lambda: tab.project.live_files.pop(tab.model, None))
+    if st.button("Remove the live data"):
+        del tab.project.live_files[tab.model]
+        st.rerun()
 
 
 def _read(tab: Tab, uploads: Sequence[UploadedFile]) -> None:

@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from metrics_core.policy import Policy
+from metricscope.examples.loaded import loaded_example
 from metricscope.project.display import Display
 from metricscope.project.kept import KeptLedger
 from metricscope.readers.files import InputFile
@@ -77,3 +78,12 @@ def test_its_history_can_be_undone_and_checks_stay(store, way):
     assert project.dataset.inputs.predictions["m"][0].read() == FIRST
     assert (project.settings.volume, project.versions, project.decisions) == (None, {}, {})
     assert list(project.checks) == ["c"]
+
+
+def test_an_example_is_kept_with_its_live_data(store):
+    loaded = loaded_example("weekday")
+    project = KeptLedger(store.keep("Example", loaded.project).folder).project()
+    (model,) = project.live_files
+    assert project.dataset.example == loaded.project.dataset.example
+    assert project.settings.costs("Urgent") == loaded.project.settings.costs("Urgent")
+    assert project.live_files[model].files[0].read() == loaded.example.live[model][0].read()
