@@ -77,11 +77,14 @@ class End:
 
 @dataclass(frozen=True, eq=False)
 class Ladder:
-    """An end is None where it cannot open. `scale` is of the label's scores."""
+    """An end is None where it cannot open. `scale` is of the label's scores, which are `graded`
+    unless they take only two values.
+    """
 
     low: End | None
     high: End | None
     scale: Scale
+    graded: bool = False
 
     @classmethod
     def fit(
@@ -107,6 +110,7 @@ class Ladder:
             End(low * size, np.pad(lows, ((0, 0), (0, 1)), constant_values=top)),
             End(high * size, np.pad(highs, ((0, 0), (1, 0)), constant_values=bottom)),
             scale,
+            len(evidence.grid) > 2,
         )
 
 
@@ -147,26 +151,31 @@ class Bands:
         return worth
 
     def policy(self, scores: FloatArray, price: float) -> Policy:
-        """The band that sends exactly those of these rows that are worth `price`."""
-        low, high = float(self.lows[FOLDS]), float(self.highs[FOLDS])
-        if (ladder := self.ladder) is None:
-            return Policy(high, low)
-        sent, flagged = self.worth(scores) >= price, flag(scores, high)
-        if ladder.low and (under := sent & ~flagged).any():
-            edge = scores[under].min()
-            low = _parting(ladder, ladder.low.at(price), scores[scores < edge], edge)
-        if ladder.high and (over := sent & flagged).any():
-            edge = scores[over].max()
-            acted = scores[scores > edge].min(initial=np.inf)
-            high = _parting(ladder, ladder.high.at(price), scores[over], acted)
+        """The band that sends exactly those of these rows that are worth `price`.
+
+        An end opens even where it passes none of them, as new rows will fall there.
+        """
+        low = high = threshold = float(self.highs[FOLDS])
+        if (ladder := self.ladder) is None or np.isinf(price):
+            return Policy(high, float(self.lows[FOLDS]))
+        scores = scores[~np.isnan(scores)]
+        sent, flagged = self.worth(scores) >= price, flag(scores, threshold)
+        if ladder.low:
+            near, reached = ladder.low.at(price), sent | flagged
+            if (sent & ~flagged).any() or (ladder.graded and near < threshold and flagged.any()):
+                low = min(low, _parting(ladder, near, scores[~reached], scores[reached]))
+        if ladder.high:
+            near, acted = ladder.high.at(price), flagged & ~sent
+            if (sent & flagged).any() or (ladder.graded and near > threshold and not flagged.all()):
+                high = max(high, _parting(ladder, near, scores[~acted], scores[acted]))
         return Policy(high, low)
 
 
-def _parting(ladder: Ladder, near: float, below: FloatArray, above: np.floating) -> float:
-    """A short number, `near` if possible, that `above` passes and the scores `below` do not."""
-    if not len(below) or np.isinf(above):
+def _parting(ladder: Ladder, near: float, below: FloatArray, above: FloatArray) -> float:
+    """A short number, `near` if possible, that the scores `above` pass and those `below` do not."""
+    if not len(below) or not len(above):
         return NOTHING if len(below) else EVERYTHING
-    sides = np.array([below.max(), above])
+    sides = np.array([below.max(), above.min()])
     options = roundings(near, *ladder.scale.around(near, _NEGLIGIBLE))
     parts = (cut for cut in options if flag(sides, cut).tolist() == [False, True])
-    return next(parts, as_written(above))
+    return next(parts, as_written(sides[1]))
