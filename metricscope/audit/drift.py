@@ -13,7 +13,9 @@ from metricscope.audit.findings import Finding, also, share
 from metricscope.audit.results import Results
 from metricscope.audit.search import one_per_group
 from metricscope.formatting import joined
+from metricscope.items.columns import where_of
 from metricscope.items.conditions import Condition, Slice, has_clock
+from metricscope.items.selection import Selection
 from metricscope.study.base import Study, group_numbers
 from metricscope.study.live import LiveSample
 
@@ -70,7 +72,7 @@ def _independent_rows(study: Study, live: LiveSample) -> tuple[IntArray, IntArra
 
 
 def metadata_drift(
-    study: Study, conditions: Sequence[Condition], live: LiveSample
+    study: Study, model: str, conditions: Sequence[Condition], live: LiveSample
 ) -> tuple[list[Finding], int]:
     """The findings, and how many conditions could be compared."""
     rows = _independent_rows(study, live)
@@ -83,7 +85,7 @@ def metadata_drift(
         else:
             skipped.append(condition.name)
     findings = [
-        _describe_mix(study, whole, gap, gap.p * len(gaps))
+        _describe_mix(study, model, whole, gap, gap.p * len(gaps))
         for condition, gap in gaps.items()
         if gap.p * len(gaps) <= ALPHA and (whole := mix(condition, live))
     ]
@@ -96,7 +98,7 @@ def metadata_drift(
     return findings, len(gaps)
 
 
-def _describe_mix(study: Study, counts: Mix, gap: Gap, p: float) -> Finding:
+def _describe_mix(study: Study, model: str, counts: Mix, gap: Gap, p: float) -> Finding:
     """Name the levels that live data has more of: the model is least tested there."""
     condition, noun = counts.condition, study.nouns.item
     labelled, live = counts.shares
@@ -104,11 +106,12 @@ def _describe_mix(study: Study, counts: Mix, gap: Gap, p: float) -> Finding:
     levels = np.flatnonzero(lacking >= lacking.max() / 3)
     if lacking.argmax() == len(condition.levels):
         levels, name = np.array([len(condition.levels)]), "unseen"
-        where = f"where {condition.name} has a value that was never labelled"
+        where, selection = f"where {condition.name} has a value that was never labelled", None
     else:
         levels = levels[levels < len(condition.levels)]
         part = Slice(condition, tuple(levels.tolist()))
         name, where = part.name, part.where
+        selection = Selection(model, where=(where_of(part),))
     return Finding(
         "drift",
         "flagged" if gap.distance >= _WORTH_FLAGGING else "info",
@@ -120,6 +123,7 @@ def _describe_mix(study: Study, counts: Mix, gap: Gap, p: float) -> Finding:
         p=p,
         severity=gap.distance,
         step=f"Label more {noun}s {where}, so that the sample matches live data.",
+        selection=selection,
     )
 
 

@@ -4,8 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from metrics_core.arrays import IntArray
 from metrics_core.measures import ACCURACY, IOU, CountMeasure
 from metricscope.formatting import joined
+from metricscope.items.listing import select
+from metricscope.items.selection import Selection
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
 Check = Literal["slice", "floor", "incident", "shortcut", "drift", "labelling"]
@@ -17,7 +23,7 @@ class Finding:
     """`label` is the one most affected, or None for all; `labels` are all that it merges.
 
     `headline` is one sentence and `detail` any more. `severity` runs from 0 to 1 and ranks
-    findings. `step` says what to do, if anything.
+    findings. `step` says what to do, if anything. `selection` is the items that it speaks of.
     """
 
     check: Check
@@ -31,10 +37,17 @@ class Finding:
     severity: float = 0.0
     step: str | None = None
     detail: str = ""
+    selection: Selection | None = None
 
     @property
     def message(self) -> str:
         return f"{self.headline} {self.detail}".strip()
+
+
+def items_of(study: Study, settings: Settings, finding: Finding) -> IntArray:
+    if finding.selection is None:
+        return np.empty(0, dtype=np.int64)
+    return select(study, settings, finding.selection).items
 
 
 def item_name(study: Study, item: int) -> str:

@@ -90,6 +90,7 @@ def _describe(
         labels=labels,
         severity=_SEVERITY,
         step=weak_step(results, first.label, part.where),
+        selection=results.selection(first.label, part),
         detail=sentences(
             also(f"The floor is also broken where {condition.name} is", others, last="or"),
             also("It also affects", labels[1:]),
@@ -110,5 +111,6 @@ def _failing_overall(results: Results, overall: dict[str, float], floor: float) 
         labels=tuple(labels),
         severity=_SEVERITY,
         detail=also("The floor is also broken for", labels[1:]),
+        selection=results.selection(labels[0], outcome="judged"),
     )
     return [finding]

@@ -13,6 +13,8 @@ from metricscope.audit.results import Results
 from metricscope.audit.weak_slices import weak_step
 from metricscope.formatting import plural
 from metricscope.items.conditions import Condition, Slice, value_text
+from metricscope.items.properties import group_condition
+from metricscope.items.selection import Selection
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 
@@ -49,6 +51,15 @@ def unit_name(study: Study, item: int) -> str:
 def _unit_id(study: Study, item: int) -> str:
     column = study.group_column
     return value_text(study.ids[item] if column is None else study.meta[column].iloc[item])
+
+
+def _unit_selection(results: Results, label: str | None, items: BoolArray) -> Selection:
+    """By its group where that names just these items, and otherwise by their ids."""
+    if (groups := group_condition(results.study)) is not None:
+        part = Slice(groups, (int(groups.codes[items][0]),))
+        if np.array_equal(part.items, items):
+            return results.selection(label, part)
+    return results.selection(label, ids=tuple(map(str, results.study.ids[items].unique())))
 
 
 def incidents(results: Results, conditions: Sequence[Condition]) -> list[Finding]:
@@ -165,6 +176,7 @@ def _describe(
         labels=labels,
         severity=fall if is_condition else float(failing / total),
         step=weak_step(results, worst.label, cause.where) if cause else step,
+        selection=_unit_selection(results, worst.label, items),
         detail=sentences(
             also("It also affects", [label for label in labels if label != worst.label]),
             count if failing > 1 else None,

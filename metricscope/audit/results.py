@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean
 from metrics_core.confusion import Counts, ItemCounts
 from metrics_core.measures import F1, CountMeasure
 from metrics_core.policy import Policy
+from metricscope.items.columns import where_of
+from metricscope.items.conditions import Slice
 from metricscope.items.judging import Judging, pooled
-from metricscope.items.selection import Side
+from metricscope.items.selection import Selection, Side
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study, Unit
 
@@ -52,6 +55,10 @@ class Results:
     @property
     def _keeps_counts(self) -> bool:
         return len(self.study.ids) * len(self.study.labels) <= _MOST_KEPT
+
+    def selection(self, label: str | None, *parts: Slice, **more: Any) -> Selection:
+        """The items in all of these slices."""
+        return Selection(self.model, label, where=tuple(map(where_of, parts)), **more)
 
     def weight(self, label: str | None) -> float:
         """How much a fall counts. The more labels there are, the worse the worst is bound to be."""

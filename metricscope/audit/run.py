@@ -112,7 +112,7 @@ def _sampling(results: Results, live: LiveSample | None) -> tuple[list[Finding],
         )
         findings, compared = [Finding("drift", "untested", message)], 0
     else:
-        by_column, columns = metadata_drift(study, given, live)
+        by_column, columns = metadata_drift(study, results.model, given, live)
         by_score, labels = score_drift(results, live)
         findings, compared = by_column + by_score, columns + labels
     if not varying:

@@ -144,6 +144,7 @@ def _finding(results: Results, ties: list[_Tie], detail: str) -> Finding:
         p=tie.p,
         severity=tie.strength,
         detail=detail,
+        selection=results.selection(tie.label, tie.slice, truth=True, unit=results.unit),
     )
 
 

@@ -37,5 +37,6 @@ def suspects_finding(results: Results) -> list[Finding]:
             f"{count} may be labelled wrongly, as the model is sure of the opposite: {names}.",
             labels=tuple(dict.fromkeys(label for label, _ in found)),
             step=f"Check the labels of {count} where the model is sure of the opposite.",
+            selection=results.selection(None, suspects=True),
         )
     ]

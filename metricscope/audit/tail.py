@@ -9,10 +9,12 @@ from metrics_core.stats.tail import worst_mean
 from metricscope.audit.incidents import unit_name
 from metricscope.audit.results import Results
 from metricscope.catalogue import title_of
+from metricscope.items.figures import bar_spans
+from metricscope.items.selection import Selection
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
-_BARS = 20
+_EDGES = np.linspace(0, 1, 21)
 _MOST_LISTED = 50
 
 
@@ -29,10 +31,11 @@ class WorstItem:
 
 @dataclass(frozen=True, eq=False)
 class LongTail:
-    """`histogram` counts the items in equal steps from 0 to 1; `left_out` have no result."""
+    """`histogram` counts the items of `bars`, in equal steps from 0 to 1; `left_out` have none."""
 
     measure: str
     histogram: IntArray
+    bars: tuple[Selection, ...]
     mean: float
     worst_5: float
     worst_1: float
@@ -57,7 +60,10 @@ def _long_tail(results: Results, label: str | None) -> LongTail:
     worst = imperfect[order[:_MOST_LISTED]]
     return LongTail(
         measure=title_of(results.measures[0]),
-        histogram=np.histogram(values[~np.isnan(values)], _BARS, (0, 1))[0],
+        histogram=np.histogram(values[~np.isnan(values)], _EDGES)[0],
+        bars=tuple(
+            results.selection(label, results=span, unit=results.unit) for span in bar_spans(_EDGES)
+        ),
         mean=defined_mean(values),
         worst_5=worst_mean(values, 0.05),
         worst_1=worst_mean(values, 0.01),

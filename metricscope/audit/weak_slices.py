@@ -152,6 +152,7 @@ def _describe(results: Results, cluster: _Cluster, losses: list[_Loss]) -> Findi
         p=hit.excess.p,
         severity=severity(hit),
         step=weak_step(results, loss.label, where),
+        selection=results.selection(loss.label, hit.slice, outcome="judged"),
         detail=sentences(
             also("It also affects" if loss.label else "It is clearest for", others),
             also(f"These {noun}s also differ in", sorted(alike)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from metricscope.audit.findings import Finding, items_of
 from metricscope.audit.run import audit
 from metricscope.documents.evaluation import Document, evaluation
 from metricscope.formatting import jsonable
@@ -10,6 +11,11 @@ from metricscope.study.base import Study
 from metricscope.study.live import LiveSample
 
 FINDING_KEYS = ("check", "status", "label", "column", "level", "message", "labels", "p")
+
+
+def _entry(study: Study, settings: Settings, finding: Finding) -> Document:
+    entry: Document = jsonable({key: getattr(finding, key) for key in FINDING_KEYS})
+    return entry | {"items": study.ids[items_of(study, settings, finding)].astype(str).tolist()}
 
 
 def audits(study: Study, settings: Settings, live: Mapping[str, LiveSample]) -> Document:
@@ -23,7 +29,7 @@ def audits(study: Study, settings: Settings, live: Mapping[str, LiveSample]) -> 
             each.key: {"title": each.title, "score": each.score, "evidence": each.evidence}
             for each in checked.rating.factors
         }
-        findings = [{key: getattr(each, key) for key in FINDING_KEYS} for each in checked.findings]
+        findings = [_entry(study, settings, each) for each in checked.findings]
         figures["rating"] = vars(checked.rating) | {"factors": factors}
-        figures["findings"], figures["next_steps"] = jsonable(findings), [*checked.next_steps]
+        figures["findings"], figures["next_steps"] = findings, [*checked.next_steps]
     return document

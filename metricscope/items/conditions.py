@@ -238,12 +238,13 @@ def days_of(column: "pd.Series[Any]") -> FloatArray:
     return numbers_of((_times(column) - pd.Timestamp(0)).dt.days)
 
 
-def _date(name: str, values: "pd.Series[Any]") -> Condition:
-    def text(day: float) -> str:
-        return str(np.datetime64(int(day), "D"))
+def day_text(day: float) -> str:
+    return str(np.datetime64(int(day), "D"))
 
+
+def _date(name: str, values: "pd.Series[Any]") -> Condition:
     # Live data is always later, so the date itself cannot show a biased sample.
-    return replace(_binned(name, values, days_of, text), form="date", slices_only=True)
+    return replace(_binned(name, values, days_of, day_text), form="date", slices_only=True)
 
 
 def _weekday(name: str, values: "pd.Series[Any]") -> Condition:

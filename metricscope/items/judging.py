@@ -1,8 +1,9 @@
 """How one model does on each item: its outcomes, scores, zone and cost."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce, wraps
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,7 +18,18 @@ from metricscope.items.selection import Selection, Side
 from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.study.base import Study, Unit
 
+T = TypeVar("T")
 NO_ZONE = -1
+
+
+def _kept(work: Callable[["Judging"], T]) -> "cached_property[T]":
+    """An array that the next filter of the same items will want again."""
+
+    @wraps(work)
+    def recall(judging: "Judging") -> T:
+        return judging.study.remember_lists((work.__name__, judging.key), lambda: work(judging))
+
+    return cached_property(recall)
 
 
 def pooled(study: Study, model: str, policies: Mapping[str, Policy], unit: Unit) -> ItemCounts:
@@ -37,9 +49,10 @@ class Judging:
 
     @classmethod
     def of(cls, study: Study, settings: Settings, selection: Selection) -> "Judging":
-        return cls(
-            study, settings, selection.side, selection.label, selection.unit or settings.unit
-        )
+        """It keeps the settings as they are now."""
+        unit = (selection.unit or settings.unit) if study.units else "objects"
+        kept = replace(settings, labels={**settings.labels}, policies={**settings.policies})
+        return cls(study, kept, selection.side, selection.label, unit)
 
     @property
     def model(self) -> str:
@@ -61,7 +74,7 @@ class Judging:
         """Everything that the arrays depend on, for caching."""
         every = (*self.study.labels, TOP_CLASS)
         terms = tuple((self.policy(label), self.settings.costs(label)) for label in every)
-        return (self.model, self.label, self.unit, self.settings.review, terms)
+        return (self.model, self.label, self.unit, self.settings.unit, self.settings.review, terms)
 
     def counts(self, label: str) -> ItemCounts:
         return self.study.item_counts(self.model, label, self.policy(label), self.unit)
@@ -72,7 +85,7 @@ class Judging:
         every[single_choice.choices(self.study, self.model).rows] = values
         return every
 
-    @cached_property
+    @_kept
     def labels_known(self) -> IntArray:
         """On how many of the labels each item has both a truth and a prediction."""
         if self.is_choice:
@@ -82,7 +95,7 @@ class Judging:
             total += self.study.known(self.model, label)
         return total.astype(np.int64)
 
-    @cached_property
+    @_kept
     def mistakes(self) -> IntArray:
         if self.is_choice:
             wrong = ~single_choice.choices(self.study, self.model).right
@@ -97,12 +110,12 @@ class Judging:
     def wholly_known(self) -> BoolArray:
         return np.asarray(self.labels_known == len(self.labels))
 
-    @cached_property
+    @_kept
     def score(self) -> FloatArray:
         """The highest over the labels, and in an image over its pixels or detections."""
         return reduce(np.fmax, (self.study.top_scores(self.model, each) for each in self.labels))
 
-    @cached_property
+    @_kept
     def zones(self) -> Zones:
         """Of rows. Over all labels: review if any sends it, and otherwise act if any acts."""
         if self.is_choice:
@@ -120,9 +133,12 @@ class Judging:
     def has_zones(self) -> bool:
         return self.is_choice or any(self.policy(each).review is not None for each in self.labels)
 
-    @cached_property
+    @_kept
     def cost(self) -> FloatArray:
-        """Of each item once, whatever the volume. It includes reviews and the reviewers' slips."""
+        """Of each item once, whatever the volume. It includes reviews and the reviewers' slips.
+
+        Images are priced in the unit in use, whichever is counted.
+        """
         if self.is_choice:
             rates = single_choice.rates(self.study, self.model, self.settings)
             accepted = (self.zones == Zone.ACT) * self.mistakes * rates.wrong
@@ -131,7 +147,7 @@ class Judging:
             return self._cost_with_review()
         total = np.zeros(len(self.study.ids))
         for label in self.labels:
-            each = self.study.mistakes(self.model, label, self.policy(label), self.unit)
+            each = self.study.mistakes(self.model, label, self.policy(label), self.settings.unit)
             costs = self.settings.costs(label)
             for count, price in ((each.fp, costs.false_alarm), (each.fn, costs.miss)):
                 wrong = np.flatnonzero(count)

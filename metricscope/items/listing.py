@@ -1,7 +1,7 @@
 """The one way from a selection to its items."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -36,14 +36,31 @@ class Listing:
         sort = self.selection.sort
         if sort == "file":
             return np.arange(len(self.items))
-        values = (self.judging.cost if sort == "cost" else self.judging.score)[self.items]
-        return np.argsort(values if sort == "lowest" else -values, kind="stable")
+        judging = self.judging
+
+        def rank() -> IntArray:
+            values = (judging.cost if sort == "cost" else judging.score)[self.items]
+            return np.argsort(values if sort == "lowest" else -values, kind="stable")
+
+        return judging.study.remember_lists(("order", _key(judging, self.selection)), rank)
 
 
 def select(study: Study, settings: Settings, selection: Selection) -> Listing:
     """Raises InputError if the selection names what the study does not have."""
     judging = Judging.of(study, settings, selection)
     _check(judging, selection)
+    key = ("items", _key(judging, replace(selection, sort="file")))
+    found = study.remember_lists(key, lambda: _find(judging, selection))
+    return Listing(judging, selection, *found)
+
+
+def _key(judging: Judging, selection: Selection) -> Hashable:
+    other = selection.against and replace(judging, side=selection.against).key
+    return judging.key, other, selection
+
+
+def _find(judging: Judging, selection: Selection) -> tuple[IntArray, IntArray]:
+    study = judging.study
     amounts = outcomes.amounts(judging, selection)
     chosen = np.ones(len(study.ids), dtype=bool) if amounts is None else amounts > 0
     if selection.true_class is not None or selection.top_class is not None:
@@ -53,7 +70,7 @@ def select(study: Study, settings: Settings, selection: Selection) -> Listing:
         chosen &= meets
     items = np.flatnonzero(chosen)
     held = np.ones(len(items), dtype=np.int64) if amounts is None else amounts[items]
-    return Listing(judging, selection, items, held)
+    return items, held
 
 
 def _filters(judging: Judging, selection: Selection) -> Iterator[BoolArray]:

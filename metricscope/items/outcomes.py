@@ -74,12 +74,12 @@ def _of_rows(
         chosen &= flag(scores, span.low) & ~flag(scores, span.high)
     if names is None and selection.truth is None:
         return chosen
-    true = study.presence(model, label, judging.unit) == 1
-    chosen &= study.known(model, label)
+    truth = study.presence(model, label, judging.unit)
     if selection.truth is not None:
-        chosen &= true == selection.truth
+        chosen &= truth == selection.truth
     if names is not None:
-        flagged = judging.policy(label).flags(scores)
+        true, flagged = truth == 1, judging.policy(label).flags(scores)
+        chosen &= study.known(model, label)
         cells = (_CELLS[name] for name in names)
         chosen &= np.any([(true == is_true) & (flagged == on) for is_true, on in cells], axis=0)
     return chosen

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from typing import Any, get_args
+from urllib.parse import parse_qsl, urlencode
 
 import orjson
 
@@ -122,3 +123,14 @@ def from_query(query: Mapping[str, str], model: str, label: str) -> Selection:
             fix = "Copy the whole link again, or set the filter on this page."
             raise InputError("This link", f"its filter '{name}' cannot be read", fix) from error
     return Selection(model, parts.pop("labels", label), **parts)
+
+
+def to_link(selection: Selection) -> str:
+    """The whole selection as a query string, for a figure to carry."""
+    query = {"model": selection.model, "label": selection.label} | to_query(selection)
+    return urlencode({name: value for name, value in query.items() if value is not None})
+
+
+def from_link(link: str) -> Selection:
+    query = dict(parse_qsl(link, keep_blank_values=True))
+    return from_query(query, query["model"], query.get("label", ""))

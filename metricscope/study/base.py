@@ -24,6 +24,7 @@ from metricscope.errors import Guess
 from metricscope.progress import steps
 from metricscope.study.account import Preview
 from metricscope.study.memo import Memo
+from metricscope.study.photos import PhotoOf
 
 T = TypeVar("T")
 Kind = Literal["labels", "masks", "detections"]
@@ -119,8 +120,11 @@ class Study(ABC):
     neighbours: tuple[Path, ...] = ()
     guesses: tuple[Guess, ...] = ()
     digests: Mapping[str, str] = field(default_factory=dict)
+    # Reads a row's photo, where an image classifier's were given.
+    row_photos: PhotoOf | None = field(default=None, repr=False)
     remember: Memo = field(default_factory=lambda: Memo(50_000), init=False, repr=False)
     remember_large: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
+    remember_lists: Memo = field(default_factory=lambda: Memo(12), init=False, repr=False)
 
     @abstractmethod
     def known(self, model: str, label: str) -> BoolArray:
@@ -213,6 +217,14 @@ class Study(ABC):
     ) -> Counts:
         """`item_counts` for some of the items."""
         return self.item_counts(model, label, policy, unit).take(items)
+
+    def presence_of(self, model: str, label: str, items: IntArray) -> FloatArray:
+        """`presence` for some of the items."""
+        return self.presence(model, label, "objects")[items]
+
+    def photo(self, item: int, /) -> NDArray[np.uint8] | None:
+        """The picture as height x width x 3, upright and ready to show, if one was loaded."""
+        return None if self.row_photos is None else self.row_photos(item)
 
     def mistakes(self, model: str, label: str, at: Policy | FloatArray, unit: Unit) -> Mistakes:
         """Under a policy, or held out: `at` a threshold for each fold."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from metrics_core import Counts, ObjectRules
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
@@ -73,10 +73,6 @@ class ImageStudy(Study):
     @abstractmethod
     def image_sweeps_at(self, model: str, label: str, thresholds: ArrayLike) -> ImageSweeps:
         """The same, exact at any ascending thresholds. Off the grid, masks are read again."""
-
-    @abstractmethod
-    def photo(self, image: int) -> NDArray[np.uint8] | None:
-        """The picture as height x width x 3, upright and ready to show, if one was loaded."""
 
     @abstractmethod
     def mean_object_area(self, label: str) -> FloatArray:

@@ -1,12 +1,19 @@
 """Opens the Items page on the items behind a figure."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
 import streamlit as st
 
+from metrics_core.policy import Policy
+from metricscope.items.query import from_link
 from metricscope.items.selection import Selection
+from metricscope.ui.components import component
 from metricscope.ui.navigation import go_later
 from metricscope.ui.session import Tab
 
-_WAITING = "selection to open"
+_WAITING, _LINKS = "selection to open", "unseen-links"
 
 
 def open_items(tab: Tab, selection: Selection) -> None:
@@ -16,6 +23,25 @@ def open_items(tab: Tab, selection: Selection) -> None:
         tab.label = selection.label
     st.session_state[_WAITING] = selection
     go_later("items")
+
+
+def open_clicked(tab: Tab, event: Mapping[str, Any]) -> None:
+    """A count of a view, at the thresholds on show, which another tab may since have changed."""
+    selection = from_link(event["value"])
+    if event["stops"] and selection.label is not None:
+        shown = Policy(*map(float, event["stops"]))
+        selection = replace(selection, policies=((selection.label, shown),))
+    open_items(tab, selection)
+
+
+def follow_links(tab: Tab) -> None:
+    """Makes the page's buttons with a link in `data-items` work."""
+
+    def heard() -> None:
+        if link := st.session_state.get(_LINKS, {}).get("link"):
+            open_items(tab, from_link(link))
+
+    component("links.js")(key=_LINKS, on_link_change=heard)
 
 
 def opened() -> Selection | None:

@@ -7,17 +7,19 @@ import pandas as pd
 import streamlit as st
 
 from metrics_core.measures import Measure
-from metricscope.audit.conditions import Condition
 from metricscope.audit.drift import label_rates, mix
 from metricscope.audit.findings import Finding
-from metricscope.audit.properties import conditions, group_condition, sampling_conditions
 from metricscope.audit.results import Results
 from metricscope.audit.run import Audit
 from metricscope.audit.slices import by_slice, degradation, slice_unit, sliceable
 from metricscope.catalogue import title_of
 from metricscope.glossary import TERMS
+from metricscope.items.conditions import Condition
+from metricscope.items.figures import at_level
+from metricscope.items.properties import conditions, group_condition, sampling_conditions
 from metricscope.ui import controls
 from metricscope.ui.charts import show_chart, show_view
+from metricscope.ui.opening import open_items
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.ui.trust_items import show_suspects, show_tail
@@ -101,10 +103,11 @@ def _show_slices(tab: Tab, lead: Finding | None) -> None:
         "slices",
         TERMS[measure.key],
         height=90 + 24 * shown,
+        on_click=lambda level: open_items(tab, at_level(tab.model, label, condition, level)),
     )
     st.caption(
         f"Lines are 95% intervals; a slice too small to have one is a bare dot. In brackets: its "
-        f"number of {study.nouns.item}s."
+        f"number of {study.nouns.item}s. Click a dot to open them."
         + (f" It is taken on {slice_unit(study, settings, measure)}." if study.units else "")
     )
     table = {"level": condition.levels, "items": condition.sizes, name: found.value}
@@ -131,10 +134,14 @@ def _show_degradation(tab: Tab, lead: Finding | None) -> None:
         "degradation",
         TERMS[measure.key],
         height=320,
+        on_click=lambda point: open_items(
+            tab, at_level(study.models[point[0]], label, condition, point[1])
+        ),
     )
     st.caption(
         "A model breaks where it falls for good under your floor or, with none, under three "
-        "quarters of its usual result. Shading is the 95% interval."
+        "quarters of its usual result. Shading is the 95% interval. "
+        f"Click a point to open its {study.nouns.item}s."
     )
 
 

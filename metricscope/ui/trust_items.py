@@ -12,8 +12,10 @@ from metricscope.audit.results import Results
 from metricscope.audit.suspects import suspects
 from metricscope.audit.tail import LongTail, WorstItem, long_tail
 from metricscope.formatting import percent, plural
+from metricscope.items.selection import Selection
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import show_chart, show_view
+from metricscope.ui.opening import open_items
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views import panels
@@ -40,7 +42,13 @@ def show_tail(tab: Tab, label: str | None) -> None:
     spread, worst = st.columns(2)
     with spread:
         show_view(panels.view([[_tiles(tail, noun)]]), "tail-tiles")
-        show_chart(tail_figure(tail, noun), f"Every {noun}'s result", "tail", _RESULT_OF[noun])
+        show_chart(
+            tail_figure(tail, noun),
+            f"Every {noun}'s result",
+            "tail",
+            f"{_RESULT_OF[noun]} Click a bar to open its {noun}s.",
+            on_click=lambda bar: open_items(tab, tail.bars[bar]),
+        )
         if tail.left_out:
             st.caption(f"Left out, with nothing to judge: {plural(tail.left_out, noun)}.")
         if tail.groups:
@@ -58,10 +66,22 @@ def show_suspects(tab: Tab, label: str | None) -> None:
         "The model is sure of the opposite of what the truth says. "
         "Either may be the one that is mistaken, so check each."
     )
+    doubts: dict[int, list[tuple[str, Suspect]]] = {}
+    for name, each in found:
+        if label in (None, name):
+            doubts.setdefault(each.item, []).append((name, each))
     entries = [
-        _Line(each.item, name, _doubt(name, each)) for name, each in found if label in (None, name)
+        _Line(item, pairs[0][0], sentences(*(_doubt(*pair) for pair in pairs)))
+        for item, pairs in doubts.items()
     ]
     _show_entries(tab, "Likely labelling mistakes", entries, "suspects")
+    if entries:
+        st.button(
+            f"Open the {plural(len(entries), tab.study.nouns.item)}",
+            key="open-suspects",
+            on_click=open_items,
+            args=(tab, Selection(tab.model, label, suspects=True)),
+        )
 
 
 def _tiles(tail: LongTail, noun: str) -> panels.Panel:

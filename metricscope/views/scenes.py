@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from metrics_core.arrays import FloatArray
+from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 from metricscope.study.scenes import MaskScene
 from metricscope.views.panels import Panel, Text
@@ -21,7 +22,7 @@ THUMBNAIL_SIDE = 420
 _LOSSLESS_PIXELS = 100_000
 
 
-def photo_url(study: ImageStudy, image: int, side: int) -> str | None:
+def photo_url(study: Study, image: int, side: int) -> str | None:
     pixels = study.photo(image)
     if pixels is None:
         return None

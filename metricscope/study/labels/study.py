@@ -172,6 +172,10 @@ class LabelStudy(Study):
     def presence(self, model: str, label: str, unit: Unit) -> FloatArray:
         return np.where(self.truth[label] == UNKNOWN, np.nan, self.truth[label])
 
+    def presence_of(self, model: str, label: str, items: IntArray) -> FloatArray:
+        truth = self.truth[label][items]
+        return np.where(truth == UNKNOWN, np.nan, truth)
+
     def suspects(self, model: str, label: str, policy: Policy) -> list[Suspect]:
         key = ("suspects", model, label)
         return self.remember(key, lambda: suspect_rows(self.scored(model, label)))

@@ -12,6 +12,7 @@ from metricscope.audit.drift import Mix
 from metricscope.audit.slices import Degradation
 from metricscope.audit.tail import LongTail
 from metricscope.catalogue import title_of
+from metricscope.formatting import plural
 from metricscope.items.conditions import Condition
 from metricscope.views.figures import base
 from metricscope.views.figures.base import Figure, Trace, chart_text
@@ -29,6 +30,7 @@ def tail_figure(tail: LongTail, noun: str) -> Figure:
         "x": middles,
         "y": tail.histogram,
         "width": 0.9 * width,
+        "customdata": list(range(len(middles))),
         "text": [f"{count:,}" if count else "" for count in tail.histogram],
         "textposition": "outside",
         "constraintext": "none",
@@ -41,6 +43,7 @@ def tail_figure(tail: LongTail, noun: str) -> Figure:
         base.share_axis(f"{tail.measure} of one {noun}"),
         base.axis(f"Number of {noun}s", range=[0, 1.12 * max(tail.histogram.max(), 1)]),
         showlegend=False,
+        hovermode="x",  # So that a bar too low to see can be clicked.
     )
 
 
@@ -63,6 +66,7 @@ def slices_figure(
     value, places = estimates.value[levels], np.arange(len(levels))
     under = value < (-np.inf if floor is None else floor)
     dots = base.points(value, places, name, base.BLUE, hoverinfo="x", showlegend=False)
+    dots["customdata"] = levels
     dots["marker"] |= {
         "color": np.where(under, base.MISS, base.BLUE).tolist(),
         "symbol": np.where(under, "x", "circle").tolist(),
@@ -70,7 +74,11 @@ def slices_figure(
     dots["error_x"] = _whiskers(value, estimates.low[levels], estimates.high[levels], base.GREY)
     traces = [dots]
     if floor is not None:
-        traces.append(base.line([floor] * 2, [-0.5, len(levels) - 0.5], "Floor", base.GREY, "dot"))
+        traces.append(
+            base.line(
+                [floor] * 2, [-0.5, len(levels) - 0.5], "Floor", base.GREY, "dot", hoverinfo="skip"
+            )
+        )
     sizes = condition.sizes
     names = [f"{_tick(condition.levels[level])} ({sizes[level]:,})" for level in levels]
     return base.figure(
@@ -83,17 +91,23 @@ def slices_figure(
 def degradation_figure(
     condition: Condition, curves: Sequence[Degradation], measure: Measure, name: str = ""
 ) -> Figure:
-    """One line for each model, with its interval and a cross where it breaks."""
+    """One line for each model, with its interval and a cross where it breaks.
+
+    A point's `customdata` is its curve's position and its level.
+    """
     places, traces = np.arange(condition.ordered), list[Trace]()
+    sizes = [plural(size, "item") for size in condition.sizes[: condition.ordered]]
+    told = {"text": sizes, "hovertemplate": "%{y}, on %{text}"}
     for index, each in enumerate(curves):
         colour, curve = base.series_colour(index), each.curve
         bounded = ~np.isnan(curve.low)
         traces += base.band(places[bounded], curve.low[bounded], curve.high[bounded], colour)
-        traces.append(base.marked_line(places, curve.value, each.model, index, connectgaps=True))
+        line = base.marked_line(places, curve.value, each.model, index, connectgaps=True)
+        traces.append(line | {"customdata": [[index, level] for level in places.tolist()], **told})
     breaks = [(each.breaks_at, each.curve) for each in curves if each.breaks_at is not None]
     if breaks:
         x, y = [at for at, _ in breaks], [curve.value[at] for at, curve in breaks]
-        traces.append(base.points(x, y, "Breaks here", base.MISS, "x", 15))
+        traces.append(base.points(x, y, "Breaks here", base.MISS, "x", 15, hoverinfo="skip"))
     ticks = [_tick(level) for level in condition.levels[: condition.ordered]]
     return base.figure(
         traces,

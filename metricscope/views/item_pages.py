@@ -1,0 +1,117 @@
+"""One page of a list of items. Photos and masks are read for that page alone."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metrics_core.arrays import IntArray
+from metricscope.assets import filled
+from metricscope.errors import InputError
+from metricscope.formatting import capitalised, money, plural
+from metricscope.items.conditions import value_text
+from metricscope.items.judging import Judging
+from metricscope.items.listing import Listing
+from metricscope.items.table import item_table
+from metricscope.items.wording import counted_noun
+from metricscope.study.base import Study
+from metricscope.study.images import ImageStudy
+from metricscope.views import panels
+from metricscope.views.scenes import THUMBNAIL_SIDE, legend_panel, photo_url, scene_panel
+
+_ROWS, _ROWS_WITH_PHOTOS, _IMAGES = 50, 20, 12
+_ROW_PHOTO_SIDE = 192
+_LONGEST_CELL = 2000
+
+
+def page_size(study: Study) -> int:
+    if isinstance(study, ImageStudy):
+        return _IMAGES
+    return _ROWS_WITH_PHOTOS if study.row_photos else _ROWS
+
+
+def page_count(listing: Listing) -> int:
+    return max(1, -(-len(listing.items) // page_size(listing.judging.study)))
+
+
+def on_page(listing: Listing, page: int) -> IntArray:
+    """Positions in the listing. The first page is 1."""
+    size = page_size(listing.judging.study)
+    return listing.order()[(page - 1) * size : page * size]
+
+
+def _spelt(judging: Judging, items: IntArray) -> pd.DataFrame:
+    table = item_table(judging, items)
+    own = table.columns[: table.columns.get_indexer(pd.Index(["cost"]))[0]]
+
+    def spell(name: str, value: Any) -> str:
+        if pd.isna(value):
+            return ""
+        if name == "cost":
+            return money(value, judging.settings.currency)
+        if name in own and isinstance(value, int | np.integer) and name != "id":
+            return f"{value:,}"
+        if isinstance(value, float | np.floating) and name not in judging.study.meta.columns:
+            return _score_text(float(value))
+        text = value_text(value).removesuffix(" 00:00:00" * isinstance(value, pd.Timestamp))
+        return text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)
+
+    spelt = {name: [spell(name, value) for value in table[name].array] for name in table.columns}
+    headings = [capitalised(name) if name not in judging.study.meta else name for name in spelt]
+    return pd.DataFrame(spelt, dtype=object).set_axis(headings, axis="columns")
+
+
+def _score_text(score: float) -> str:
+    """Near 1, with the digits that tell it from 1."""
+    return next((t for n in (4, 6, 9) if (t := f"{score:.{n}g}") != "1"), "1")
+
+
+def _row_photo(study: Study, item: int) -> dict[str, str | None]:
+    try:
+        return {"url": photo_url(study, item, _ROW_PHOTO_SIDE), "fault": None}
+    except InputError as error:
+        return {"url": None, "fault": str(error)}
+
+
+def rows_html(listing: Listing, page: int) -> str:
+    judging, items = listing.judging, listing.items[on_page(listing, page)]
+    study, table = judging.study, _spelt(listing.judging, items)
+    return filled(
+        "items.html",
+        headings=list(table.columns),
+        rows=table.to_numpy().tolist(),
+        wrong=(judging.mistakes[items] > 0).tolist(),
+        text_at=None if study.text_column is None else 1,
+        photos=[_row_photo(study, item) for item in items.tolist()] if study.row_photos else None,
+    )
+
+
+def drawn_labels(judging: Judging, items: IntArray) -> list[str]:
+    """Of several labels, an image is drawn with the one that it has most mistakes on."""
+    each = [judging.counts(label).take(items) for label in judging.labels]
+    weights = [counts.fp + counts.fn + (counts.tp > 0) / 2 for counts in each]
+    return [judging.labels[at] for at in np.argmax(weights, axis=0).tolist()]
+
+
+def gallery_view(study: ImageStudy, listing: Listing, page: int) -> panels.View:
+    judging, places = listing.judging, on_page(listing, page)
+    items, noun = listing.items[places], counted_noun(listing)
+    table, cards = _spelt(judging, items), []
+    for at, label in enumerate(drawn_labels(judging, items)):
+        image, facts = int(items[at]), list(zip(table.columns[1:], table.iloc[at, 1:], strict=True))
+        if noun is not None:
+            facts.insert(0, ("In this list", plural(int(listing.amounts[places[at]]), noun)))
+        if len(judging.labels) > 1:
+            facts.append(("Drawn", label))
+        card = scene_panel(
+            study,
+            judging.model,
+            label,
+            image,
+            np.array([judging.policy(label).threshold]),
+            title=str(study.ids[image]),
+            photo=photo_url(study, image, THUMBNAIL_SIDE),
+            figures=[panels.figure_of(name, value) for name, value in facts if value],
+        )
+        cards.append(card | {"opens": [image, label]})
+    return panels.view([cards, [legend_panel(study, zoom=False)]], style="ms-gallery ms-items")
