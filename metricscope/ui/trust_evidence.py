@@ -43,7 +43,12 @@ def show_evidence(tab: Tab, audit: Audit) -> None:
     }
     first = _first_view(tab, lead)
     view = st.segmented_control(
-        "Look closer", views, default=first, required=True, key=f"evidence-{tab.revision}"
+        "Look closer",
+        views,
+        default=first,
+        required=True,
+        key=f"evidence-{tab.revision}",
+        bind="query-params",
     )
     with st.container(key="trust-evidence"):
         views[view or first](tab, lead)
@@ -61,7 +66,9 @@ def _pick(tab: Tab, title: str, among: Sequence[str], first: str | None, key: st
     """By position, so that a user's own name can never be taken for one of ours."""
     index = among.index(first) if first in among else 0
     key = f"{title}-{key}-{tab.revision}"
-    return st.selectbox(title, range(len(among)), index, among.__getitem__, key, width=230)
+    return st.selectbox(
+        title, range(len(among)), index, among.__getitem__, key, width=230, bind="query-params"
+    )
 
 
 def _pick_label(tab: Tab, lead: Finding | None, key: str) -> str | None:
