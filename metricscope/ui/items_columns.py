@@ -10,7 +10,7 @@ import streamlit as st
 
 from metricscope.decide.typed import number_from
 from metricscope.items.columns import Column, column, column_names
-from metricscope.items.conditions import BLANK, day_text
+from metricscope.items.conditions import BLANK
 from metricscope.items.selection import Selection, Where
 from metricscope.ui import controls
 from metricscope.ui.items_address import change
@@ -66,25 +66,31 @@ def _blank_only(where: Where) -> tuple[str, ...]:
 
 
 def _range(found: Column, where: Where, key: str, store: _Store) -> None:
-    def store_end(end: str, text: str) -> None:
-        value = (_day_from if found.is_date else number_from)(text) if text.strip() else None
+    def store_end(end: str, value: float | None) -> None:
         store(**{end: value, "levels": _blank_only(where)})
 
+    box = _date_box if found.is_date else _number_box
     with st.container(horizontal=True):
         for end, title in (("low", "From"), ("high", "Up to and including")):
-            value = getattr(where, end)
-            controls.number_box(
-                title,
-                key=f"{key}-{end}",
-                value=day_text(value) if found.is_date and value is not None else value,
-                store=partial(store_end, end),
-                placeholder="YYYY-MM-DD" if found.is_date else "any",
-                width=160,
-            )
+            box(title, f"{key}-{end}", getattr(where, end), partial(store_end, end))
 
 
-def _day_from(text: str) -> float:
-    try:
-        return float((datetime.date.fromisoformat(text.strip()) - _EPOCH).days)
-    except ValueError as error:
-        raise ValueError(f"“{text.strip():.30}” is not a date such as 2025-01-31") from error
+def _number_box(title: str, key: str, value: float | None, store: _Store) -> None:
+    def read(text: str) -> None:
+        store(number_from(text) if text.strip() else None)
+
+    controls.number_box(title, key=key, value=value, store=read, placeholder="any", width=160)
+
+
+def _date_box(title: str, key: str, day: float | None, store: _Store) -> None:
+    controls.bound(
+        partial(st.date_input, value=None),
+        title,
+        key=key,
+        value=None if day is None else _EPOCH + datetime.timedelta(day),
+        store=lambda date: store(date and float((date - _EPOCH).days)),
+        min_value=datetime.date.min,
+        max_value=datetime.date.max,
+        format="YYYY-MM-DD",
+        width=160,
+    )
