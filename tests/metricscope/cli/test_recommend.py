@@ -178,3 +178,19 @@ def test_a_limit_for_each_label_shows_the_total(run, files):
     assert f"{flagged} rows of the 2,000" in run(
         "recommend", *files, *flags, "--threshold", "rare=inf"
     )
+
+
+def test_with_a_single_choice_the_precision_is_the_promised_accuracy(run, tmp_path):
+    truth, scores = scored_rows()
+    pd.DataFrame({"a": truth * 1, "b": ~truth * 1}).to_csv(tmp_path / "t.csv", index_label="id")
+    pd.DataFrame({"a": scores, "b": 1 - scores}).to_csv(tmp_path / "m.csv", index_label="id")
+    words = ("recommend", "--truth", tmp_path / "t.csv", "--pred", tmp_path / "m.csv")
+    words += ("--single-choice", "--review-cost", "0.5")
+    out = tmp_path / "decision.json"
+    figures = run(*words, "--min-precision", "0.95", "--out", out, "--json")["models"]["m"]
+    assert "review" not in figures
+    choice = figures["single_choice"]
+    assert choice["recommended"]["accuracy"] == 0.95 <= choice["accuracy"]
+    stored = json.loads(out.read_text())["single_choice"]["models"]["m"]
+    assert stored["threshold"] == choice["threshold"]
+    assert "one goal" in run(*words, "--min-recall", "0.9", code=2)
