@@ -179,7 +179,11 @@ class Claim(NamedTuple):
 
     def holds(self, growth: Growth = AS_IT_IS) -> bool:
         low, high = self.finding.limits(TAIL, growth)
-        return low >= self.limit if self.at_least else high <= self.limit
+        end = low if self.at_least else high
+        return math.isclose(end, self.limit) or self._meets(end)
+
+    def _meets(self, value: float) -> bool:
+        return value >= self.limit if self.at_least else value <= self.limit
 
     def fails(self, among: int = 1, growth: Growth = AS_IT_IS) -> bool:
         """Beyond the luck of testing `among` claims."""
@@ -190,7 +194,7 @@ class Claim(NamedTuple):
         """The least at which it would hold or fail, if the rates stayed; None if far off."""
         if math.isnan(self.finding.value):
             return None
-        kept = (self.finding.value >= self.limit) == self.at_least
+        kept = self._meets(self.finding.value)
 
         def settled(growth: Growth) -> bool:
             return self.holds(growth) if kept else self.fails(among, growth)

@@ -158,6 +158,9 @@ def _study(terms: Terms, inputs: Inputs) -> Study:
     kept = {key: value for key, value in stored.items() if key.partition(":")[0] not in given}
     study = load_study(replace(inputs, choices=kept | given))
     terms.decision.check_kind(study)
+    if study.digests.get(f"pred:{terms.model}") in terms.decision.document["digests"].values():
+        warning = "These are the predictions that the decision was made on, so they prove little."
+        study = replace(study, warnings=(warning, *study.warnings))
     if terms.model not in study.models and len(study.models) > 1:
         cause = f"holds the models {listed(study.models)}, and not {terms.model}"
         raise InputError("--pred", cause, "Say which holds its scores with --score-column.")

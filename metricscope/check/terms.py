@@ -191,17 +191,16 @@ class Terms:
     @cached_property
     def _as_advised(self) -> dict[str, bool]:
         def same(entry: Mapping[str, Any]) -> bool:
-            advice = _part(entry, "recommended")
-            return all(
-                advice.get(key) == entry.get(key) for key in ("action", "threshold", "review")
-            )
+            advice = {**_part(entry, "recommended"), "review": entry.get("recommended_review")}
+            keys = ("action", "threshold", "review")
+            return all(advice.get(key) == entry.get(key) for key in keys)
 
         return {label: same(self.entry(label)) for label in self.judged}
 
     @cached_property
     def _reviews(self) -> bool:
         entries = [self.entry(label) for label in self.judged]
-        return any(e.get("review") or _part(e, "recommended").get("review") for e in entries)
+        return any(e.get("review") or e.get("recommended_review") for e in entries)
 
     def _hides_clusters(self, label: str) -> bool:
         """Whether an older file's counts are of things that are not independent."""

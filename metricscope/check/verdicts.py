@@ -72,7 +72,7 @@ def _estimates(findings: Mapping[str, Finding]) -> dict[str, Estimate[float]]:
 def _unsettled(term: Term, claim: Claim, among: int, evidence: Evidence) -> Ruling:
     growth, more = claim.growth_to_settle(among), None
     if growth and (term.measure != "flagged" or evidence.labelled == evidence.items):
-        exact = evidence.labelled * (growth.times - 1)
+        exact = round(evidence.labelled * (growth.times - 1), 6)
         step = 10 ** max(math.floor(math.log10(max(exact, 1))) - 1, 0)
         more = step * math.ceil(exact / step)
         if not growth.longer:

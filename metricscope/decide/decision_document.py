@@ -84,6 +84,9 @@ def _model_entry(study: Study, model: str, label: str, settings: Settings) -> di
         "counts": asdict(study.counts(model, label, policy, settings.unit)),
         "recommended": {key: getattr(advice, key) for key in HEADLINE_KEYS},
     }
+    if advice.policy and (band := advice.policy.band()):
+        # The recommended costs are then those with review, which a check must know.
+        entry["recommended_review"] = band
     if policy.review is not None:
         entry["counts_at_low"] = asdict(study.counts(model, label, Policy(policy.low)))
     if settings.has_band(model, study.labels):

@@ -260,3 +260,24 @@ def test_damaged_recorded_figures_are_not_known(desk):
     desk.write("week", seed=1)
     spam = desk.check()["checks"]["Spam"]
     assert (spam["verdict"], spam["recorded"]["cost"]) == ("cannot_tell", None)
+
+
+def test_a_cost_with_review_is_no_limit_for_a_decision_without_it(desk):
+    def drop_the_bands(document):
+        for entry in document["models"]["test"].values():
+            del entry["review"], entry["measured"]
+
+    flags = ("--cost-fp", "10", "--cost-fn", "10", "--review-cost", "0.2")
+    advised = desk.decide(*flags)["models"]["test"]["Spam"]["recommended"]["cost_high"]
+    desk.write("week", seed=1)
+    assert desk.check()["checks"]["Spam"]["limits"][0]["limit"] == advised
+    desk.decide(*flags, change=drop_the_bands)
+    spam = desk.check()["checks"]["Spam"]
+    assert spam["cost_low"] > advised
+    assert spam["verdict"] != "broken"
+
+
+def test_the_decision_s_own_data_gets_a_warning(desk):
+    desk.decide()
+    words = ("--decision", "decision.json", "--pred", "test.csv", "--truth", "test_truth.csv")
+    assert "was made on" in json.loads(desk.run("check", *words, "--json").out)["warnings"][0]
