@@ -15,7 +15,7 @@ from tests.support.check_populations import (
 
 @pytest.mark.parametrize("label", [Label(0.01), Label(0.04, hidden=0.3), Label(0.3)], ids=str)
 def test_ranges_cover_the_truth(label):
-    assert min(coverage(label, 500, 100, rows=10_000).values()) >= 0.94
+    assert min(coverage(label, 500, 300, rows=10_000).values()) >= 0.94
 
 
 def test_sound_decisions_over_48_labels_are_seldom_called_broken():
