@@ -16,6 +16,7 @@ PAGES = {
     "threshold": ("Threshold", "tune"),
     "outline": ("Outline vs count", "center_focus_strong"),
     "decide": ("Decide", "rule"),
+    "items": ("Items", "table_rows"),
     "trust": ("Trust", "verified_user"),
     "check": ("Check", "fact_check"),
     "report": ("Report", "description"),
