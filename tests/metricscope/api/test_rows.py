@@ -9,6 +9,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.metrics import average_precision_score
 
@@ -279,3 +281,21 @@ def test_a_join_that_may_not_be_meant_warns_at_the_callers_line(truth, pred, row
 def test_indexes_that_do_not_match_are_never_joined_in_order(truth, pred):
     with pytest.raises(ms.InputError, match="id_column="):
         ms.evaluate(truth, pred)
+
+
+@given(
+    st.lists(st.integers(0, 59), unique=True, min_size=25), st.permutations(range(60)), st.data()
+)
+@settings(max_examples=25)
+def test_whatever_rows_are_picked_each_meets_its_own_score(picked, order, data):
+    """The ids are numbers or text, in an index with or without a name."""
+    ids = data.draw(
+        st.sampled_from([np.arange(60), np.arange(60) + 1, TRUTH.index.map("n{}".format)])
+    )
+    index = pd.Index(ids, name=data.draw(st.sampled_from([None, "id", "case"])))
+    assume(picked != list(range(len(picked))))  # A plain count that lacks rows is refused.
+    rows = data.draw(st.permutations([picked, list(order)]))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ms.InputWarning)
+        result = ms.evaluate(pd.Series(Y, index).iloc[rows[0]], pd.Series(P, index).iloc[rows[1]])
+    assert counts(result) == expected(Y[picked], P[picked])
