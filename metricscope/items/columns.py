@@ -101,11 +101,11 @@ def searched(study: Study, text: str) -> BoolArray:
 
 
 def named(study: Study, ids: tuple[str, ...]) -> BoolArray:
-    found = pc.is_in(_as_text(study.ids), pa.array(ids, pa.large_string()))
+    found = pc.is_in(as_text(study.ids), pa.array(ids, pa.large_string()))
     return np.asarray(found.to_numpy(zero_copy_only=False), dtype=bool)
 
 
-def _as_text(values: "pd.Series[Any] | pd.Index") -> pa.Array:
+def as_text(values: "pd.Series[Any] | pd.Index") -> pa.Array:
     return pa.array(values.astype("string[pyarrow]")).cast(pa.large_string())
 
 
@@ -117,6 +117,6 @@ def _folded(texts: pa.Array) -> pa.Array:
 def _containing(
     study: Study, key: object, values: "pd.Series[Any] | pd.Index", text: str
 ) -> BoolArray:
-    texts = study.remember(("folded", key), lambda: _folded(_as_text(values)))
+    texts = study.remember(("folded", key), lambda: _folded(as_text(values)))
     found = pc.match_substring(texts, _folded(pa.array([text]))[0].as_py())
     return np.asarray(found.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)
