@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from metricscope.api.checking import check
     from metricscope.api.decision import Decision
-    from metricscope.api.functions import audit, evaluate, load, recommend, report
+    from metricscope.api.functions import audit, evaluate, load, perturb, recommend, report
     from metricscope.api.wording import InputError, InputWarning
     from metricscope.notebook.serving import dashboard
     from metricscope.notebook.showing import show
@@ -29,6 +29,7 @@ __all__ = [
     "dashboard",
     "evaluate",
     "load",
+    "perturb",
     "recommend",
     "report",
     "show",

@@ -1,15 +1,19 @@
 """The public functions. Each is its command, and takes that command's flags as keywords."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from metricscope.api import loading
+from metricscope.api import keywords, loading
 from metricscope.api.loading import Data, opened
 from metricscope.api.results import Advice, Audit, Evaluation, Report
-from metricscope.api.wording import in_python
+from metricscope.api.stress import stress_set, stressed_sources
+from metricscope.api.wording import in_python, warn
 from metricscope.cli import audit as audit_command
 from metricscope.cli import evaluate as evaluate_command
+from metricscope.cli import inputs
 from metricscope.cli import recommend as recommend_command
 from metricscope.cli import report as report_command
+from metricscope.cli.inputs import UNNAMED_MODEL
 from metricscope.cli.output import terminal_progress
 from metricscope.documents.recommendation import recommendations
 
@@ -114,3 +118,27 @@ def report(truth: Any = None, pred: Any = None, **options: Any) -> Report:
         args, project, study = opened(report_command, truth, pred, options)
         page = report_command.work(args, project, study).decode()
         return Report(recommendations(study, project.settings), project, study, page)
+
+
+def perturb(truth: Any, model: Any, *, images: Any, seed: int = 0, **options: Any) -> Data:
+    """Run a model on copies of the photos under blur, noise, fog, low contrast and occlusion.
+
+    `model`, or each in a dict of them, takes one (height, width) or (height, width, 3) array. It
+    returns a mask or score map, a score or a dict of scores by label, or a list of COCO results.
+    `truth`, `images` and the result are as for `load`; `audit` then has a curve for each kind.
+
+    >>> import metricscope as ms, numpy as np
+    >>> masks = np.pad(np.ones((2, 8, 8), bool), ((0, 0), (4, 4), (4, 4)))
+    >>> data = ms.perturb(masks, lambda photo: photo / 255, images=masks * np.uint8(255))
+    >>> ms.evaluate(data).to_dict()["items"]
+    50
+    """
+    models = model if isinstance(model, Mapping) else {UNNAMED_MODEL: model}
+    with in_python(), terminal_progress():
+        args = keywords.arguments(audit_command, options)
+        stressed = stress_set(truth, images, seed)
+        vars(args).update(stressed_sources(stressed, models))
+        project, study = inputs.read(args)
+        warn([*stressed.notes, *study.warnings])
+        project.dataset.share(study)
+        return Data(project, study)
