@@ -37,7 +37,8 @@ class Units:
             chosen = values[self.rows]
             return chosen, np.broadcast_to(np.int64(1), len(chosen))
         sizes = np.bincount(self.groups, self.rows).astype(np.int64)
-        return np.bincount(self.groups, values * self.rows)[sizes > 0], sizes[sizes > 0]
+        sums = np.bincount(self.groups, values * self.rows).astype(np.float64)
+        return sums[sizes > 0], sizes[sizes > 0]
 
     def total(self, values: FloatArray, step: float, signed: bool = False) -> Estimate[float]:
         """`step` is the price of one mistake. Costs are skewed; differences are `signed`."""

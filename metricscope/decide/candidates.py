@@ -73,7 +73,7 @@ def candidates(ledger: Ledger) -> tuple[dict[str, Bands], dict[str, float]]:
     """
     study, model, settings = ledger.study, ledger.model, ledger.settings
     every = {label: prepared(ledger, label) for label in study.labels}
-    bands, crowded = {label: each for label, (_, each) in every.items()}, {}
+    bands, crowded = {label: each for label, (_, each) in every.items()}, dict[str, float]()
     if (capacity := settings.review.capacity) is None:
         return bands, crowded
 

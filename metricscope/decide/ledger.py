@@ -61,7 +61,7 @@ class Ledger:
 
     def step(self, label: str) -> float:
         """The price of the label's dearer mistake."""
-        return max(astuple(self.prices(label)))
+        return float(max(astuple(self.prices(label))))
 
     def handled(self, label: str, thresholds: FloatArray) -> Handled:
         """`thresholds` has one for each fold, and last that for the rows in none."""

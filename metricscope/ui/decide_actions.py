@@ -98,7 +98,8 @@ def _from_wage(tab: Tab) -> Changes:
 def _goal(tab: Tab) -> Changes:
     left, right = st.columns(2)
     chosen = left.selectbox("Goal", goal_names(tab))
-    kind = next((kind for kind, name in GOAL_NAMES.items() if name == chosen), "precision")
+    kinds = {name: kind for kind, name in GOAL_NAMES.items()}
+    kind = kinds.get(chosen, "precision")
     if kind not in USUAL_TARGETS:
         return {"goal": goal_from(kind)}
     most = "Items a day" if tab.settings.volume else "Items in the loaded data"

@@ -26,10 +26,13 @@ def named_decisions(tab: Tab) -> None:
     def restore() -> None:
         earlier.restore_decision(tab.project, name, tab.study)
 
+    def remove() -> None:
+        tab.project.decisions.pop(name, None)
+
     with st.container(horizontal=True):
         help = "Puts back its thresholds, costs and goals. You can undo that under Changes."
         st.button("Restore it", on_click=restore, disabled=not differs, help=help)
-        st.button("Remove it", on_click=lambda: tab.project.decisions.pop(name, None))
+        st.button("Remove it", on_click=remove)
 
 
 def _save_form(tab: Tab) -> None:
