@@ -1,6 +1,7 @@
 """The columns that items can be filtered by, and the search of their text."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,18 @@ import pyarrow.compute as pc
 from metrics_core.arrays import BoolArray, FloatArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed
-from metricscope.items.conditions import BLANK, Condition, Slice, days_of, numbers_of
+from metricscope.items.conditions import (
+    BLANK,
+    Condition,
+    Slice,
+    days_of,
+    names_made_from,
+    numbers_of,
+)
 from metricscope.items.properties import (
     derived_conditions,
-    given_conditions,
     group_condition,
+    made_from,
     properties,
 )
 from metricscope.items.selection import Where
@@ -24,11 +32,12 @@ from metricscope.study.base import Study
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`values` is None for what only has levels, such as a weekday; free text has no levels."""
+    """`values` is None for what only has levels, such as a weekday."""
 
+    study: Study
     name: str
     values: "pd.Series[Any] | None"
-    condition: Condition | None
+    source: str | None
 
     @property
     def is_date(self) -> bool:
@@ -36,33 +45,44 @@ class Column:
 
     @property
     def has_range(self) -> bool:
-        is_number = self.condition is not None and self.condition.form == "number"
-        return is_number or self.is_date
+        return self.is_date or (self.values is not None and self.values.dtype.kind in "iuf")
+
+    @cached_property
+    def condition(self) -> Condition | None:
+        """Its levels, as Trust slices by them. Free text has none."""
+        if self.name == self.study.group_column:
+            return group_condition(self.study)
+        source = self.source
+        made = derived_conditions(self.study) if source is None else made_from(self.study, source)
+        return next((each for each in made if each.name == self.name), None)
 
     def numbers(self) -> FloatArray:
         assert self.values is not None
         return days_of(self.values) if self.is_date else numbers_of(self.values)
 
 
+def _sources(study: Study) -> dict[str, str | None]:
+    """By name, the column of the metadata that each is made from; None for a property."""
+
+    def gather() -> dict[str, str | None]:
+        own = {str(name): str(name) for name in study.meta.columns}
+        made = {each: name for name in own for each in names_made_from(name, study.meta[name])}
+        return {**own, **made, **dict.fromkeys(study.property_names), **own}
+
+    return study.remember("column sources", gather)
+
+
 def column_names(study: Study) -> list[str]:
     """Properties are named without being measured, which for photos takes a while."""
-    made = [condition.name for condition in given_conditions(study)]
-    return list(dict.fromkeys([*map(str, study.meta.columns), *made, *study.property_names]))
+    return list(_sources(study))
 
 
 def column(study: Study, name: str) -> Column:
-    if name not in (names := column_names(study)):
-        raise InputError(name, "the data has no such column", f"Choose one of {listed(names)}.")
-    values = study.meta[name] if name in study.meta.columns else None
-    if name == study.group_column:
-        return Column(name, values, group_condition(study))
-    given = next((each for each in given_conditions(study) if each.name == name), None)
-    if name not in study.property_names or (given is not None and given.varies):
-        return Column(name, values, given)
-    derived = next((each for each in derived_conditions(study) if each.name == name), None)
-    if derived is None and values is not None:
-        return Column(name, values, given)
-    return Column(name, pd.Series(properties(study)[name][0]), derived)
+    if name not in (sources := _sources(study)):
+        raise InputError(name, "the data has no such column", f"Choose one of {listed(sources)}.")
+    if (source := sources[name]) is None:
+        return Column(study, name, pd.Series(properties(study)[name][0]), None)
+    return Column(study, name, study.meta[name] if source == name else None, source)
 
 
 def where_of(part: Slice) -> Where:
@@ -88,16 +108,16 @@ def meeting(study: Study, where: Where) -> BoolArray:
         low = -np.inf if where.low is None else where.low
         chosen |= (numbers >= low) & (numbers <= (np.inf if where.high is None else where.high))
     if where.contains and found.values is not None:
-        chosen |= _containing(study, ("column", found.name), found.values, where.contains)
+        chosen |= _containing(found.values, where.contains)
     return chosen
 
 
 def searched(study: Study, text: str) -> BoolArray:
     """The items whose id or text holds these very characters, in either case."""
-    found = _containing(study, "ids", study.ids, text)
+    found = _containing(study.ids, text)
     if (name := study.text_column) is None:
         return found
-    return found | _containing(study, ("column", name), study.meta[name], text)
+    return found | _containing(study.meta[name], text)
 
 
 def named(study: Study, ids: tuple[str, ...]) -> BoolArray:
@@ -109,14 +129,6 @@ def as_text(values: "pd.Series[Any] | pd.Index") -> pa.Array:
     return pa.array(values.astype("string[pyarrow]")).cast(pa.large_string())
 
 
-def _folded(texts: pa.Array) -> pa.Array:
-    """By way of capitals, so that letters with two small forms, as sigma has, are one."""
-    return pc.utf8_lower(pc.utf8_upper(texts))
-
-
-def _containing(
-    study: Study, key: object, values: "pd.Series[Any] | pd.Index", text: str
-) -> BoolArray:
-    texts = study.remember(("folded", key), lambda: _folded(as_text(values)))
-    found = pc.match_substring(texts, _folded(pa.array([text]))[0].as_py())
+def _containing(values: "pd.Series[Any] | pd.Index", text: str) -> BoolArray:
+    found = pc.match_substring(as_text(values), text, ignore_case=True)
     return np.asarray(found.fill_null(False).to_numpy(zero_copy_only=False), dtype=bool)

@@ -14,6 +14,7 @@ from metricscope.formatting import joined
 
 BLANK = "blank"
 Form = Literal["category", "number", "date", "weekday", "hour"]
+_WEEKDAY, _HOUR = "{} (weekday)", "{} (hour)"
 _HOURS_IN_LEVEL = 4
 _MANY_NAMES = 50
 _REPEATS = 5
@@ -114,6 +115,13 @@ def conditions_of(name: str, values: "pd.Series[Any]") -> list[Condition]:
     return []
 
 
+def names_made_from(name: str, values: "pd.Series[Any]") -> list[str]:
+    """Those of the column's conditions that are not called after it alone, without the work."""
+    if not pd.api.types.is_datetime64_any_dtype(values) or values.isna().all():
+        return []
+    return [_WEEKDAY.format(name), *[_HOUR.format(name)] * has_clock(values)]
+
+
 def has_clock(times: "pd.Series[Any]") -> bool:
     """Whether these are more than dates."""
     known = _times(times).dropna()
@@ -161,10 +169,10 @@ def _condition(
     spans: Sequence[tuple[str, str]] = (),
 ) -> Condition:
     """`find` gives -1 for a blank and `len(names)` for a value that has no level."""
-    levels = (*names, BLANK) if (find(values) < 0).any() else tuple(names)
+    own = find(values)
+    levels = (*names, BLANK) if (own < 0).any() else tuple(names)
 
-    def encode(column: "pd.Series[Any]") -> IntArray:
-        found = find(column)
+    def coded(found: IntArray) -> IntArray:
         return np.select([found < 0, found == len(names)], [len(names), len(levels)], found)
 
     return Condition(
@@ -172,8 +180,8 @@ def _condition(
         source=source,
         form=form,
         levels=levels,
-        codes=encode(values),
-        encode=encode,
+        codes=coded(own),
+        encode=lambda column: coded(find(column)),
         spans=tuple(spans),
     )
 
@@ -251,7 +259,7 @@ def _weekday(name: str, values: "pd.Series[Any]") -> Condition:
     def find(column: "pd.Series[Any]") -> IntArray:
         return np.asarray(_times(column).dt.day_of_week.fillna(-1), dtype=np.int64)
 
-    return _condition(f"{name} (weekday)", name, "weekday", list(calendar.day_name), values, find)
+    return _condition(_WEEKDAY.format(name), name, "weekday", list(calendar.day_name), values, find)
 
 
 def _hour(name: str, values: "pd.Series[Any]") -> Condition:
@@ -261,4 +269,4 @@ def _hour(name: str, values: "pd.Series[Any]") -> Condition:
     starts = range(0, 24, _HOURS_IN_LEVEL)
     spans = [(f"{hour:02}:00", f"{hour + _HOURS_IN_LEVEL - 1:02}:59") for hour in starts]
     names = [_span(*span) for span in spans]
-    return _condition(f"{name} (hour)", name, "hour", names, values, find, spans)
+    return _condition(_HOUR.format(name), name, "hour", names, values, find, spans)

@@ -22,6 +22,8 @@ def amounts(judging: Judging, selection: Selection) -> IntArray | None:
         return None
     if judging.is_choice:
         return _of_choice(judging, selection).astype(np.int64)
+    if outcome == "wrong" and selection.truth is None and selection.scores is None:
+        return judging.mistakes
     names = _WRONG if outcome == "wrong" else (str(outcome),) if counted else None
     of_label = _of_rows if judging.study.item_scores(judging.model) else _of_images
     total = np.zeros(len(judging.study.ids), dtype=np.int64)
@@ -72,16 +74,15 @@ def _of_rows(
     scores, chosen = study.top_scores(model, label), np.ones(len(study.ids), dtype=bool)
     if (span := selection.scores) is not None:
         chosen &= flag(scores, span.low) & ~flag(scores, span.high)
-    if names is None and selection.truth is None:
-        return chosen
-    truth = study.presence(model, label, judging.unit)
     if selection.truth is not None:
-        chosen &= truth == selection.truth
+        chosen &= study.presence(model, label, judging.unit) == selection.truth
     if names is not None:
-        true, flagged = truth == 1, judging.policy(label).flags(scores)
-        chosen &= study.known(model, label)
-        cells = (_CELLS[name] for name in names)
-        chosen &= np.any([(true == is_true) & (flagged == on) for is_true, on in cells], axis=0)
+        policy = judging.policy(label)
+        fp, fn, known = study.mistakes(model, label, policy, judging.unit)
+        wrong, flagged = (fp | fn) > 0, policy.flags(scores)
+        chosen &= known & (wrong if names[0] in _WRONG else ~wrong)
+        if len(names) == 1:
+            chosen &= flagged == _CELLS[names[0]][1]
     return chosen
 
 

@@ -24,6 +24,7 @@ def derived_conditions(study: Study) -> tuple[Condition, ...]:
         return tuple(
             replace(condition, units=units)
             for name, (values, units) in properties(study).items()
+            if name not in study.meta.columns
             for condition in conditions_of(name, pd.Series(values))
             if condition.varies
         )
@@ -40,10 +41,11 @@ def given_conditions(study: Study) -> tuple[Condition, ...]:
     names = [
         name for name in study.meta.columns if name not in (study.group_column, study.text_column)
     ]
-    return study.remember(
-        ("conditions", study.group_column),
-        lambda: tuple(each for name in names for each in conditions_of(name, study.meta[name])),
-    )
+    return tuple(each for name in names for each in made_from(study, name))
+
+
+def made_from(study: Study, column: str) -> list[Condition]:
+    return study.remember(("conditions", column), lambda: conditions_of(column, study.meta[column]))
 
 
 def group_condition(study: Study) -> Condition | None:

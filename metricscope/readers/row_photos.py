@@ -38,9 +38,7 @@ def row_photos(given: Files, study: Study, reading: Reading) -> RowPhotos | None
     if not files:
         reading.note("The photos were not used: none of those files is an image.")
         return None
-    columns = {
-        name: study.meta[name] for name in study.meta if study.meta[name].dtype.kind in "Oiu"
-    }
+    columns = {str(name): cells for name, cells in study.meta.items() if cells.dtype.kind in "Oiu"}
     columns[_BY_ID] = pd.Series(study.ids)
     guess = _naming_column(columns, files)
     chosen = reading.choose(
@@ -60,7 +58,7 @@ def row_photos(given: Files, study: Study, reading: Reading) -> RowPhotos | None
     pairing = pair_names(names.dropna().unique(), files)
     place = {name: number for number, name in enumerate(files)}
     found = names.map({name: place[file] for name, file in pairing.pairs.items()})
-    numbers = found.fillna(-1).to_numpy(dtype=np.int64)
+    numbers = np.asarray(found.fillna(-1), dtype=np.int64)
     if (lacking := numbers < 0).any():
         rows = plural(int(lacking.sum()), "row")
         reading.note(f"There is no photo for {rows}: {listed(study.ids[lacking], 3)}.")
