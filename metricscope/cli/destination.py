@@ -12,34 +12,34 @@ from metricscope.errors import InputError
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _blaming(path: Path, flag: str = "--out") -> Iterator[None]:
     try:
         yield
     except OSError as error:
         cause = f"cannot be written ({error.strerror})"
-        raise InputError(str(path), cause, "Give --out another name or place.") from error
+        raise InputError(str(path), cause, f"Give {flag} another name or place.") from error
 
 
-def check_destination(path: Path) -> None:
-    with _blaming(path):
+def check_destination(path: Path, flag: str = "--out") -> None:
+    with _blaming(path, flag):
         if path.is_dir() or not path.parent.is_dir():
             cause = "is a folder" if path.is_dir() else "is in a folder that does not exist"
-            raise InputError(str(path), cause, "Give --out the name of a file to write.")
+            raise InputError(str(path), cause, f"Give {flag} the name of a file to write.")
 
 
-def check_not_among(path: Path, inputs: Iterable[Path]) -> None:
+def check_not_among(path: Path, inputs: Iterable[Path], flag: str = "--out") -> None:
     """By the files themselves, so a link or another spelling of the path makes no difference."""
     for other in inputs if path.exists() else ():
         with suppress(OSError):
             if path.samefile(other):
                 cause = "is one of the inputs, and would be overwritten"
-                raise InputError(str(path), cause, "Give --out another name.")
+                raise InputError(str(path), cause, f"Give {flag} another name.")
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[BinaryIO]:
+def writing(path: Path, flag: str = "--out") -> Iterator[BinaryIO]:
     """If anything fails, what was there before is untouched."""
-    with _blaming(path):
+    with _blaming(path, flag):
         if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
             with path.open("wb") as stream:
                 yield stream

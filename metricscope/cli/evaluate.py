@@ -3,11 +3,13 @@
 import math
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 from metrics_core.policy import Policy
 from metricscope.catalogue import CATALOGUE
 from metricscope.cli import output
+from metricscope.cli.destination import writing
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.decide.bounds import parse_bound
 from metricscope.decide.single_choice_story import LABELS_ALONE, in_use_text
@@ -57,6 +59,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="BOUND",
         help="exit 1 unless this holds, such as 'Urgent:recall>=0.95' or 'map>=0.9'",
     )
+    parser.add_argument(
+        "--items",
+        type=Path,
+        metavar="FILE",
+        help="write a CSV of every item's id, model, label, score and outcome",
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
@@ -77,7 +85,13 @@ def run(args: Namespace) -> int:
 
 
 def work(args: Namespace, project: Project, study: Study) -> Document:
-    return evaluation(study, project.settings, [parse_bound(text) for text in args.require])
+    document = evaluation(study, project.settings, [parse_bound(text) for text in args.require])
+    if args.items:
+        from metricscope.items.outcome_file import write_outcomes
+
+        with writing(args.items, "--items") as stream:
+            write_outcomes(study, project.settings, stream)
+    return document
 
 
 def describe(document: Document, project: Project, study: Study) -> None:

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 UNNAMED_MODEL = "model"
 ROLES = {
     "truth": "the true labels, masks or annotations; omit it where one table holds both",
-    "images": "the photos, to draw the results on",
+    "images": "the photos, to draw the results on or to show beside their rows",
     "meta": "a table of metadata about the rows or images",
     "valid": "masks of the pixels that count",
     "names": "class names (data.yaml or a names file) or a colour legend",
@@ -104,12 +104,13 @@ def load(args: Namespace, updates_decision: bool = False) -> tuple[Project, Stud
 def read(
     args: Namespace, updates_decision: bool = False, kept: Project | None = None
 ) -> tuple[Project, Study]:
-    """Also checks `--out`, which may be the `--decision` only if the command updates that.
+    """Also checks the output, which may be the `--decision` only if the command updates that.
 
     A `kept` project stands in for the files, and the flags overrule a copy of it.
     """
-    if out := getattr(args, "out", None):
-        check_destination(out)
+    flag = "items" if hasattr(args, "items") else "out"
+    if out := getattr(args, flag, None):
+        check_destination(out, f"--{flag}")
     decision = None if args.decision is None else read_decision_from(args.decision)
     if kept is None and args.project is not None:
         kept = _from_store(args)
@@ -117,7 +118,7 @@ def read(
     study, notes = project.dataset.read(), list[str]()
     if out:
         given = _given_paths(args, project.dataset.inputs, updates_decision)
-        check_not_among(out, [*given, *study.neighbours])
+        check_not_among(out, [*given, *study.neighbours], f"--{flag}")
     if decision:
         project.settings, notes = decision.settings_for(study)
     notes += apply_flags(args, study, project.settings)

@@ -14,6 +14,7 @@ READING_OPTIONS = {
     "score-column": "the column that holds the scores",
     "id-column": "the column that identifies a row",
     "text-column": "the column of text to show with a mistake",
+    "photo-column": "the column that names each row's photo in --images",
     "label-column": "in a long table, the column that names a row's label",
     "positive-label": "the class that a single column of scores stands for",
     "label-map": "FROM=TO,...: the label of each score column or class number; or as-read",

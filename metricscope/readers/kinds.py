@@ -50,9 +50,9 @@ def _guess(inputs: Inputs, reading: Reading) -> tuple[Kind, str]:
     arrays = [file for file in inputs.truth if file.suffix in _ARRAY_SUFFIXES]
     if reading.chosen("truth-kind") in _MASK_KINDS:
         return "masks", "only masks can be of the truth's kind"
-    if len(arrays) > 1 or inputs.images or inputs.valid or set(MASK_OPTIONS) & set(inputs.choices):
+    if len(arrays) > 1 or inputs.valid or set(MASK_OPTIONS) & set(inputs.choices):
         return "masks", "the files are arrays, one for each image"
-    return _guess_from_array(arrays[0], reading)
+    return _guess_from_array(arrays[0], len(inputs.images), reading)
 
 
 def is_tall(shape: tuple[int, ...]) -> bool:
@@ -60,10 +60,13 @@ def is_tall(shape: tuple[int, ...]) -> bool:
     return shape[0] > _TALLEST_MASK * shape[1]
 
 
-def _guess_from_array(file: InputFile, reading: Reading) -> tuple[Kind, str]:
+def _guess_from_array(file: InputFile, photos: int, reading: Reading) -> tuple[Kind, str]:
     shape, sample = _peek(file)
     if len(shape) > 2:
         return "masks", "the arrays have more than two dimensions"
+    of_rows = photos > 1 and (len(shape) < 2 or is_tall(shape) or photos == shape[0])
+    if photos and not of_rows:
+        return "masks", "the files are arrays, one for each image"
     if len(shape) < 2 or is_tall(shape):
         return "labels", "the arrays have a row for each item"
     if shape[0] == 1 or _has_patches(sample):

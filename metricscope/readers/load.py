@@ -13,9 +13,6 @@ from metricscope.readers.kinds import choose_kind
 from metricscope.readers.reading import Reading
 from metricscope.study.base import Kind, Study
 
-_UNUSED_ROLES = {"labels": ("images", "valid"), "masks": (), "detections": ("valid",)}
-_ROLE_NAMES = {"images": "photos", "valid": "masks of the valid region"}
-
 
 def load_study(inputs: Inputs, scheduler: str | None = None) -> Study:
     """Read the files. Whatever was given and not used is named in the study's notes."""
@@ -28,6 +25,10 @@ def load_study(inputs: Inputs, scheduler: str | None = None) -> Study:
         from metricscope.readers.image_meta import join_image_meta
 
         meta = join_image_meta(inputs.meta, study.ids, meta, reading)
+    if inputs.images and kind == "labels":
+        from metricscope.readers.row_photos import row_photos
+
+        study = replace(study, row_photos=row_photos(inputs.images, study, reading))
     group_column = choose_group(study, meta, reading)
     _note_unused(kind, inputs, reading)
     used = replace(inputs, names=(*inputs.names, *reading.neighbours.values()))
@@ -85,9 +86,8 @@ def _with_encodings(inputs: Inputs, reading: Reading) -> Inputs:
 
 
 def _note_unused(kind: Kind, inputs: Inputs, reading: Reading) -> None:
-    for role in _UNUSED_ROLES[kind]:
-        if getattr(inputs, role):
-            reading.note(f"The {_ROLE_NAMES[role]} were not used: they do not apply to {kind}.")
+    if inputs.valid and kind != "masks":
+        reading.note(f"The masks of the valid region were not used: they do not apply to {kind}.")
     if reading.scheduler and kind != "masks":
         reading.note("The scheduler was not used: only masks are shared out to a cluster.")
     for key, value in inputs.choices.items():

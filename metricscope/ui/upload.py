@@ -23,7 +23,7 @@ from metricscope.ui.text import plain
 Uploads = Sequence[UploadedFile]
 _TRUTH = "True labels, masks or annotations. Leave it empty if one table holds truth and scores."
 _OPTIONAL_ROLES = {
-    "images": "Shown under the masks or boxes, and paired with them by name.",
+    "images": "Shown under the masks or boxes, or beside their rows, and paired by name.",
     "meta": "A table about the rows or images, such as site, date or weather.",
     "valid": "Masks of the pixels that count.",
     "names": "data.yaml, a names file or a legend table.",

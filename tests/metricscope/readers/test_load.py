@@ -99,7 +99,7 @@ def test_the_group_column_is_offered_and_never_assumed():
 
 def test_whatever_is_given_and_unused_is_noted():
     choices = {"min-area": "5", "colour": "red", "score-column:other": "p", "group": "none"}
-    inputs = replace(LABELS, images=masks("a.png"), valid=masks("a.png"), choices=choices)
+    inputs = replace(LABELS, images=masks("z.png"), valid=masks("a.png"), choices=choices)
     study = load_study(inputs, scheduler="unused")
     unused = [note for note in study.notes if "not used" in note]
     assert len(unused) == 6
