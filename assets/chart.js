@@ -1,5 +1,6 @@
 // A Plotly chart that is drawn once, with the slider's markers moving on a light layer above it.
 import { button, cardHeading, clamp, el, save } from "./dom.js";
+import { Paths } from "./paths.js";
 
 const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 const GRID = "rgba(128,136,148,0.2)";
@@ -25,9 +26,10 @@ function themed({ data, layout }, style) {
 
 export function chartPanel(spec, view) {
   const plot = el("div", { class: "ms-plot", role: "img", "aria-label": `Chart: ${spec.title}. ${spec.help}` });
-  const rules = spec.rules.map(() => el("div", { class: "ms-rule", hidden: true }));
+  const rules = spec.rules.map((slider) => el("div", { class: "ms-rule", hidden: true, "data-position": view.sliders[slider].spec.target.position }));
   const dots = spec.dots.map(({ colour }) => el("div", { class: "ms-dot", hidden: true, style: `--colour:${colour}` }));
-  const stage = el("div", { class: "ms-stage", style: `height:${spec.height}px`, "data-click": spec.click }, plot, rules, dots);
+  const paths = spec.dots[0]?.y.sum ? new Paths(spec.dots, view) : null;
+  const stage = el("div", { class: "ms-stage", style: `height:${spec.height}px`, "data-click": spec.click }, plot, paths?.element, rules, dots);
   // A chart with rules has thresholds along its x axis.
   const scale = view.sliders[spec.rules[0]]?.scale;
   const across = (x) => (scale ? scale.place(x) : x);
@@ -36,8 +38,11 @@ export function chartPanel(spec, view) {
 
   const pixel = (axis, value) => axis._offset + clamp(axis.c2p(value), 0, axis._length);
 
+  const jump = (slider, stop) => (slider.closerTo?.(stop) ?? slider).jump(stop);
+
   function place() {
     if (!axes || !view.ready) return;
+    paths?.draw();
     spec.rules.forEach((slider, index) => {
       const { positions, index: stop } = view.sliders[slider];
       rules[index].hidden = false;
@@ -65,6 +70,7 @@ export function chartPanel(spec, view) {
       plot.on("plotly_click", ({ points }) => view.host.send({ type: "point", value: points[0].customdata }));
     }
     rules.forEach((rule) => (rule.style.height = `${axes.y._length}px`));
+    paths?.fit(axes, across);
     stage.dataset.drawn = "true";
     place();
   }
@@ -85,10 +91,10 @@ export function chartPanel(spec, view) {
     const [left, top] = [event.clientX - box.left, event.clientY - box.top];
     if (spec.click === "dot") {
       const stop = nearestOnCurve(spec.dots[0], left, top);
-      if (stop >= 0) view.sliders[spec.dots[0].x.slider].jump(stop);
+      if (stop >= 0) jump(view.sliders[spec.dots[0].x.slider], stop);
     } else if (spec.click === "x") {
       const slider = view.sliders[spec.rules[0]];
-      slider.jump(slider.nearest(scale.thresholdAt(axes.x.p2c(left - axes.x._offset))));
+      jump(slider, slider.nearest(scale.thresholdAt(axes.x.p2c(left - axes.x._offset))));
     }
   }, true);
 
@@ -103,7 +109,7 @@ export function chartPanel(spec, view) {
     const layout = themed(figure, paper);
     Object.assign(layout, { title: { text }, paper_bgcolor: "white", margin: { l: 70, r: 30, t: 100, b: 60 } });
     const size = { format: "png", width: 900, height: Math.max(560, spec.height), scale: 2 };
-    save(await Plotly.toImage({ data: [...figure.data, ...markers], layout }, size), `${spec.title}.png`);
+    save(await Plotly.toImage({ data: [...figure.data, ...(paths?.traces(across) ?? []), ...markers], layout }, size), `${spec.title}.png`);
   }
 
   view.onMove(place);

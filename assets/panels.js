@@ -59,7 +59,7 @@ function quotesPanel(spec) {
     "div",
     { class: "ms-card", "data-testid": spec.testId },
     cardHeading(spec.title, spec.help),
-    spec.quotes.length ? el("ul", { class: "ms-quotes" }, spec.quotes.map(quote)) : el("p", { class: "ms-note" }, "None at this threshold."),
+    spec.quotes.length ? el("ul", { class: "ms-quotes" }, spec.quotes.map(quote)) : el("p", { class: "ms-note" }, "There are none."),
   );
 }
 

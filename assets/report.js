@@ -47,5 +47,6 @@ async function showChosen() {
   mountView("outline", views.outline);
 }
 
+inflate(report.choices).json().then((views) => views.forEach((packed, model) => mountView(`choice-${model}`, packed)));
 modelPicker.onchange = labelPicker.onchange = showChosen;
 showChosen();

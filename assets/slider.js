@@ -107,7 +107,7 @@ export class Slider {
   moveTo(index) {
     this.index = index;
     if (this.element) {
-      const text = spellStop(this.spec.stops[index]);
+      const text = this.spec.spelt?.[this.spec.stops[index]] ?? spellStop(this.spec.stops[index]);
       this.range.value = this.positions[index];
       this.thumb.style.transform = `translateX(${100 * this.scale.share(this.positions[index])}%)`;
       this.range.setAttribute("aria-valuetext", text);

@@ -1,16 +1,17 @@
 // A live view. Python computed every value at every stop; this only looks them up and draws.
+import { slidersOf } from "./band.js";
 import { el, helpTip, setText } from "./dom.js";
 import { followEnlargement } from "./fullscreen.js";
 import { PANELS } from "./panels.js";
 import { Lens } from "./scene.js";
-import { Slider } from "./slider.js";
+import { summed } from "./sums.js";
 
 export class View {
   // `host` gives Plotly, takes events with `send`, and says whether it `evaluates` new thresholds.
   constructor(spec, host, lens = new Lens()) {
-    Object.assign(this, { host, lens, movers: [], closers: [], evaluates: host.evaluates });
+    Object.assign(this, { host, lens, movers: [], closers: [], evaluates: host.evaluates, sums: spec.sums });
     lens.listeners = [];
-    this.sliders = spec.sliders.map((slider) => new Slider(slider, this));
+    this.sliders = slidersOf(spec.sliders, this);
     const controls = this.sliders.map((slider) => slider.element).filter(Boolean);
     const row = (panels) => el("div", { class: "ms-row" }, panels.map((panel) => PANELS[panel.type](panel, this)));
     this.element = el(
@@ -35,7 +36,7 @@ export class View {
   }
 
   value(live) {
-    return live.values[this.sliders[live.slider].index];
+    return live.sum ? summed(live, this) : live.values[this.sliders[live.slider].index];
   }
 
   bind(element, value) {
@@ -73,7 +74,7 @@ export class View {
   }
 
   chosen(slider, value) {
-    this.host.send({ type: "threshold", value, ...slider.spec.target });
+    this.host.send({ type: "threshold", value, ...slider.spec.target, ...slider.told?.(value) });
   }
 
   released() {

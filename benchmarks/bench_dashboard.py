@@ -8,7 +8,7 @@ from playwright.sync_api import Browser
 
 from benchmarks.harness import DATA, Result
 from benchmarks.screen import chromium, dragging, wait_until_live
-from tests.support.browser import go_to, new_page, open_example, visit
+from tests.support.browser import click, enter, go_to, new_page, open_example, visit
 from tests.support.server import dashboard
 
 LAUNCHES = 5
@@ -37,6 +37,12 @@ def run() -> Iterator[Result]:
             page = new_page(browser, server.url)
             visit(page, "/threshold")
             yield dragging(page, "Threshold, Bank mailbox", "count-fp")
+            click(page, "Review team")
+            enter(page, "Cost of a review", 0.05)
+            page.keyboard.press("Escape")
+            for handle, name in (("review", "lower"), ("threshold", "upper")):
+                click(page, "Recommended")
+                yield dragging(page, f"a band's {name} handle, Bank mailbox", "band-cost", handle)
             open_example(page, "Lemons")
             go_to(page, "Outline vs count")
             yield dragging(page, "Outline vs count, Lemons", "image-iou")

@@ -11,8 +11,8 @@ from tests.support.browser import launch, settle
 
 FRAMES = 300
 # One input event in every frame, so that no idle frame flatters the figures.
-_DRAG = """async ([frames, watched]) => {
-  const slider = document.querySelector('[data-testid=threshold-slider]');
+_DRAG = """async ([frames, watched, handle]) => {
+  const slider = document.querySelector(`[data-testid=${handle}-slider]`);
   const shown = document.querySelector(`[data-testid=${watched}]`);
   const [low, high, times, seen] = [Number(slider.min), Number(slider.max), [], new Set()];
   slider.dispatchEvent(new Event('pointerdown'));
@@ -47,9 +47,9 @@ def chromium() -> Iterator[Browser]:
         yield launch(playwright)
 
 
-def dragging(page: Page, work: str, watched: str) -> Result:
+def dragging(page: Page, work: str, watched: str, handle: str = "threshold") -> Result:
     """`watched` is the test id of a figure that must change along the way."""
-    times, values = page.evaluate(_DRAG, [FRAMES, watched])
+    times, values = page.evaluate(_DRAG, [FRAMES, watched, handle])
     assert values > 5, f"{watched} did not follow the slider"
     settle(page)
     median, slow = np.percentile(np.diff(times), [50, 95])

@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from metricscope.decide.single_choice import is_on
+from metricscope.decide.single_choice_story import LABELS_ALONE
 from metricscope.formatting import threshold_text
-from metricscope.report.decision import decision_table
+from metricscope.report.decision import decision_table, people_lines
 from metricscope.report.page import Contents, build_report
 from metricscope.ui import controls, navigation
 from metricscope.ui.session import current_tab
@@ -41,9 +43,14 @@ if st.button("Make the report", type="primary"):
 st.subheader(f"What it will say of {plain(models[0])}", anchor=False)
 with controls.progress_bar():
     table = decision_table(study, models[0], settings)
+for line in people_lines(study, models[0], settings):
+    st.markdown(plain(line))
+if is_on(study, settings):
+    st.caption(LABELS_ALONE)
 columns = {
     "label": "Label",
     "threshold": "Threshold in use",
+    **({"band": "Reviewed"} if "band" in table else {}),
     "status": "Status",
     "advice": "Advice",
 }

@@ -7,10 +7,11 @@ from metricscope.ui import controls, navigation, single_choice
 from metricscope.ui.charts import Event, show_view
 from metricscope.ui.classes import show_classes
 from metricscope.ui.display import threshold_choices
+from metricscope.ui.review_inputs import team_popover
 from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
 from metricscope.views.mistakes import mistakes_view
-from metricscope.views.presentation import pitch
+from metricscope.views.presentation import pitch, review_advice
 from metricscope.views.ranking import model_lines
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import threshold_view
@@ -34,21 +35,24 @@ if is_on(tab.study, tab.settings):
     single_choice.show_choice(tab)
     st.stop()
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
+with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
     controls.model_picker(tab)
     single_choice.switch(tab)
     controls.label_picker(tab)
     controls.unit_switch(tab)
     controls.cost_inputs(tab)
     controls.volume_inputs(tab)
+    team_popover(tab)
     subject = Subject(tab.study, tab.model, tab.label, tab.settings, display=tab.project.display)
     threshold_choices(tab, subject)
 
-view = tab.work.views(("threshold", subject.view_key), lambda: threshold_view(subject))
+# With a team, one label's advice waits for every label's.
+with controls.progress_bar():
+    view = tab.work.views(("threshold", subject.view_key), lambda: threshold_view(subject))
 show_view(
     view,
     "threshold",
-    [subject.threshold],
+    subject.positions,
     settings=tab.settings,
     on_event=clicked,
     subject=f"{tab.revision} {tab.model} {tab.label}",
@@ -57,9 +61,12 @@ for line in model_lines(tab.study, tab.model, tab.project):
     st.markdown(plain(line))
 advice = " ".join(pitch(subject)) if subject.hard else subject.advice.message
 st.markdown(f"**Recommendation:** {plain(advice)}")
+if lines := review_advice(tab.study, tab.model, tab.settings):
+    st.markdown(f"**Review{', for all labels' * (len(tab.study.labels) > 1)}:** {plain(lines)}")
 if tab.settings.label(tab.label).prevalence is not None:
     st.caption("It allows for the live prevalence. The counts and curves are of the loaded data.")
 
 show_view(mistakes_view(subject), "mistakes", on_event=clicked)
-controls.download_table_later(subject.table, f"thresholds-{view.id}", "Every threshold, as CSV")
+every = f"Every threshold{' with no review' * subject.banded}, as CSV"
+controls.download_table_later(subject.table, f"thresholds-{view.id}", every)
 show_classes(tab)

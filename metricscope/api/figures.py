@@ -14,6 +14,7 @@ from metricscope.formatting import jsonable
 from metricscope.items.conditions import Condition
 from metricscope.items.properties import conditions
 from metricscope.views import threshold_view
+from metricscope.views.cost_charts import cost_chart
 from metricscope.views.figures.base import GREY, chart_text
 from metricscope.views.figures.decide import calibration_figure
 from metricscope.views.figures.trust import slices_figure, tail_figure
@@ -30,7 +31,7 @@ def threshold_charts(subject: Subject) -> Charts:
         builders["roc"] = threshold_view.roc_chart
     if not subject.hard:
         builders |= {
-            "cost": threshold_view.cost_chart,
+            "cost": cost_chart,
             "rates": threshold_view.rates_chart,
             "histogram": threshold_view.histogram_chart,
         }

@@ -139,7 +139,7 @@ class Screen:
             key = ("outline", image, lineup.view_key)
             view = self.memo(key, lambda: outline_view(lineup, image, stretch=stretch))
         else:
-            positions = [subject.threshold]
+            positions = subject.positions
             view = self.memo((subject.view_key, detail), lambda: threshold_view(subject))
         return view, positions, " ".join(pitch(subject)) if subject.hard else subject.advice.message
 

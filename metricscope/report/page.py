@@ -14,18 +14,22 @@ from metricscope.catalogue import title_of
 from metricscope.decide.compare import Comparison, compare
 from metricscope.decide.record import decision_json
 from metricscope.decide.saving import in_place
+from metricscope.decide.single_choice import advise_choice, is_on, outcome
+from metricscope.decide.single_choice_story import LABELS_ALONE
 from metricscope.decide.story import live_rate_note, total_text
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
 from metricscope.exports import csv_bytes
-from metricscope.formatting import money, plural, threshold_text, whole
+from metricscope.formatting import decimal, money, plural, threshold_text, whole
 from metricscope.glossary import TERMS
 from metricscope.project.display import Display
 from metricscope.project.project import Project
-from metricscope.report.decision import decision_table
+from metricscope.report.decision import decision_table, people_lines
 from metricscope.report.views import report_data
 from metricscope.study.base import Study
+from metricscope.views.alone import alone_note
 from metricscope.views.ranking import model_lines
+from metricscope.views.rewording import without_flags
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,9 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
         base64=lambda content: base64.b64encode(content).decode(),
         contents=contents,
         study=study,
+        reworded=lambda note: without_flags(note, study.guesses),
+        left=lambda mistakes: decimal(mistakes, int(settings.review.accuracy < 1)),
+        labels_alone=LABELS_ALONE if is_on(study, settings) else "",
         choices=choices,
         synthetic=project.dataset.example,
         size=plural(len(study.ids), study.nouns.item),
@@ -89,6 +96,13 @@ def _comparison(study: Study, contents: Contents, project: Project) -> Compariso
     return compare(study, label, project.settings, project.display)
 
 
+def _choice(study: Study, model: str, project: Project) -> dict[str, Any] | None:
+    if not is_on(study, settings := project.settings):
+        return None
+    advice = advise_choice(study, model, settings)
+    return {**advice.headline(), "in_use": outcome(study, model, settings)}
+
+
 def _model(study: Study, model: str, project: Project) -> dict[str, Any]:
     settings, live = project.settings, project.live_sample(study, model)
     table = decision_table(study, model, settings)
@@ -97,6 +111,10 @@ def _model(study: Study, model: str, project: Project) -> dict[str, Any]:
         "name": model,
         "rows": list(table.assign(advised=advised).itertuples()),
         "lines": model_lines(study, model, project),
+        "people": people_lines(study, model, settings),
+        "banded": "band" in table,
+        "choice": _choice(study, model, project),
+        "alone": alone_note(study, model, settings),
         "csv": csv_bytes(table),
         "differing": sum(not in_place(study, model, label, settings) for label in study.labels),
         "lead": table["advice"][0] if len(table) == 1 else total_text(study, model, settings),

@@ -35,6 +35,6 @@ def side_by_side(
 def priced(study: Study, model: str, label: str) -> Exhibit:
     def exhibit(settings: Settings) -> tuple[View, Sequence[float]]:
         subject = Subject(study, model, label, settings)
-        return plain_view(subject, story=True), [subject.threshold]
+        return plain_view(subject, story=True), subject.positions
 
     return exhibit

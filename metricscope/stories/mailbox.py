@@ -1,14 +1,21 @@
-"""Accuracy hides a rare label, and the right threshold follows from the costs."""
+"""Accuracy hides a rare label, the right threshold follows from the costs, and review pays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from metricscope.decide.recommendation import apply_recommendations, recommend
+from metricscope.decide.workload import workload
 from metricscope.examples.loaded import LoadedExample
 from metricscope.formatting import money, percent
+from metricscope.project.settings import Review, Settings
 from metricscope.stories.exhibits import priced
 from metricscope.stories.step import Step, still
 from metricscope.views.counts import tile, tiles
-from metricscope.views.panels import Panel, sentence
+from metricscope.views.panels import Panel, View, sentence
 from metricscope.views.subject import Subject
+
+# Looking at an email takes a quarter of the time of putting one right.
+TEAM = Review(wage=20, pace=400)
 
 
 def _record(name: str, subject: Subject, threshold: float, revealed: bool) -> list[Panel]:
@@ -71,4 +78,34 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
         f"{price(automatic.costs.miss)}. Now drag right, to the green mark. The "
         "right setting depends on what each mistake costs.",
         priced(study, automatic.model, automatic.label),
+    )
+    yield _review(automatic)
+
+
+def _review(alone: Subject) -> Step:
+    """Every label starts at its best threshold, so that only review is left to gain from."""
+    study, model, label = alone.study, alone.model, alone.label
+    tuned = replace(alone.settings, policies={})
+    apply_recommendations(study, model, tuned)
+    tuned.review = TEAM
+    band = recommend(study, model, label, tuned).policy
+    assert band is not None
+    banded = replace(tuned, policies={**tuned.policies, (model, label): band})
+    before, after = (workload(study, model, each) for each in (tuned, banded))
+
+    def exhibit(settings: Settings) -> tuple[View, Sequence[float]]:
+        if settings.review != TEAM:
+            settings.review, settings.policies = TEAM, dict(tuned.policies)
+        return priced(study, model, label)(settings)
+
+    look, was, becomes = (
+        money(cost, tuned.currency) for cost in (TEAM.price or 0, before.cost, after.cost)
+    )
+    return Step(
+        "Ask a person where the model is unsure",
+        f"With every label at its best setting, mistakes still cost {was} a day. A person can "
+        f"check an email for {look}. Pull the two handles apart, to the green marks: about "
+        f"{after.load:.0f} doubtful emails a day go to a person, and the day costs {becomes}, "
+        "their time included. Pull them much further, and the cost rises again.",
+        exhibit,
     )

@@ -13,7 +13,7 @@ from metricscope.glossary import TERMS
 from metricscope.views.panels import ByStop, Panel, Text, by_stop, figure_of, sentence
 from metricscope.views.subject import Subject
 
-_MANY_A_DAY = 20
+MANY_A_DAY = 20
 
 
 def _rounded(values: FloatArray) -> FloatArray:
@@ -26,8 +26,8 @@ def daily(subject: Subject) -> dict[str, ByStop]:
     scale, counts = subject.costs.scale(subject.items), subject.counts
     a_day = counts.positives[0] * scale
     # A handful a day needs decimals, or the counts would not explain the cost.
-    few = subject.settings.volume is not None and 0 < a_day < _MANY_A_DAY
-    digits = math.ceil(math.log10(_MANY_A_DAY / a_day)) if few else 0
+    few = subject.settings.volume is not None and 0 < a_day < MANY_A_DAY
+    digits = math.ceil(math.log10(MANY_A_DAY / a_day)) if few else 0
     scale *= 10**digits
 
     def amount(units: float) -> str:
@@ -92,6 +92,7 @@ def counts_panel(subject: Subject) -> Panel:
         _figure(subject, each) for each in subject.display.shown("threshold", subject.measures)
     ]
     title = f"Counts on {plural(subject.items, subject.study.nouns.item)}"
+    title += ", before review" * subject.banded
     return {
         "type": "counts",
         "title": title,

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from metrics_core.arrays import IntArray
+from metricscope.decide.handles import reviewed_rows
 from metricscope.formatting import plural
 from metricscope.glossary import TERMS
 from metricscope.study.base import Study
@@ -24,19 +25,25 @@ def mistakes_view(subject: Subject, most: int = 8, style: str = "") -> View:
     if isinstance(subject.study, ImageStudy):
         return _gallery(subject.study, subject)
     false_alarms, misses = mistaken_rows(subject, most)
+    which = "it was surest of" + ", that nobody reviews" * subject.banded
     row = [
-        _quotes(subject, false_alarms, "False alarms it was surest of", "false_alarm"),
-        _quotes(subject, misses, "Misses it was surest of", "miss"),
+        _quotes(subject, false_alarms, f"False alarms {which}", "false_alarm"),
+        _quotes(subject, misses, f"Misses {which}", "miss"),
     ]
     return panels.view([row], style=style)
 
 
 def mistaken_rows(subject: Subject, most: int) -> tuple[IntArray, IntArray]:
-    """The false alarms from the highest score down, and the misses from the lowest up."""
+    """The false alarms from the highest score down, and the misses from the lowest up.
+
+    Rows that a person reviews are not the model's to get wrong.
+    """
     scores = subject.study.item_scores(subject.model)[subject.label]
     counts = subject.study.mistakes(subject.model, subject.label, subject.policy, "objects")
 
     def first(rows: IntArray, sign: int) -> IntArray:
+        if subject.banded:
+            rows = rows[~reviewed_rows(subject.study, subject.model, subject.settings)[rows]]
         ranked = pd.Series(sign * scores[rows].astype(np.float64), index=rows).nsmallest(most)
         return np.asarray(ranked.index, dtype=np.int64)
 

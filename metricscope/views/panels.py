@@ -1,7 +1,7 @@
 """The pieces of a view, as the data that assets/panels.js draws."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -70,8 +70,17 @@ class View:
 
 
 def view(
-    rows: Sequence[Sequence[Panel | Chart]], sliders: Sequence[dict[str, Any]] = (), style: str = ""
+    rows: Sequence[Sequence[Panel | Chart]],
+    sliders: Sequence[dict[str, Any]] = (),
+    style: str = "",
+    sums: Mapping[str, Any] | None = None,
 ) -> View:
-    content = {"rows": [row for row in rows if row], "sliders": sliders, "style": style}
+    """`sums` has the columns of the values that follow two handles (see sums.py)."""
+    content = {
+        "rows": [row for row in rows if row],
+        "sliders": sliders,
+        "style": style,
+        "sums": sums,
+    }
     encoded = orjson.dumps(content, default=jsonable, option=orjson.OPT_SERIALIZE_NUMPY)
     return View(hashlib.sha256(encoded).hexdigest()[:16], encoded.decode())

@@ -57,8 +57,9 @@ def model_measures(study: Study) -> list[Measure]:
 def model_lines(study: Study, model: str, project: Project) -> list[str]:
     """The chosen measures of the whole model. They rest on every label's threshold."""
     policies = project.settings.policies_of(model, study.labels)
+    before = " and before review" * project.settings.has_band(model, study.labels)
     return [
-        f"{title_of(each)}, at the thresholds in use: "
+        f"{title_of(each)}, at the thresholds in use{before}: "
         f"{CATALOGUE[each].spell(study.model_value(each, model, policies))}. {TERMS[each.key]}"
         for each in project.display.shown("threshold", model_measures(study))
     ]

@@ -18,6 +18,7 @@ from metricscope.glossary import TERMS
 from metricscope.views.log_odds import LogOdds
 
 COARSE = 201
+KEYS = "Arrow keys move it 1% of the way, or with Shift one step."
 _DIGITS_AT_A_TIME = (np.arange(9), np.arange(9, 17))
 
 
@@ -140,7 +141,7 @@ def slider(
     """The slider of these models' threshold. With a single stop it is not shown."""
     return {
         "name": name,
-        "help": f"{TERMS['threshold']} Arrow keys move it 1% of the way, or with Shift one step.",
+        "help": f"{TERMS['threshold']} {KEYS}",
         "stops": [stop_text(value) for value in stops.values.tolist()],
         "low": stops.low,
         "high": stops.high,

@@ -11,10 +11,14 @@ import pandas as pd
 from metrics_core import Costs, Counts, Sweep
 from metrics_core.arrays import FloatArray, ratio
 from metrics_core.measures import COST, CountMeasure, Measure, Needs, ScoreMeasure
-from metrics_core.policy import Policy
+from metrics_core.policy import NOTHING, Policy
 from metrics_core.sweep import locate
 from metricscope.catalogue import title_of
+from metricscope.decide.handles import Handles, handles
+from metricscope.decide.plan import wants_review
 from metricscope.decide.recommendation import Recommendation, recommend
+from metricscope.decide.single_choice import is_on
+from metricscope.decide.workload import can_review
 from metricscope.formatting import plural
 from metricscope.project.display import Display
 from metricscope.project.settings import Settings
@@ -35,7 +39,10 @@ class Rival:
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """`landmarks` are thresholds that must stay among the stops wherever the slider is."""
+    """`landmarks` are thresholds that must stay among the stops wherever the slider is.
+
+    `one_handle` leaves review out, though there is a team.
+    """
 
     study: Study
     model: str
@@ -44,6 +51,7 @@ class Subject:
     landmarks: tuple[float, ...] = ()
     display: Display = Display()
     detail: Detail = FULL
+    one_handle: bool = False
 
     @property
     def policy(self) -> Policy:
@@ -52,6 +60,19 @@ class Subject:
     @property
     def threshold(self) -> float:
         return self.policy.threshold
+
+    @cached_property
+    def banded(self) -> bool:
+        """Whether the slider has a second handle: where review is planned for, or in use."""
+        study, settings = self.study, self.settings
+        if self.one_handle or not can_review(study) or is_on(study, settings):
+            return False
+        return wants_review(study, settings) or settings.has_band(self.model, study.labels)
+
+    @property
+    def positions(self) -> list[float]:
+        """Where each of the view's handles stands."""
+        return [self.threshold, self.policy.low] if self.banded else [self.threshold]
 
     @property
     def hard(self) -> bool:
@@ -77,6 +98,12 @@ class Subject:
     @cached_property
     def advice(self) -> Recommendation:
         return recommend(self.study, self.model, self.label, self.settings)
+
+    @property
+    def advised_ends(self) -> list[float]:
+        """The recommended threshold, or those ends of the recommended band that are scores."""
+        ends = (self.advice.usable.review, self.advice.usable.threshold)
+        return [end for end in ends if end is not None and math.isfinite(end)]
 
     @property
     def period(self) -> str:
@@ -118,7 +145,8 @@ class Subject:
     @cached_property
     def log_odds(self) -> LogOdds | None:
         """The scale of the slider and of the threshold axes; None where it is even."""
-        advised, wanted = self.advice.usable.threshold, self.display.log_odds
+        advised = min(self.advised_ends, key=from_an_end, default=None)
+        wanted = self.display.log_odds
         if wanted is None:
             wanted = advised is not None and from_an_end(advised) < NEAR_AN_END
         if not (wanted and self.can_stretch):
@@ -136,15 +164,17 @@ class Subject:
     @cached_property
     def usual_stops(self) -> Stops:
         """The stops that do not depend on the current threshold."""
+        advice = self.advice.usable
+        for_a_band = [advice.review, NOTHING] if self.banded else []
         return self._own_stops.including(
-            [self.cheapest, self.advice.usable.applied, *self.landmarks, *self._stretched_stops]
+            [self.cheapest, advice.applied, *for_a_band, *self.landmarks, *self._stretched_stops]
         )
 
     @cached_property
     def stops(self) -> Stops:
         if self.hard:
-            return replace(self.usual_stops, values=np.array([self.threshold]))
-        return self.usual_stops.including([self.threshold])
+            return replace(self.usual_stops, values=np.unique(self.positions))
+        return self.usual_stops.including(self.positions)
 
     @cached_property
     def counts(self) -> Counts:
@@ -160,6 +190,10 @@ class Subject:
                 if column is not None:
                     column[stop] = getattr(fresh, name)
         return counts
+
+    @cached_property
+    def handles(self) -> Handles:
+        return handles(self.study, self.model, self.label, self.settings, self.stops.values)
 
     @cached_property
     def cost(self) -> FloatArray:
@@ -208,7 +242,18 @@ class Subject:
     def view_key(self) -> Hashable:
         """Equal for two subjects of one study whose views are the same."""
         settings = self.settings
-        extra = (self.threshold,) if self.hard else self.usual_stops.lacking([self.threshold])
+        extra = tuple(self.positions) if self.hard else self.usual_stops.lacking(self.positions)
         priced = replace(settings.label(self.label), policy=Policy())
         looks = (settings.unit, self.costs, settings.currency, self.landmarks, self.display)
-        return (self.model, self.label, priced, looks, extra)
+        return (self.model, self.label, priced, looks, extra, self._review_key)
+
+    @property
+    def _review_key(self) -> Hashable:
+        """With review, the other labels share the team and the rows."""
+        settings, advice = self.settings, self.advice.usable
+        advised = (self.advice.policy, advice.good_range, advice.guaranteed_range)
+        if not self.banded:
+            return advised
+        others = [label for label in self.study.labels if label != self.label]
+        policies = settings.policies_of(self.model, others).values()
+        return (advised, settings.review, *policies, *map(settings.costs, others))

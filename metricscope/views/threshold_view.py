@@ -9,14 +9,18 @@ import numpy as np
 from metrics_core import Counts, Sweep
 from metrics_core.arrays import FloatArray, ratio
 from metrics_core.measures import AP, POSITIVE_RATE, ROC_AUC, SPECIFICITY, Measure
+from metrics_core.policy import Policy
 from metricscope.catalogue import CATALOGUE
 from metricscope.decide.wording import goal_text
 from metricscope.formatting import percent
 from metricscope.glossary import TERMS
-from metricscope.views import panels
+from metricscope.views import panels, zones
+from metricscope.views.band_slider import two_handles
+from metricscope.views.cost_charts import COST_HEADROOM as COST_HEADROOM
+from metricscope.views.cost_charts import advice_shapes, band_cost_chart, cost_chart
 from metricscope.views.counts import cost_text, counts_panel, daily_tiles, plain_sentence
 from metricscope.views.figures import threshold as figures
-from metricscope.views.figures.base import AMBER, BLUE, VERMILION
+from metricscope.views.figures.base import AMBER, BLUE
 from metricscope.views.panels import Chart, Panel, View, by_stop, dot
 from metricscope.views.ranking import ranking_panel
 from metricscope.views.stops import COARSE, FULL, round_stops, slider
@@ -24,8 +28,6 @@ from metricscope.views.subject import Subject
 
 Rows = list[list[Panel | Chart]]
 BINS = 40
-# The cost axis reaches this many times the lowest cost.
-COST_HEADROOM = 4
 PLAIN_NAME = "How sure the model must be"
 MERGING_NOTE = "Objects merge, so this curve can turn back."
 HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold to move."
@@ -37,42 +39,52 @@ def threshold_view(subject: Subject, *, with_ranks: bool = True) -> View:
     if not with_ranks:
         ranking["rows"] = []
     curve = roc_chart if subject.display.roc and SPECIFICITY in subject.measures else pr_chart
-    rows: Rows = [[plain_sentence(subject)], [counts_panel(subject), curve(subject)]]
+    opening = zones.zone_panels(subject) if subject.banded else [plain_sentence(subject)]
+    rows: Rows = [[panel] for panel in opening]
+    rows.append([counts_panel(subject), curve(subject)])
     if subject.hard:
-        rows[1].append(ranking)
-        cost = f" Its mistakes, {subject.period}, cost "
-        warning = _accuracy_warning(subject)["values"][0]
+        rows[-1].append(ranking)
+        cost = f" Its mistakes{' before review' * subject.banded}, {subject.period}, cost "
+        warning = _accuracy_warning(subject)["values"][-1]
         text: panels.Text = [HARD_NOTE, cost, cost_text(subject), f". {warning}"]
         rows.append([panels.sentence(text, "hard")])
     else:
-        rows[1].append(cost_chart(subject))
+        rows[-1].append(band_cost_chart(subject) if subject.banded else cost_chart(subject))
         rows.append([rates_chart(subject), histogram_chart(subject), ranking])
-    applied = subject.advice.usable.applied
-    return panels.view(
-        rows, [_slider(subject, [] if applied is None else [("Recommended", applied)])]
-    )
+    return _with_slider(subject, rows, "Recommended", subject.advice.policy)
 
 
-def plain_view(subject: Subject, reset: float | None = None, *, story: bool = False) -> View:
-    """For people who have never heard of precision. `reset` must be one of the usual stops."""
+def plain_view(subject: Subject, reset: Policy | None = None, *, story: bool = False) -> View:
+    """For people who have never heard of precision. `reset` must lie on the usual stops."""
     rows: Rows = [[daily_tiles(subject, with_accuracy=story)]]
+    if subject.banded:
+        rows = [[panel] for panel in zones.zone_panels(subject, daily=True)]
     if not subject.hard:
-        rows.append([cost_chart(subject, "What the mistakes cost", PLAIN_NAME)])
-    control = _slider(subject, [] if reset is None else [("Reset", reset)], plain=True)
-    control |= {"name": PLAIN_NAME, "help": ""}
-    return panels.view(rows, [control], "" if story else "ms-large")
+        chart = band_cost_chart if subject.banded else cost_chart
+        title = f"What the mistakes {'and the reviews ' * subject.banded}cost"
+        rows.append([chart(subject, title, PLAIN_NAME)])
+    return _with_slider(subject, rows, "Reset", reset, "" if story else "ms-large", plain=True)
 
 
-def _slider(
-    subject: Subject, jumps: Sequence[tuple[str, float]], plain: bool = False
-) -> dict[str, Any]:
+def _with_slider(
+    subject: Subject, rows: Rows, jump: str, to: Policy | None, style: str = "", plain: bool = False
+) -> View:
+    control = _slider(subject, [] if to is None else [(jump, to.threshold)], plain)
+    if plain:
+        control |= {"name": PLAIN_NAME, "help": ""}
+    if not subject.banded:
+        return panels.view(rows, [control], style)
+    both = two_handles(subject, control, to, plain)
+    return panels.view(rows, both, f"{style} ms-banded", zones.columns(subject))
+
+
+def _slider(subject: Subject, jumps: Sequence[tuple[str, float]], plain: bool) -> dict[str, Any]:
     advice, stops = subject.advice.usable, subject.stops
     marks = []
     if advice.good_range is not None:
         low, high = np.clip(advice.good_range, stops.low, stops.high)
         marks.append({"kind": "range", "from": low, "to": high})
-    if advice.threshold is not None:
-        marks.append({"kind": "point", "from": advice.threshold, "to": advice.threshold})
+    marks += [{"kind": "point", "from": end, "to": end} for end in subject.advised_ends]
     return slider(
         stops,
         [subject.model],
@@ -95,18 +107,21 @@ def _warnings(subject: Subject, plain: bool) -> list[str]:
         text[where] = f"{fact}." if plain else f"{fact}, so {undefined} undefined."
     beyond = np.isfinite(values) & (values != subject.stops.positions)
     text[beyond] = f"The scores run only from {subject.stops.low:g} to {subject.stops.high:g}."
-    if (promised := subject.advice.guaranteed_range) is not None:
+    if not subject.banded and (promised := subject.advice.guaranteed_range) is not None:
         goal = goal_text(subject.settings.label(subject.label).goal)
         outside = (values < promised[0]) | (values > promised[1])
         text[outside] = f"Here, {goal} is no longer guaranteed."
     return list(text)
 
 
-def _advice_shapes(subject: Subject) -> list[dict[str, Any]]:
-    span = (subject.stops.low, subject.stops.high)
-    return figures.advice_shapes(
-        subject.advice.usable.threshold, subject.advice.usable.good_range, span
-    )
+def _rules(subject: Subject) -> list[int]:
+    return list(range(len(subject.positions)))
+
+
+def _curve_dots(subject: Subject, x: FloatArray, y: FloatArray) -> list[dict[str, Any]]:
+    """One for each handle."""
+    x, y = figures.plotted(x), figures.plotted(y)
+    return [dot(by_stop(at, x), by_stop(at, y), (BLUE, AMBER)[at]) for at in _rules(subject)]
 
 
 def _share(values: FloatArray) -> panels.ByStop:
@@ -133,7 +148,7 @@ def roc_chart(subject: Subject) -> Chart:
         TERMS["roc_curve"],
         height=230,
         warning=f"ROC flatters a rare label. {rate} have this one.",
-        dots=[dot(_share(1 - SPECIFICITY.of(counts)), _share(counts.recall), BLUE)],
+        dots=_curve_dots(subject, 1 - SPECIFICITY.of(counts), counts.recall),
         click=None if subject.hard else "dot",
         note=[_area(subject, ROC_AUC)],
     )
@@ -149,49 +164,9 @@ def pr_chart(subject: Subject) -> Chart:
         TERMS["pr_curve"],
         height=230 if subject.mask_objects else 250,
         warning=MERGING_NOTE if subject.mask_objects and not subject.hard else None,
-        dots=[dot(_share(counts.recall), _share(counts.precision), BLUE)],
+        dots=_curve_dots(subject, counts.recall, counts.precision),
         click=None if subject.hard else "dot",
         note=[_area(subject, AP)],
-    )
-
-
-def _cost_ceiling(subject: Subject) -> float:
-    """Room for the lowest cost of each model and for all that is advised, and little more."""
-    cost, values, advice = subject.cost, subject.stops.values, subject.advice.usable
-    low, high = advice.good_range or (math.inf, -math.inf)
-    advised = cost[((values >= low) & (values <= high)) | (values == advice.applied)]
-    needed = max([advised.max(initial=0), *(rival.cost.min() for rival in subject.rivals)])
-    # A model that makes no mistake still needs an axis that shows a few.
-    least = cost[cost > 0].min(initial=math.inf)
-    ceiling = float(min(cost.max(), max(COST_HEADROOM * least, 1.25 * needed)))
-    return ceiling if 0 < ceiling < math.inf else 1.0
-
-
-def cost_chart(subject: Subject, title: str = "", across: str = "Threshold") -> Chart:
-    stops, cost = subject.stops, subject.cost
-    lowest, ceiling = None, 1.0
-    if subject.cheapest is not None:
-        stop = int(np.searchsorted(stops.values, subject.cheapest))
-        lowest = (float(stops.positions[stop]), float(cost[stop]))
-        ceiling = _cost_ceiling(subject)
-    currency, cost = subject.settings.currency, figures.plotted_costs(cost, ceiling)
-    rivals = {rival.name: (rival.thresholds, rival.cost) for rival in subject.rivals}
-    figure = figures.cost_figure(
-        {subject.model: (stops.positions, cost), **rivals},
-        axis_titles=(across, f"Cost ({currency})" if currency else "Cost"),
-        span=(stops.low, stops.high),
-        lowest=lowest,
-        ceiling=ceiling,
-        shapes=_advice_shapes(subject),
-    )
-    return Chart(
-        title or f"Cost {subject.period}",
-        figure,
-        f"{TERMS['price']} The green band holds the settings that are about as good as the best.",
-        dots=[dot(by_stop(0, stops.positions), by_stop(0, cost), VERMILION)],
-        rules=[0],
-        click="x",
-        note=[] if title else [cost_text(subject)],
     )
 
 
@@ -220,11 +195,11 @@ def rates_chart(subject: Subject) -> Chart:
     span, x = (stops.low, stops.high), by_stop(0, stops.positions)
     return Chart(
         "Precision, recall and accuracy" if counts.tn is not None else "Precision and recall",
-        figures.rates_figure(stops.positions, counts, span, traces, _advice_shapes(subject)),
+        figures.rates_figure(stops.positions, counts, span, traces, advice_shapes(subject)),
         f"The pale bands show the uncertainty. {TERMS['interval']}",
         height=215,
         dots=[dot(x, _share(counts.precision), BLUE), dot(x, _share(counts.recall), AMBER)],
-        rules=[0],
+        rules=_rules(subject),
         click="x",
         warning=_accuracy_warning(subject),
     )
@@ -243,6 +218,6 @@ def histogram_chart(subject: Subject) -> Chart:
         figures.histogram_figure(edges, -np.diff(at_least.tp), -np.diff(at_least.fp), names),
         TERMS["histogram"],
         height=235,
-        rules=[0],
+        rules=_rules(subject),
         click="x",
     )

@@ -16,7 +16,10 @@ from tests.support.browser import (
 
 STORIES = {
     "Lemons": ("outlines", ["counts 39", "“outlines” still"]),
-    "Bank mailbox": ("Model A", ["right 96% of the time", "costs £5.00", "costs £10.00"]),
+    "Bank mailbox": (
+        "Model A",
+        ["right 96% of the time", "costs £5.00", "costs £10.00", "for £0.05"],
+    ),
     "The foggy mile": ("Sharp", ["“Sharp” sees 1% of the truck", "and then collapses"]),
     "Monday and Friday": (
         "This model",

@@ -122,7 +122,7 @@ def test_mistakes_follow_the_released_slider(page):
     visit(page, "/threshold")
     expect(page.get_by_test_id("false_alarm").locator("li").first).to_contain_text(surest)
     type_threshold(page, 1)
-    expect(page.get_by_test_id("false_alarm")).to_contain_text("None at this threshold")
+    expect(page.get_by_test_id("false_alarm")).to_contain_text("There are none")
 
 
 def test_a_chart_saves_as_an_image(page):

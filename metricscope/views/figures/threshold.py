@@ -121,6 +121,21 @@ def cost_figure(
     return figure(traces, axis(axis_titles[0], span), y, shapes=shapes, showlegend=True)
 
 
+def band_cost_figure(
+    together: tuple[FloatArray, FloatArray],
+    handles: Mapping[str, str],
+    *,
+    axis_titles: tuple[str, str],
+    spans: tuple[Span, Span],
+    shapes: list[dict[str, Any]],
+) -> Figure:
+    """The cost where the handles meet. Their own lines move, so only their colours are here."""
+    traces = [line([None], [None], name, colour) for name, colour in handles.items()]
+    traces.append(line(*together, "No band", GREY))
+    x, y = map(axis, axis_titles, spans)
+    return figure(traces, x, y, shapes=shapes, showlegend=True)
+
+
 def rates_figure(
     thresholds: FloatArray, counts: Counts, span: Span, bands: list[Trace], shapes: list[Any]
 ) -> Figure:
