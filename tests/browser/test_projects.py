@@ -143,11 +143,11 @@ def test_a_server_killed_during_edits_has_saved_all_that_it_acknowledged(browser
     project, port, chance = keep(store, "Spam", scores).id, free_port(), random.Random(0)
     page, last, acknowledged = new_page(browser, f"http://127.0.0.1:{port}"), 1000, []
     for kills in count():
-        with dashboard(port=port) as server:
+        with dashboard("open", "--project", "Spam", port=port) as server:
             if kills:  # The page was left open, with an edit that nobody had answered.
                 page.wait_for_url(f"**threshold={last / 10000}")
             else:
-                visit(page, f"/threshold?project={project}")
+                visit(page, "/threshold")
             settle(page)
             if kills == KILLS:
                 break
