@@ -1,6 +1,7 @@
 // A Plotly chart that is drawn once, with the slider's markers moving on a light layer above it.
 import { button, cardHeading, clamp, el, save } from "./dom.js";
 import { Paths } from "./paths.js";
+import { barLink, openItems } from "./opening.js";
 
 const PLOT_CONFIG = { displayModeBar: false, showSendToCloud: false, doubleClick: false, showTips: false };
 const GRID = "rgba(128,136,148,0.2)";
@@ -34,6 +35,7 @@ export function chartPanel(spec, view) {
   const scale = view.sliders[spec.rules[0]]?.scale;
   const across = (x) => (scale ? scale.place(x) : x);
   const figureAt = (width, style) => scale?.figure(spec.figure, width / (0.82 * parseFloat(style.fontSize)) - 7) ?? spec.figure;
+  const opensBars = Boolean(spec.opens && view.host.opensItems);
   let axes = null;
 
   const pixel = (axis, value) => axis._offset + clamp(axis.c2p(value), 0, axis._length);
@@ -85,11 +87,23 @@ export function chartPanel(spec, view) {
     return best;
   }
 
+  function linkAt({ clientX, clientY }) {
+    const { left, top } = stage.getBoundingClientRect();
+    return opensBars && axes && barLink(plot.data, axes, clientX - left, clientY - top);
+  }
+
+  if (opensBars) {
+    stage.addEventListener("pointermove", (event) => (stage.dataset.over = linkAt(event) ? "bar" : "space"), true);
+  }
+
   stage.addEventListener("pointerdown", (event) => {
     if (!axes || event.button !== 0) return;
     const box = stage.getBoundingClientRect();
     const [left, top] = [event.clientX - box.left, event.clientY - box.top];
-    if (spec.click === "dot") {
+    const link = linkAt(event);
+    if (link) {
+      openItems(view, link);
+    } else if (spec.click === "dot") {
       const stop = nearestOnCurve(spec.dots[0], left, top);
       if (stop >= 0) jump(view.sliders[spec.dots[0].x.slider], stop);
     } else if (spec.click === "x") {
@@ -118,7 +132,7 @@ export function chartPanel(spec, view) {
   return el(
     "div",
     { class: "ms-card", "data-chart": spec.title },
-    cardHeading(spec.title, spec.help, el("span", { class: "ms-note" }, view.text(spec.note)), button("PNG", `Save as PNG: ${spec.title}`, saveImage)),
+    cardHeading(spec.title, opensBars ? `${spec.help} ${spec.opens}` : spec.help, el("span", { class: "ms-note" }, view.text(spec.note)), button("PNG", `Save as PNG: ${spec.title}`, saveImage)),
     stage,
     spec.warning && view.bind(el("div", { class: "ms-warning", "data-testid": "chart-warning" }), spec.warning),
   );

@@ -2,17 +2,18 @@
 import { chartPanel } from "./chart.js";
 import { cardHeading, el, helpTip } from "./dom.js";
 import { matrixPanel } from "./matrix.js";
+import { opener } from "./opening.js";
 import { legendPanel, scenePanel } from "./scene.js";
 
 function sentencePanel(spec, view) {
   return el("p", { class: "ms-sentence", "data-testid": spec.testId }, view.text(spec.text));
 }
 
-function tile({ name, value, help, testId, kind }, view) {
+function tile({ name, value, help, testId, kind, opens }, view) {
   return el(
     "div",
     { class: `ms-tile ms-tile-${kind}` },
-    view.bind(el("strong", { "data-testid": testId }), value),
+    opener(view.bind(el("strong", { "data-testid": testId }), value), opens, view),
     el("span", {}, name, helpTip(help)),
   );
 }

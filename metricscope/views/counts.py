@@ -10,10 +10,13 @@ from metrics_core.measures import CountMeasure, Measure
 from metricscope.catalogue import CATALOGUE
 from metricscope.formatting import decimal, money, percent, plural, whole
 from metricscope.glossary import TERMS
+from metricscope.items.query import to_link
+from metricscope.items.selection import Outcome, Selection
 from metricscope.views.panels import ByStop, Panel, Text, by_stop, figure_of, sentence
 from metricscope.views.subject import Subject
 
 MANY_A_DAY = 20
+_CELLS: tuple[Outcome, ...] = ("tp", "fn", "fp", "tn")
 
 
 def _rounded(values: FloatArray) -> FloatArray:
@@ -88,6 +91,10 @@ def counts_panel(subject: Subject) -> Panel:
         tile("False alarms (FP)", _count(counts.fp), "false-alarm", test_id="count-fp"),
         tile(f"{left_alone} (TN)", _count(counts.tn), "plain", test_id="count-tn"),
     ]
+    unit = subject.settings.unit if subject.study.units else None
+    for each, cell in zip(shown, _CELLS, strict=True):
+        if getattr(counts, cell) is not None:
+            each["opens"] = to_link(Selection(subject.model, subject.label, cell, unit=unit))
     figures = [
         _figure(subject, each) for each in subject.display.shown("threshold", subject.measures)
     ]

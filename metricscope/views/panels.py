@@ -46,7 +46,8 @@ class Chart:
     """`rules` are the sliders drawn as upright lines.
 
     `click` is `x` (go to that threshold), `dot` (go to the nearest point of the first dot's
-    curve) or `point` (report the `customdata` of the point).
+    curve) or `point` (report the `customdata` of the point). With `opens`, which says so in
+    words, a bar opens the link in its `customdata` where there is an Items page.
     """
 
     title: str
@@ -56,6 +57,7 @@ class Chart:
     dots: Sequence[dict[str, Any]] = ()
     rules: Sequence[int] = ()
     click: str | None = None
+    opens: str = ""
     note: Text = ()
     warning: ByStop | str | None = None
     type: str = "chart"

@@ -14,6 +14,7 @@ from metricscope.catalogue import CATALOGUE
 from metricscope.decide.wording import goal_text
 from metricscope.formatting import percent
 from metricscope.glossary import TERMS
+from metricscope.items.figures import score_bar_links
 from metricscope.views import panels, zones
 from metricscope.views.band_slider import two_handles
 from metricscope.views.cost_charts import COST_HEADROOM as COST_HEADROOM
@@ -213,10 +214,16 @@ def histogram_chart(subject: Subject) -> Chart:
         edges = np.append(edges, edges[-1] + 1)
     at_least = sweep.lookup(np.append(edges[:-1], math.inf))
     scored, names = study.nouns.scored, study.nouns.classes
+    figure = figures.histogram_figure(edges, -np.diff(at_least.tp), -np.diff(at_least.fp), names)
+    for trace, links in zip(
+        figure["data"], score_bar_links(subject.model, subject.label, edges), strict=True
+    ):
+        trace["customdata"] = links
     return Chart(
         f"{scored} scores by true class".strip().capitalize(),
-        figures.histogram_figure(edges, -np.diff(at_least.tp), -np.diff(at_least.fp), names),
+        figure,
         TERMS["histogram"],
+        opens=f"Click a bar to open its {study.nouns.item}s, or above the bars to move the slider.",
         height=235,
         rules=_rules(subject),
         click="x",

@@ -2,9 +2,12 @@
 
 from typing import Any
 
+from metrics_core.policy import Zone
 from metricscope.decide.handles import Split
 from metricscope.decide.workload import hours_for
 from metricscope.formatting import plural
+from metricscope.items.query import to_link
+from metricscope.items.selection import Selection
 from metricscope.views import sums
 from metricscope.views.counts import MANY_A_DAY, tile, tiles
 from metricscope.views.panels import ByStop, Panel, sentence
@@ -37,8 +40,11 @@ def _tiles(subject: Subject, daily: bool) -> Panel:
         f"{'It is' if daily else f'It is on the {rows:,} rows, and'} for this label."
     )
 
-    def zone(name: str, key: str, kind: str) -> dict[str, Any]:
-        return tile(f"{among}{name}{each}", sums.amount(key, 0, by_row), kind, "", f"zone-{key}")
+    def zone(name: str, which: Zone, kind: str) -> dict[str, Any]:
+        key = which.name.lower()
+        shown = tile(f"{among}{name}{each}", sums.amount(key, 0, by_row), kind, "", f"zone-{key}")
+        link = to_link(Selection(subject.model, subject.label, zone=which))
+        return shown if daily else shown | {"opens": link}
 
     def mistakes(name: str, key: str, kind: str) -> dict[str, Any]:
         test_id = f"left-{key.replace('_', '-')}"
@@ -47,9 +53,9 @@ def _tiles(subject: Subject, daily: bool) -> Panel:
     cost = f"cost {subject.period}{', all labels' * several}"
     return tiles(
         [
-            zone("ignored", "ignore", "plain"),
-            zone("reviewed", "review", "review"),
-            zone("acted on", "act", "hit"),
+            zone("ignored", Zone.IGNORE, "plain"),
+            zone("reviewed", Zone.REVIEW, "review"),
+            zone("acted on", Zone.ACT, "hit"),
             mistakes("misses", "misses", "miss"),
             mistakes("false alarms", "false_alarms", "false-alarm"),
             tile(cost, sums.priced("cost", settings.currency), "plain", "", "band-cost"),

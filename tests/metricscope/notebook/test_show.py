@@ -97,6 +97,10 @@ def test_the_review_band_and_the_threshold_move_together():
     assert (view.review, view.threshold) == ((0.2, 0.7), 0.7)
     view.threshold = 0.6
     assert view.review == (0.2, 0.6)
+    assert view._state["stops"] == ["0.6", "0.2"]
+    moved = {"position": "review", "value": "0.1", "other": "0.6"}
+    from_browser(view, type="threshold", models=["model"], label=view.label, **moved)
+    assert view.review == (0.1, 0.6)
     view.review = [0.3, 0.8]
     assert view.threshold == 0.8
     view.review = None
