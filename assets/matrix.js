@@ -1,13 +1,16 @@
 // A table of counts that follows the slider. Each cell lists the stops at which it changes.
 import { cardHeading, el, setText } from "./dom.js";
+import { opener } from "./opening.js";
 
 function matrixCell(cell, view) {
   const element = el("td", { "data-kind": cell?.kind });
   if (!cell) return element;
+  const count = el("span");
+  element.append(opener(count, cell.opens, view));
   view.onMove(() => {
     const stop = view.sliders[0].index;
     const step = cell.from.findLastIndex((start) => start <= stop);
-    setText(element, cell.text[step]);
+    setText(count, cell.text[step]);
     element.style.setProperty("--shade", cell.shade[step]);
   });
   return element;

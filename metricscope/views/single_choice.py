@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from metrics_core import Counts
 from metrics_core.arrays import FloatArray, IntArray, in_precision
 from metrics_core.decide.single_choice import as_deferred
+from metrics_core.policy import Zone
 from metricscope.decide.single_choice import (
     ChoiceAdvice,
     accuracy_limits,
@@ -19,15 +20,18 @@ from metricscope.decide.single_choice import (
     sweep_of,
 )
 from metricscope.formatting import money, percent, whole
+from metricscope.items.query import to_link
+from metricscope.items.selection import Selection
 from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.study.base import Study
 from metricscope.views import panels
+from metricscope.views.cost_charts import COST_HEADROOM
 from metricscope.views.counts import tile, tiles
 from metricscope.views.figures import threshold as figures
 from metricscope.views.figures.base import BLUE, VERMILION, axis, band, figure, line, share_axis
 from metricscope.views.panels import Chart, Panel, View, by_stop, dot
 from metricscope.views.stops import FULL, Stops, fine_stops, slider
-from metricscope.views.threshold_view import COST_HEADROOM, PLAIN_NAME
+from metricscope.views.threshold_view import PLAIN_NAME
 
 MOST_CLASSES = 20
 _DETAIL = replace(FULL, round=201, by_rank=200, by_recall=0, near_each_end=60)
@@ -111,7 +115,18 @@ def _tiles(choosing: Choosing) -> Panel:
         ("of the accepted are right", by_stop(0, counts.precision, percent), "plain", "accuracy"),
         (f"cost {period}", cost, "plain", "cost"),
     ]
-    return tiles([tile(name, value, kind, "", f"choice-{key}") for name, value, kind, key in shown])
+    rows = partial(Selection, choosing.model, TOP_CLASS)
+    opens = {
+        "right": to_link(rows("right", zone=Zone.ACT)),
+        "wrong": to_link(rows("wrong", zone=Zone.ACT)),
+        "deferred": to_link(rows(zone=Zone.REVIEW)),
+    }
+    return tiles(
+        [
+            tile(name, value, kind, "", f"choice-{key}") | {"opens": opens.get(key)}
+            for name, value, kind, key in shown
+        ]
+    )
 
 
 def _accuracy_chart(choosing: Choosing) -> Chart:
@@ -170,15 +185,19 @@ def _matrix(choosing: Choosing) -> Panel:
     counts = np.cumsum(by_passed[..., :0:-1], axis=-1)[..., ::-1]
     diagonal = np.eye(size, dtype=bool)
     most = {side: max(1, int(counts[diagonal == side].max())) for side in (True, False)}
+
+    def cell(i: int, j: int) -> dict[str, Any] | None:
+        classes: dict[str, Any] = {"true_class": labels[shown[i]], "top_class": labels[shown[j]]}
+        link = to_link(Selection(choosing.model, TOP_CLASS, zone=Zone.ACT, **classes))
+        return (found := _cell(counts[i, j], i == j, most[i == j])) and found | {"opens": link}
+
     return {
         "type": "matrix",
         "title": "Classes of the accepted rows",
         "help": "A row is a true class, and a column the class that was accepted for it.",
         "corner": "True ↓  Accepted as →",
         "names": [labels[number] for number in shown],
-        "cells": [
-            [_cell(counts[i, j], i == j, most[i == j]) for j in range(size)] for i in range(size)
-        ],
+        "cells": [[cell(i, j) for j in range(size)] for i in range(size)],
         "note": f"These are the {size} classes of {len(labels):,} that are most often confused."
         * (size < len(labels)),
     }
