@@ -13,6 +13,10 @@ class Mount {
     window.addEventListener("metricscope-thresholds", this.listen);
   }
 
+  get opensItems() {
+    return this.component.data.opens;
+  }
+
   send(event) {
     if (event.type !== "threshold") return this.component.setTriggerValue("event", event);
     const { scope, stops } = window.metricscopeThresholds[this.component.data.key];

@@ -7,6 +7,7 @@ import streamlit as st
 
 from metricscope.project.settings import Settings
 from metricscope.ui.components import component
+from metricscope.ui.opening import open_clicked
 from metricscope.ui.releases import scope_of
 from metricscope.ui.session import current_tab
 from metricscope.views import panels
@@ -34,10 +35,14 @@ def show_view(
     def heard() -> None:
         # A click just before a change of page arrives after its view has gone.
         event = st.session_state.get(key, {}).get("event")
-        if event and on_event is not None:
+        if event and event["type"] == "items":
+            open_clicked(current_tab(), event)
+        elif event and on_event is not None:
             on_event(event)
 
-    data = {"key": key, "id": view.id, "json": view.json, "subject": subject}
+    data: dict[str, Any] = {"key": key, "id": view.id, "json": view.json, "subject": subject}
+    # Counts open their items, unless they are of a trial or a story.
+    data["opens"] = settings is None or settings is current_tab().settings
     if settings is not None and thresholds:
         state = {
             "key": key,
