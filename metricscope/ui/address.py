@@ -1,4 +1,4 @@
-"""Keeps the data, model, label and threshold in the page's URL, beside the page's own parts."""
+"""Keeps the data, model, label, threshold and band in the page's URL, beside the page's own."""
 
 import math
 from collections.abc import Mapping
@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import streamlit as st
 
+from metrics_core.policy import Policy
+from metricscope.decide.workload import can_review
 from metricscope.ui.session import Tab
 
 
@@ -28,12 +30,15 @@ def read_address(tab: Tab) -> None:
         return
     with suppress(ValueError):
         if not math.isnan(threshold := float(link.get("threshold", "nan"))):
-            tab.work.try_out(model, label, threshold)
+            low = float(link["review"]) if "review" in link and can_review(tab.study) else None
+            tab.work.try_out(model, label, Policy(threshold, low))
 
 
 def write_address(tab: Tab) -> None:
     view = {"model": tab.model, "label": tab.label, "threshold": repr(float(tab.threshold))}
-    keep_in_address({**which_data(tab), **view, "reloaded": None})
+    low = tab.settings.policy(tab.model, tab.label).review
+    band = {"review": None if low is None else repr(float(low))}
+    keep_in_address({**which_data(tab), **view, **band, "reloaded": None})
 
 
 def which_data(tab: Tab) -> dict[str, str | None]:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from metricscope.decide.review_story import band_text
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural, threshold_text
 from metricscope.ui import navigation
@@ -73,7 +74,10 @@ def _say_not_saved(error: InputError) -> None:
 def _show_offer(tab: Tab) -> None:
     if (offer := tab.work.offer) is None:
         return
-    shown, decided = (threshold_text(each.threshold) for each in (offer.shown, offer.decided))
+    shown, decided = (
+        threshold_text(each.threshold) + f" (review {band_text(each)})" * (each.review is not None)
+        for each in (offer.shown, offer.decided)
+    )
     whose = offer.label if len(tab.study.models) == 1 else f"{offer.label} with {offer.model}"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.info(

@@ -107,7 +107,7 @@ class WorkingCopy:
                 refused = self._draft.sync()
             finally:
                 if offer:
-                    self.try_out(offer.model, offer.label, offer.shown.threshold)
+                    self.try_out(offer.model, offer.label, offer.shown)
             apart = self._apart
             if apart and (apart.dataset is not self.project.dataset or self.workspace.adopt(apart)):
                 self._apart = None
@@ -118,14 +118,14 @@ class WorkingCopy:
             self.visitor.tidy()
         return refused
 
-    def try_out(self, model: str, label: str, threshold: float) -> None:
-        """Show a threshold in this tab, without saving it."""
+    def try_out(self, model: str, label: str, policy: Policy) -> None:
+        """Show a policy in this tab, without saving it."""
         with self._lock:
             settings = self.project.settings
             decided, had_own = settings.policy(model, label), (model, label) in settings.policies
-            if threshold != decided.threshold:
-                settings.set_threshold(model, label, threshold)
-                self.offer = Offer(model, label, settings.policy(model, label), decided, had_own)
+            if policy != decided:
+                settings.policies[model, label] = policy
+                self.offer = Offer(model, label, policy, decided, had_own)
 
     def accept_offer(self) -> None:
         self.offer = None

@@ -5,6 +5,7 @@ import weakref
 import numpy as np
 import pytest
 
+from metrics_core.policy import Policy
 from metricscope.errors import InputError
 from metricscope.project.ledger import Ledger
 from metricscope.project.project import Dataset, Project
@@ -188,7 +189,7 @@ def test_a_tab_that_is_behind_has_its_old_study_until_it_catches_up(server):
 
 def test_a_links_threshold_is_saved_only_when_it_is_accepted_or_moved(server):
     work = new_tab(server)
-    work.try_out("mine", "positive", 0.2)
+    work.try_out("mine", "positive", Policy(0.2))
     work.project.settings.volume = 7
     work.sync()
     assert threshold(work.project) == 0.2
@@ -196,7 +197,7 @@ def test_a_links_threshold_is_saved_only_when_it_is_accepted_or_moved(server):
     work.accept_offer()
     work.sync()
     assert threshold(work.ledger.project()) == 0.2
-    work.try_out("mine", "positive", 0.3)
+    work.try_out("mine", "positive", Policy(0.3))
     work.project.settings.set_threshold("mine", "positive", 0.4)
     assert (work.sync(), work.offer, threshold(work.ledger.project())) == ([], None, 0.4)
 
