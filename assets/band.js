@@ -14,7 +14,7 @@ class Handle extends Slider {
   moveTo(index) {
     const { other } = this;
     const rest = other.reported ?? other.index;
-    this.index = index;
+    this.index = null; // The view waits for both, and so draws once.
     if (rest !== null) {
       const pushed = this.isLower ? Math.max(rest, index) : Math.min(rest, index);
       if (pushed !== other.index) Slider.prototype.moveTo.call(other, pushed);

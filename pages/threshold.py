@@ -11,7 +11,7 @@ from metricscope.ui.review_inputs import team_popover
 from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
 from metricscope.views.mistakes import mistakes_view
-from metricscope.views.presentation import pitch, review_advice
+from metricscope.views.presentation import others_note, pitch, review_advice
 from metricscope.views.ranking import model_lines
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import threshold_view
@@ -63,6 +63,8 @@ advice = " ".join(pitch(subject)) if subject.hard else subject.advice.message
 st.markdown(f"**Recommendation:** {plain(advice)}")
 if lines := review_advice(tab.study, tab.model, tab.settings):
     st.markdown(f"**Review{', for all labels' * (len(tab.study.labels) > 1)}:** {plain(lines)}")
+if note := others_note(subject):
+    st.caption(note)
 if tab.settings.label(tab.label).prevalence is not None:
     st.caption("It allows for the live prevalence. The counts and curves are of the loaded data.")
 

@@ -59,6 +59,18 @@ def review_advice(study: Study, model: str, settings: Settings) -> str:
     return "" if plan is None else " ".join(review_lines(plan, study, settings))
 
 
+def others_note(subject: Subject) -> str:
+    """A recommended band is one part of a plan, but the other labels stay as they are."""
+    study, model, settings = subject.study, subject.model, subject.settings
+    others = [label for label in study.labels if subject.banded and label != subject.label]
+    if not (astray := sum(not in_place(study, model, label, settings) for label in others)):
+        return ""
+    return (
+        f"The figures for all labels hold the others as they are now, with {astray:,} of them not "
+        "as recommended. Decide applies every recommendation at once."
+    )
+
+
 def choice_pitch(study: Study, model: str, settings: Settings) -> Pitch:
     advice, target = advise_choice(study, model, settings), promised(settings)
     held, score = advice.held_out, advice.policy.threshold

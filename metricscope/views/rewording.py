@@ -25,6 +25,7 @@ _COMMANDS = {
     r" or from `metricscope [^`]*`": "",
     r"give the folder to `metricscope open`": "load it with “Choose whole folders”",
     r" \(--pred NAME=PATH\)": " on the Data page",
+    r"\(--group .+\), or --group none": "(--group), or choose none",
 }
 # A flag, with the SOURCE=PLACEHOLDER that may follow it.
 FLAG = re.compile(rf"(?<![\w-])--({'|'.join(CONTROLS)})(?![\w-])(?: (\w+)=[A-Z]+\b)?")

@@ -17,7 +17,6 @@ from metricscope.glossary import TERMS
 from metricscope.items.figures import score_bar_links
 from metricscope.views import panels, zones
 from metricscope.views.band_slider import two_handles
-from metricscope.views.cost_charts import COST_HEADROOM as COST_HEADROOM
 from metricscope.views.cost_charts import advice_shapes, band_cost_chart, cost_chart
 from metricscope.views.counts import cost_text, counts_panel, daily_tiles, plain_sentence
 from metricscope.views.figures import threshold as figures

@@ -19,7 +19,7 @@ from metricscope.project.settings import Goal, Review, Settings
 from metricscope.stories import story
 from metricscope.views.alone import alone_note
 from metricscope.views.mistakes import mistaken_rows
-from metricscope.views.presentation import Briefing, pitch, review_advice, whole_pitch
+from metricscope.views.presentation import Briefing, others_note, pitch, review_advice, whole_pitch
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import plain_view, threshold_view
 from tests.support.command import run_command
@@ -87,6 +87,7 @@ def test_the_reports_notes_name_no_flag(tmp_path):
     report = (tmp_path / "report.html").read_text("utf-8")
     assert "day first or month first" in report
     assert "--date-order" not in report
+    assert "--group" not in report
 
 
 def test_present_words_a_band_without_jargon():
@@ -129,6 +130,10 @@ def test_a_view_follows_the_other_labels_bands_but_not_its_own():
         settings.set_review(model, label, low)
         seen.append(Subject(loaded.study, model, "Urgent", settings).view_key)
     assert seen[0] == seen[1] != seen[2]
+    subject = Subject(loaded.study, model, "Urgent", settings)
+    assert " 5 " in others_note(subject)
+    apply_recommendations(loaded.study, model, settings)
+    assert not others_note(subject)
 
 
 def test_a_yes_no_model_with_a_band_has_figures_and_no_slider():
