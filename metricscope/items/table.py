@@ -9,18 +9,31 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, IntArray
 from metricscope.items.judging import Judging
-from metricscope.items.wording import OUTCOME_NAMES, ZONE_NAMES, image_outcomes
+from metricscope.items.wording import OUTCOME_NAMES, ZONE_NAMES, image_outcomes, score_text
+from metricscope.study.base import Study
 
 _Texts = NDArray[np.object_]
 
 
-def item_table(judging: Judging, items: IntArray, every_score: bool = False) -> pd.DataFrame:
-    """Its id and text, what the truth and the model say, its cost, and then its metadata.
+def item_table(judging: Judging, items: IntArray) -> pd.DataFrame:
+    """The figures, each label's score, and the metadata."""
+    study, own = judging.study, item_figures(judging, items)
+    if len(judging.labels) > 1:
+        own |= {f"score for {n}": study.top_scores(judging.model, n)[items] for n in judging.labels}
+    meta = item_metadata(study, items)
+    meta.columns = pd.Index([f"{name} (metadata)" if name in own else name for name in meta])
+    return pd.concat([pd.DataFrame(own), meta], axis="columns")
 
-    `every_score` adds a column for each label's score.
-    """
+
+def item_metadata(study: Study, items: IntArray) -> pd.DataFrame:
+    meta = study.meta.iloc[items].reset_index(drop=True)
+    return meta.drop(columns=[study.text_column] if study.text_column else [])
+
+
+def item_figures(judging: Judging, items: IntArray) -> dict[str, Any]:
+    """By column: the id and the text, what the truth and the models say, and the cost."""
     study, model = judging.study, judging.model
-    own: dict[str, Any] = {"id": study.ids[items]}
+    own: dict[str, Any] = {"id": study.ids[items].astype(str)}
     if study.text_column is not None:
         own["text"] = study.meta[study.text_column].iloc[items].array
     of_items = _of_rows if study.item_scores(model) else _of_images
@@ -32,12 +45,7 @@ def item_table(judging: Judging, items: IntArray, every_score: bool = False) -> 
     if len(judging.labels) == 1:
         for other in (each for each in study.models if each != model):
             own[f"score of {other}"] = study.top_scores(other, judging.labels[0])[items]
-    elif every_score:
-        own |= {f"score for {n}": study.top_scores(model, n)[items] for n in judging.labels}
-    meta = study.meta.iloc[items].reset_index(drop=True)
-    meta = meta.drop(columns=[study.text_column] if study.text_column else [])
-    meta.columns = pd.Index([f"{name} (metadata)" if name in own else name for name in meta])
-    return pd.concat([pd.DataFrame(own), meta], axis="columns")
+    return own
 
 
 def _naming(size: int, having: Iterable[tuple[Any, BoolArray]]) -> _Texts:
@@ -74,8 +82,11 @@ def _of_rows(judging: Judging, items: IntArray) -> dict[str, Any]:
     flags = {label: judging.policy(label).flags(each) for label, each in scores.items()}
     said = np.full(size, "", dtype=object)
     for label, each in scores.items():
+        policy = judging.policy(label)
         told = (flags[label] | (truths[label] == 1) | (each == top)) & ~np.isnan(each)
-        parts = np.array([f"{label} {score:.3g}" for score in each[told].tolist()], dtype=object)
+        parts = np.array(
+            [f"{label} {score_text(score, policy, 3)}" for score in each[told]], dtype=object
+        )
         said[told] = np.where(said[told] == "", parts, said[told] + ", " + parts)
     judged = {label: ~np.isnan(truths[label] + scores[label]) for label in judging.labels}
     missed = _naming(size, ((n, judged[n] & (truths[n] == 1) & ~flags[n]) for n in flags))

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,7 @@ def counted_noun(listing: Listing) -> str | None:
 
 
 def headline(listing: Listing) -> str:
-    """As in "738 spurious objects, in 61 images"."""
+    """As in "738 spurious objects, in 54 images"."""
     items = plural(len(listing.items), listing.judging.study.nouns.item)
     noun = counted_noun(listing)
     return items if noun is None else f"{plural(listing.total, noun)}, in {items}"
@@ -83,13 +84,26 @@ def headline(listing: Listing) -> str:
 
 def cost_line(listing: Listing) -> str:
     judging, study = listing.judging, listing.judging.study
+    if not len(listing.items):
+        return f"of {len(study.ids):,}."
     cost = money(float(judging.cost[listing.items].sum()), judging.settings.currency)
-    text = f"of {len(study.ids):,}. Their cost is {cost}"
+    those = "It costs" if len(listing.items) == 1 else f"Those {study.nouns.item}s cost"
+    text = f"of {len(study.ids):,}. {those} {cost} in all"
     if judging.label is None:
         return f"{text}{', over all labels' * (len(study.labels) > 1)}."
     if study.is_hard(judging.model):
         return f"{text}."
     return f"{text}, {_policy_text(judging.policy(judging.label))}."
+
+
+def score_text(score: np.floating[Any] | float, policy: Policy, digits: int = 4) -> str:
+    """In full where rounding would carry it to 1 or to a threshold."""
+    rounded = f"{score:.{digits}g}"
+    return (
+        str(score).removesuffix(".0")
+        if float(rounded) in (1, policy.threshold, policy.low)
+        else rounded
+    )
 
 
 def _policy_text(policy: Policy) -> str:

@@ -10,9 +10,9 @@ from metricscope.decide.typed import number_from
 from metricscope.items.listing import Listing
 from metricscope.items.table import item_table
 from metricscope.items.wording import cost_line, headline
-from metricscope.ui import controls, navigation
+from metricscope.ui import controls
 from metricscope.ui.charts import show_view
-from metricscope.ui.items_address import current_page, turn_to
+from metricscope.ui.items_address import current_page, leave_for_image, turn_to
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.item_pages import gallery_view, page_count, rows_html
@@ -41,7 +41,9 @@ def show_list(tab: Tab, listing: Listing) -> None:
         images = tab.images
         view = tab.work.views(key, lambda: gallery_view(images, listing, page))
         show_view(
-            view, "gallery", on_event=lambda event: navigation.open_image(tab, *event["value"])
+            view,
+            "gallery",
+            on_event=lambda event: leave_for_image(tab, listing.selection, *event["value"]),
         )
     with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
         _pager(page, pages, "below")
@@ -70,7 +72,7 @@ def _pager(page: int, pages: int, place: str) -> None:
 
 def _download(tab: Tab, listing: Listing) -> None:
     def table() -> pd.DataFrame:
-        return item_table(listing.judging, listing.items[listing.order()], every_score=True)
+        return item_table(listing.judging, listing.items[listing.order()])
 
     shown = repr((tab.revision, listing.judging.key, listing.selection)).encode()
     name = f"items-{hashlib.sha256(shown).hexdigest()[:10]}"

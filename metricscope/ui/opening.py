@@ -16,11 +16,15 @@ from metricscope.ui.session import Tab
 _WAITING, _LINKS = "selection to open", "unseen-links"
 
 
-def open_items(tab: Tab, selection: Selection) -> None:
-    """From a callback."""
+def look_at(tab: Tab, selection: Selection) -> None:
     tab.model = selection.model
     if selection.label is not None and selection.label in tab.study.labels:
         tab.label = selection.label
+
+
+def open_items(tab: Tab, selection: Selection) -> None:
+    """From a callback."""
+    look_at(tab, selection)
     st.session_state[_WAITING] = selection
     go_later("items")
 

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from metrics_core.arrays import IntArray
+from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.policy import Policy
 from metricscope.assets import filled
 from metricscope.errors import InputError
-from metricscope.formatting import capitalised, money, plural
+from metricscope.formatting import capitalised, money, plural, whole
 from metricscope.items.conditions import value_text
 from metricscope.items.judging import Judging
 from metricscope.items.listing import Listing
-from metricscope.items.table import item_table
-from metricscope.items.wording import counted_noun
+from metricscope.items.table import item_figures, item_metadata
+from metricscope.items.wording import counted_noun, score_text
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 from metricscope.views import panels
@@ -41,29 +42,33 @@ def on_page(listing: Listing, page: int) -> IntArray:
 
 
 def _spelt(judging: Judging, items: IntArray) -> pd.DataFrame:
-    table = item_table(judging, items)
-    own = table.columns[: table.columns.get_indexer(pd.Index(["cost"]))[0]]
+    figures = item_figures(judging, items)
+    policy = Policy() if judging.label is None else judging.policy(judging.label)
 
-    def spell(name: str, value: Any) -> str:
-        if pd.isna(value):
-            return ""
+    def figure(name: str, value: Any) -> str:
         if name == "cost":
             return money(value, judging.settings.currency)
-        if name in own and isinstance(value, int | np.integer) and name != "id":
-            return f"{value:,}"
-        if isinstance(value, float | np.floating) and name not in judging.study.meta.columns:
-            return _score_text(float(value))
-        text = value_text(value).removesuffix(" 00:00:00" * isinstance(value, pd.Timestamp))
-        return text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)
+        if isinstance(value, float | np.floating) and not pd.isna(value):
+            return score_text(value, policy)
+        return whole(int(value)) if isinstance(value, int | np.integer) else _text(value)
 
-    spelt = {name: [spell(name, value) for value in table[name].array] for name in table.columns}
-    headings = [capitalised(name) if name not in judging.study.meta else name for name in spelt]
-    return pd.DataFrame(spelt, dtype=object).set_axis(headings, axis="columns")
+    columns = [
+        (capitalised(name), [figure(name, value) for value in values])
+        for name, values in figures.items()
+    ]
+    columns += [
+        (str(name), [*map(_text, values)])
+        for name, values in item_metadata(judging.study, items).items()
+    ]
+    cells = np.array([texts for _, texts in columns], dtype=object).T
+    return pd.DataFrame(cells, columns=[name for name, _ in columns])
 
 
-def _score_text(score: float) -> str:
-    """Near 1, with the digits that tell it from 1."""
-    return next((t for n in (4, 6, 9) if (t := f"{score:.{n}g}") != "1"), "1")
+def _text(value: Any) -> str:
+    text = "" if pd.isna(value) else value_text(value)
+    if isinstance(value, pd.Timestamp):
+        return text.removesuffix(" 00:00:00")
+    return text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)
 
 
 def _row_photo(study: Study, item: int) -> dict[str, str | None]:
@@ -86,10 +91,16 @@ def rows_html(listing: Listing, page: int) -> str:
     )
 
 
-def drawn_labels(judging: Judging, items: IntArray) -> list[str]:
-    """Of several labels, an image is drawn with the one that it has most mistakes on."""
-    each = [judging.counts(label).take(items) for label in judging.labels]
-    weights = [counts.fp + counts.fn + (counts.tp > 0) / 2 for counts in each]
+def drawn_labels(listing: Listing, items: IntArray) -> list[str]:
+    """Of several labels, an image is drawn with the one that has most of what was asked for."""
+    judging, outcome = listing.judging, listing.selection.outcome
+
+    def weight(label: str) -> FloatArray:
+        counts = judging.counts(label).take(items)
+        asked = getattr(counts, outcome) if outcome in ("tp", "fp", "fn") else counts.fp + counts.fn
+        return np.asarray(asked + (counts.tp > 0) / 2)
+
+    weights = [*map(weight, judging.labels)]
     return [judging.labels[at] for at in np.argmax(weights, axis=0).tolist()]
 
 
@@ -97,7 +108,7 @@ def gallery_view(study: ImageStudy, listing: Listing, page: int) -> panels.View:
     judging, places = listing.judging, on_page(listing, page)
     items, noun = listing.items[places], counted_noun(listing)
     table, cards = _spelt(judging, items), []
-    for at, label in enumerate(drawn_labels(judging, items)):
+    for at, label in enumerate(drawn_labels(listing, items)):
         image, facts = int(items[at]), list(zip(table.columns[1:], table.iloc[at, 1:], strict=True))
         if noun is not None:
             facts.insert(0, ("In this list", plural(int(listing.amounts[places[at]]), noun)))
@@ -114,4 +125,4 @@ def gallery_view(study: ImageStudy, listing: Listing, page: int) -> panels.View:
             figures=[panels.figure_of(name, value) for name, value in facts if value],
         )
         cards.append(card | {"opens": [image, label]})
-    return panels.view([cards, [legend_panel(study, zoom=False)]], style="ms-gallery ms-items")
+    return panels.view([[legend_panel(study, zoom=False), *cards]], style="ms-gallery ms-items")

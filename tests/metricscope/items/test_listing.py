@@ -209,7 +209,7 @@ def test_the_table_says_what_the_truth_and_the_model_say():
     truth, scores = {"a": [1, 0, -1], "b": [0, 0, 1]}, {"a": [0.2, 0.1, 0.6], "b": [0.7, 0.3, 0.9]}
     study = label_study(truth, scores, pd.DataFrame({"cost": ["=1", "x", "y"]}))
     judging = select(study, PRICED, Selection("model")).judging
-    table = pd.read_csv(io.BytesIO(csv_bytes(item_table(judging, np.arange(3), every_score=True))))
+    table = pd.read_csv(io.BytesIO(csv_bytes(item_table(judging, np.arange(3)))))
     assert table.to_dict("list") == {
         "id": [0, 1, 2],
         "truth": ["a", "none", "b"],
@@ -249,3 +249,10 @@ def test_a_list_of_images_states_the_objects_and_draws_each(make):
     images = np.count_nonzero(spurious)
     assert headline(listing) == f"{spurious.sum()} spurious objects, in {images} images"
     assert gallery_view(study, listing, 1).json.count('"type":"scene"') == images
+
+
+def test_a_score_is_not_rounded_onto_its_threshold():
+    scores = np.array([0.49999, 0.5, 0.123456, 0.9999999], dtype=np.float32)
+    study = label_study({"a": [1] * 4}, {"a": scores}, pd.DataFrame(index=range(4)))
+    html = rows_html(select(study, PRICED, Selection("model", "a")), 1)
+    assert all(f">{text}<" in html for text in ("0.49999", "0.5", "0.1235", "0.9999999"))
