@@ -16,7 +16,7 @@ from metricscope.project.settings import Settings
 from metricscope.views.item_pages import page_count, page_size, rows_html
 from tests.support.audit_populations import MODEL, label_study, metadata
 
-ROWS, LABELS, MOST_SECONDS = 1_000_000, 10, 0.5
+ROWS, LABELS, MANY_LABELS, MOST_SECONDS = 1_000_000, 10, 200, 0.5
 _SENTENCE = "my Card has not come and the Transfer was refused so please close this account"
 _FILTERS = {
     "none": {},
@@ -78,6 +78,14 @@ def run() -> Iterator[Result]:
         yield Result(
             f"{work}, {size}", f"{seconds:.2f} s ({name})", "0.5 s", seconds < MOST_SECONDS
         )
+    wide = synthetic(ROWS, MANY_LABELS)
+    for work, selection in (
+        ("One label's misses", Selection(MODEL, "label 0", "fn")),
+        ("All labels' costs, the first time", Selection(MODEL)),
+    ):
+        seconds, size = drawn(wide, selection), f"{ROWS:,} rows x {MANY_LABELS} labels"
+        target = ("0.5 s", seconds < MOST_SECONDS) if selection.label else ()
+        yield Result(f"{work}, {size}", f"{seconds:.2f} s", *target)
     read = []
     study = replace(synthetic(ROWS, 1), row_photos=read.append)
     drawn(study, Selection(MODEL, "label 0"))

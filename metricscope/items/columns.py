@@ -29,6 +29,9 @@ from metricscope.items.properties import (
 from metricscope.items.selection import Where
 from metricscope.study.base import Study
 
+# 0001-01-01 and 9999-12-31, in days since 1970.
+_FIRST_DAY, _LAST_DAY = -719_162, 2_932_896
+
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -104,6 +107,9 @@ def meeting(study: Study, where: Where) -> BoolArray:
     if has_ends:
         if not found.has_range:
             raise InputError(found.name, "holds no numbers or dates", "Choose among its values.")
+        ends = (end for end in (where.low, where.high) if end is not None)
+        if found.is_date and not all(_FIRST_DAY <= end <= _LAST_DAY for end in ends):
+            raise InputError(found.name, "its range is not of dates", "Set it again.")
         numbers = found.numbers()
         low = -np.inf if where.low is None else where.low
         chosen |= (numbers >= low) & (numbers <= (np.inf if where.high is None else where.high))

@@ -15,6 +15,7 @@ from metrics_core.policy import Policy, Zone, Zones
 from metricscope.decide import single_choice
 from metricscope.decide.workload import handled, sent_rows
 from metricscope.items.selection import Selection, Side
+from metricscope.progress import steps
 from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.study.base import Study, Unit
 
@@ -106,6 +107,14 @@ class Judging:
             total += each.fp + each.fn
         return total
 
+    def are_wrong(self, items: IntArray) -> BoolArray:
+        """For a few items, without judging the rest."""
+        if self.is_choice:
+            return np.asarray(self.mistakes[items] > 0)
+        asked = ((self.model, label, self.policy(label), self.unit) for label in self.labels)
+        each = (self.study.counts_of(*terms, items) for terms in asked)
+        return np.asarray(np.any([counts.fp + counts.fn for counts in each], axis=0))
+
     @property
     def wholly_known(self) -> BoolArray:
         return np.asarray(self.labels_known == len(self.labels))
@@ -146,11 +155,11 @@ class Judging:
         if any(self.policy(label).review is not None for label in self.study.labels):
             return self._cost_with_review()
         total = np.zeros(len(self.study.ids))
-        for label in self.labels:
+        for label in steps("Pricing the items", self.labels):
             each = self.study.mistakes(self.model, label, self.policy(label), self.settings.unit)
             costs = self.settings.costs(label)
             for count, price in ((each.fp, costs.false_alarm), (each.fn, costs.miss)):
-                wrong = np.flatnonzero(count)
+                wrong = np.flatnonzero(count > 0)
                 total[wrong] += count[wrong] * float(price)
         return total
 

@@ -85,7 +85,7 @@ def rows_html(listing: Listing, page: int) -> str:
         "items.html",
         headings=list(table.columns),
         rows=table.to_numpy().tolist(),
-        wrong=(judging.mistakes[items] > 0).tolist(),
+        wrong=judging.are_wrong(items).tolist(),
         text_at=None if study.text_column is None else 1,
         photos=[_row_photo(study, item) for item in items.tolist()] if study.row_photos else None,
     )

@@ -136,6 +136,7 @@ def test_a_list_follows_a_change_of_settings():
         {"true_class": "a"},
         {"where": (Where("gone", ("x",)),)},
         {"where": (Where("site", low=1),)},
+        {"where": (Where("sent", high=1e30),)},
         {"change": "fixed", "against": Side("gone")},
     ],
 )
