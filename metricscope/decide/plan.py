@@ -14,8 +14,8 @@ from metrics_core.policy import TRIVIAL, Policy
 from metrics_core.stats.intervals import Estimate
 from metricscope.decide.advising import basis
 from metricscope.decide.candidates import candidates, prepared, rank, worth_of
+from metricscope.decide.costing import Costing
 from metricscope.decide.latest import latest
-from metricscope.decide.ledger import Ledger
 from metricscope.decide.single_choice import is_on
 from metricscope.decide.workload import can_review, has_team
 from metricscope.progress import steps
@@ -112,29 +112,34 @@ def review_plan(study: Study, model: str, settings: Settings) -> Plan | None:
 
     def look_up() -> Plan:
         key = (model, settings.review, *map(settings.pricing, study.labels))
-        unadvised = study.remember(("unadvised", *key), lambda: _unadvised(ledger))
+        unadvised = study.remember(("unadvised", *key), lambda: _unadvised(costing))
         kept = settings.policies_of(model, unadvised).values()
-        return study.remember(("plan", *key, *kept), lambda: _plan(ledger))
+        return study.remember(("plan", *key, *kept), lambda: _plan(costing))
 
-    ledger = Ledger(study, model, settings, model)
+    costing = Costing(study, model, settings, model)
     return latest(study, ("plan", model), settings, look_up)
 
 
-def _unadvised(ledger: Ledger) -> list[str]:
+def _unadvised(costing: Costing) -> list[str]:
     def lacks_advice(label: str) -> bool:
-        return prepared(ledger, label)[0].usable.applied is None
+        return prepared(costing, label)[0].usable.applied is None
 
-    lacking = ledger.study.map_labels("Fitting review bands", lacks_advice)
-    return [*compress(ledger.study.labels, lacking)]
+    lacking = costing.study.map_labels("Fitting review bands", lacks_advice)
+    return [*compress(costing.study.labels, lacking)]
 
 
-def _plan(ledger: Ledger) -> Plan:
-    study, team, weights, units = ledger.study, ledger.settings.review, ledger.weights, ledger.units
-    bands, crowded = candidates(ledger)
-    ranking, unaided = rank(ledger, bands)
+def _plan(costing: Costing) -> Plan:
+    study, team, weights, units = (
+        costing.study,
+        costing.settings.review,
+        costing.weights,
+        costing.units,
+    )
+    bands, crowded = candidates(costing)
+    ranking, unaided = rank(costing, bands)
     search = Search(ranking, weights, team.price or 0.0, study.groups())
     ration, volume = search.within(team.capacity), float(weights.sum())
-    step = max(map(ledger.step, bands))
+    step = max(map(costing.step, bands))
 
     def point(capacity: float) -> Point:
         reviewed = search.within(capacity).reviewed
@@ -143,8 +148,8 @@ def _plan(ledger: Ledger) -> Plan:
 
     rows, sent = np.flatnonzero(ration.reviewed), {}
     for label, each in bands.items():
-        sent[label] = rows[worth_of(ledger, label, each, ration.reviewed) >= ration.by_row[rows]]
-    queue, share = ledger.queue(sent), units.share(ration.reviewed, weights)
+        sent[label] = rows[worth_of(costing, label, each, ration.reviewed) >= ration.by_row[rows]]
+    queue, share = costing.queue(sent), units.share(ration.reviewed, weights)
     required = float(weights[np.isinf(ranking.held_out)].sum())
     capacity = volume if team.capacity is None else min(team.capacity, volume)
     extra = HOURS_A_DAY * team.pace if team.pace else float(math.ceil(max(capacity, 1) / 10))
@@ -154,7 +159,7 @@ def _plan(ledger: Ledger) -> Plan:
     stops = {*np.linspace(required, widest, _CURVE_POINTS).tolist(), min(capacity, widest)}
     return Plan(
         labels={
-            label: _label_plan(ledger, label, each, ration.price, queue, sent[label])
+            label: _label_plan(costing, label, each, ration.price, queue, sent[label])
             for label, each in steps("Testing the bands", bands.items())
         },
         share=share,
@@ -175,18 +180,18 @@ def _plan(ledger: Ledger) -> Plan:
 
 
 def _label_plan(
-    ledger: Ledger, label: str, bands: Bands, price: float, queue: Queue, sent: IntArray
+    costing: Costing, label: str, bands: Bands, price: float, queue: Queue, sent: IntArray
 ) -> LabelPlan:
-    study, model = ledger.study, ledger.model
-    rows = ledger.handled(label, bands.highs)
-    costs, step = queue.costs(rows, sent), ledger.step(label)
-    baseline = TRIVIAL[basis(study, model, label, ledger.settings).usable.baseline]
+    study, model = costing.study, costing.model
+    rows = costing.handled(label, bands.highs)
+    costs, step = queue.costs(rows, sent), costing.step(label)
+    baseline = TRIVIAL[basis(study, model, label, costing.settings).usable.baseline]
     before = replace(rows, flagged=np.full(len(costs), baseline < 0)).unaided()
     (false_alarms, misses), positives = queue.mistakes(rows), np.count_nonzero(rows.having)
     return LabelPlan(
         policy=bands.policy(study.item_scores(model)[label], price),
-        cost=ledger.units.total(costs, step),
-        saving=ledger.units.total(before - costs, step, signed=True),
+        cost=costing.units.total(costs, step),
+        saving=costing.units.total(before - costs, step, signed=True),
         precision=ratio(positives - misses, positives - misses + false_alarms),
         recall=ratio(positives - misses, positives),
         thresholds=bands.highs,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
-from metricscope.decide.ledger import Ledger
+from metricscope.decide.costing import Costing
 from metricscope.decide.plan import review_plan
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.review_saving import joint
@@ -106,7 +106,7 @@ def flagged_in_all(study: Study, model: str, settings: Settings) -> float | None
     for label, scores in study.item_scores(model).items():
         advised = recommend(study, model, label, settings).policy
         flagged |= (advised or settings.policy(model, label)).flags(scores)
-    return float(Ledger(study, model, settings, model).weights[flagged].sum())
+    return float(Costing(study, model, settings, model).weights[flagged].sum())
 
 
 def by_importance(study: Study, model: str, settings: Settings) -> list[str]:

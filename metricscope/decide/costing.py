@@ -27,7 +27,7 @@ def folds_of(study: Study, model: str, label: str) -> Folds:
 
 
 @dataclass(frozen=True, eq=False)
-class Ledger:
+class Costing:
     """Only the rows that the `rival` model has too are priced. It may be the model itself."""
 
     study: Study
