@@ -79,7 +79,8 @@ def read_npy(file: InputFile, reading: Reading, source: str) -> Cells:
 def stream_npy(file: InputFile, cells_at_once: int) -> Iterator[Cells]:
     with file.open() as stream:
         shape, by_column, dtype = npy_header(stream)
-        kept, start = _table_shape(shape, dtype, file.name, file.size), stream.tell()
+        kept, start = _table_shape(shape, dtype, file.name), stream.tell()
+    _check_whole(shape, dtype, file.name, file.size - start)
     options: dict[str, Any] = {"shape": kept, "offset": start, "order": "F" if by_column else "C"}
     step = 1 + cells_at_once // math.prod(kept[1:])
     for done in range(0, kept[0], step):
@@ -106,15 +107,14 @@ def read_npz(file: InputFile, reading: Reading, source: str) -> Cells:
 
 def _array(stream: IO[bytes], file: str, size: int) -> np.ndarray:
     shape, _, dtype = npy_header(stream)
-    kept = _table_shape(shape, dtype, file, size)
+    kept = _table_shape(shape, dtype, file)
     check_cells(file, kept[0], math.prod(kept[1:]))
+    _check_whole(shape, dtype, file, size)
     stream.seek(0)
     return npy.read_array(stream, allow_pickle=False).reshape(kept)
 
 
-def _table_shape(
-    shape: tuple[int, ...], dtype: np.dtype[Any], file: str, size: int
-) -> tuple[int, ...]:
+def _table_shape(shape: tuple[int, ...], dtype: np.dtype[Any], file: str) -> tuple[int, ...]:
     if dtype.hasobject:
         cause = "holds pickled Python objects, which are not safe to open"
         raise InputError(file, cause, "Save it with a plain type, such as array.astype(str).")
@@ -123,9 +123,12 @@ def _table_shape(
         cause = f"has the shape {shape}, which is not a table"
         raise InputError(file, cause, "Give each item a row and each label a column.")
     check_width(file, math.prod(kept[1:]))
+    return kept
+
+
+def _check_whole(shape: tuple[int, ...], dtype: np.dtype[Any], file: str, size: int) -> None:
     if math.prod(shape) * dtype.itemsize > size:
         raise InputError(file, "is cut short", "Save or copy it again.")
-    return kept
 
 
 def _array_cells(arrays: dict[str, np.ndarray], file: str) -> Cells:
