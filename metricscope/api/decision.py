@@ -82,7 +82,8 @@ class Decision(Printed):
 
         `scores` are read as the labelled ones were: (n,) for one label, or (n, 2) from
         `predict_proba`; (n, k) for k labels; or a frame or a path with a column for each label.
-        For masks and detections they are an array of any shape, or a list or a dict of arrays.
+        For masks and detections they are an array of any shape, or a list or a dict of arrays;
+        any classes are on the last axis, and `labels` gives their order unless they are 0, 1, 2.
         `labels` names the one label, or that of each column, where only some are given. `model`
         chooses among several, and `options` are reading options such as `score_column`.
 

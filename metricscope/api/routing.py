@@ -17,6 +17,7 @@ from metricscope.decide.record import Decision
 from metricscope.decide.routing import Router
 from metricscope.errors import InputError
 from metricscope.formatting import listed
+from metricscope.readers.mapping import LABEL_MAP
 from metricscope.readers.tables import words
 from metricscope.readers.tables.outputs import UNNAMED_LABEL, other_class
 
@@ -146,6 +147,17 @@ def _like(given: Any, value: Any, cells: np.ndarray, names: list[Any]) -> Any:
     return cells[:, 0] if is_one and not is_column else cells
 
 
+def _planes(labels: list[str], choices: Mapping[str, str]) -> Labels:
+    """The class of each plane. A decision's own order is no guide: its background comes last."""
+    if len(labels) == 1:
+        return labels[0]
+    numbers = [*map(str, range(len(labels)))]
+    if set(labels) == set(numbers) and not any(key.startswith(LABEL_MAP) for key in choices):
+        return numbers
+    fix = f"List them in that order with labels=, or name the one class: {listed(labels, 50)}."
+    raise InputError(_NAME, "do not say which class each entry of their last axis is for", fix)
+
+
 def _routed_arrays(
     decision: Decision,
     scores: Any,
@@ -161,6 +173,9 @@ def _routed_arrays(
         fix = "Prepare the scores yourself, and call metrics_core.apply_decision."
         raise InputError("The decision", cause, fix)
 
+    if labels is None and not hasattr(scores, "columns"):
+        labels = _planes(list(decision.document["models"][model]), stored)
+
     def one(values: Any) -> np.ndarray:
         array = as_array(values, _NAME)
         if np.ma.is_masked(array):
@@ -168,7 +183,8 @@ def _routed_arrays(
         try:
             return spell(route(decision.document, array, labels, model=model))
         except ValueError as error:
-            raise InputError(_NAME, str(error), "") from error
+            fix = "Give an array of numbers, with any classes on its last axis."
+            raise InputError(_NAME, str(error), fix) from error
 
     if isinstance(scores, Mapping):
         return {name: one(each) for name, each in scores.items()}

@@ -17,14 +17,19 @@ from metricscope.api.documents import image_files, json_file, names_file, places
 from metricscope.api.indexes import BY_INDEX, is_fresh, keep_index, settle_indexes
 from metricscope.api.models import models_in
 from metricscope.api.tables import Rows, rows_of
-from metricscope.api.values import Cells, Coco, Images, Paths, Value, is_column, sorted_out
+from metricscope.api.values import Cells, Coco, Images, Paths, Value, is_coco, is_column, sorted_out
 from metricscope.cli.inputs import Held, Source, files_of
 from metricscope.errors import InputError
 from metricscope.readers import formats
 from metricscope.readers.kinds import MASK_OPTIONS, is_tall
 from metricscope.readers.reading import Reading
+from metricscope.readers.tables import words
 
 _WITH_IMAGES = ("images", "valid")
+_BY_LABEL = (
+    *("threshold", "review", "cost_fp", "cost_fn", "prevalence"),
+    *("min_precision", "min_recall", "min_specificity", "max_flagged"),
+)
 _TOLERANCE = 0.011
 # Stands for a truth that a project holds.
 KEPT = Paths(())
@@ -67,6 +72,8 @@ def study_sources(
         tables = [*judged, *(each for each in others if each.role == "meta")]
         for each in tables:
             each.rows = _rows(each)
+        if true and true.rows and all(_is_unnamed(each.value) for each in judged):
+            _name_lone_label(true.rows, options)
         id_column = options.get("id_column")
         if isinstance(id_column, str) and id_column == BY_INDEX:
             if (first := tables[0].rows) is None or BY_INDEX in first.names:
@@ -80,6 +87,22 @@ def study_sources(
         is_path = isinstance(names, str | os.PathLike)
         sources["names"] = [os.fsdecode(names) if is_path else Held((names_file(names),))]
     return sources
+
+
+def _is_unnamed(value: Value) -> bool:
+    return isinstance(value, np.ndarray) or (isinstance(value, pd.Series) and value.name is None)
+
+
+def _name_lone_label(truth: Rows, options: Mapping[str, Any]) -> None:
+    """Yes and no with no name take that of the one label that the keywords speak of."""
+    by_label = (options.get(keyword) for keyword in _BY_LABEL)
+    named = {key for each in by_label if isinstance(each, Mapping) for key in each} - {None}
+    if len(named) != 1 or len(truth.names) != 1 or not isinstance(name := named.pop(), str):
+        return
+    is_name = words.key(name) not in words.YES | words.NO and not set(name) & set("*?[")
+    is_yes_or_no = truth.column(truth.names[0]).isin([0, 1, False, True]).all()
+    if is_name and is_yes_or_no:
+        truth.names = [name]
 
 
 def live_sources(live: Any, models: Collection[str]) -> list[Source]:
@@ -127,8 +150,10 @@ def _sources(given: _Given) -> list[Source]:
 
 
 def _as_meant(model: _Given, truth: Value, reading: Reading) -> Value:
-    """Two things that only the truth explains."""
+    """What only the truth explains."""
     value = model.value
+    if isinstance(truth, Coco) and isinstance(value, pd.DataFrame):
+        return Coco(records) if is_coco(records := value.to_dict("records")) else value
     if isinstance(truth, Coco) and isinstance(value, Cells) and not value.cells:
         return Coco([])
     # For several labels, scikit-learn's `predict_proba` gives an array of two columns for each.
@@ -154,8 +179,8 @@ def _are_images(judged: list[_Given], options: Mapping[str, Any]) -> bool:
     flat = [each for each in held if isinstance(each.value, np.ndarray) and each.value.ndim == 2]
     if any(isinstance(each.value, Images | Coco) for each in held):
         return isinstance(judged[0].value, Images | Coco | Paths) or judged[0] in flat
-    words = (*_WITH_IMAGES, *(option.replace("-", "_") for option in MASK_OPTIONS))
-    has_options = any(options.get(word) is not None for word in words)
+    keywords = (*_WITH_IMAGES, *(option.replace("-", "_") for option in MASK_OPTIONS))
+    has_options = any(options.get(word) is not None for word in keywords)
     paths = [each.value.paths for each in judged if isinstance(each.value, Paths)]
     if not held and options.get("meta") is None:
         return has_options

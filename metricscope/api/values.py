@@ -59,6 +59,8 @@ def sorted_out(value: Any, name: str) -> Value:
     """`name` is what messages call it."""
     if isinstance(value, str | os.PathLike):
         return Paths((os.fsdecode(value),))
+    if isinstance(value, pd.Series) and len(value) and _depth(value.iloc[0]) > 1:
+        return _from_series_of_images(value, name)
     if isinstance(value, pd.DataFrame | pd.Series | Paths):
         return value
     if is_coco(content := getattr(value, "dataset", value)):  # As pycocotools holds it.
@@ -108,6 +110,13 @@ def _from_mapping(value: Mapping[Any, Any], name: str) -> Value:
         return Images([as_array(each, name) for each in value.values()], list(parts))
     fix = "Give a column for each name, or an array for each image's name."
     raise InputError(name, "is a dict, but neither of columns nor of images", fix)
+
+
+def _from_series_of_images(value: "pd.Series[Any]", name: str) -> Images:
+    """Its index names them, so that two in different orders never pair by place."""
+    if not value.index.is_unique:
+        raise InputError(name, "its index repeats values", "Give each image a name of its own.")
+    return Images([as_array(each, name) for each in value], [*map(str, value.index)])
 
 
 def is_image(value: Value) -> bool:

@@ -96,6 +96,7 @@ def test_coco_may_hold_numpys_values():
     found = [{"image_id": np.int64(1), "category_id": 1, "bbox": np.array([5, 5, 20, 21.0])}]
     found[0]["score"] = score
     assert pixels(ms.evaluate(truth, found, threshold=score)) == [[1, 0, 0]]
+    assert pixels(ms.evaluate(truth, pd.DataFrame(found))) == [[1, 0, 0]]
     assert pixels(ms.evaluate(truth, {"some": found, "none": []})) == [[1, 0, 0], [0, 0, 1]]
 
 
@@ -105,3 +106,23 @@ def test_a_decision_applies_to_masks():
     assert 0.3 <= threshold <= 0.61
     assert np.array_equal(advice.decision.apply(MAPS), np.greater_equal(MAPS, threshold))
     assert (advice.decision.apply(NAMED_MAPS)["cell b"] == (MAPS[1] >= threshold)).all()
+
+
+@pytest.mark.parametrize("names", [None, ["background", "zebra", "ant"]])
+def test_each_plane_gets_its_own_classs_threshold(names):
+    classes = TRUTH.copy()
+    classes[:, 10:, 12:] = 2
+    real = classes[..., None] == np.arange(3)
+    planes = real * [0.15, 0.4, 0.8] + [0.8, 0.3, 0.05]
+    decision = ms.recommend(classes, planes, unit="pixels", names=names).decision
+    assert np.array_equal(decision.apply(planes, names), real)
+    if names:
+        with pytest.raises(ms.InputError, match="labels="):
+            decision.apply(planes)
+
+
+def test_a_series_of_masks_pairs_on_its_index():
+    truth, maps = pd.Series(list(TRUTH)), pd.Series(list(MAPS))
+    assert pixels(ms.evaluate(truth, maps[::-1])) == expected(TRUTH, MAPS)
+    with pytest.raises(ms.InputError, match="repeats"):
+        ms.evaluate(truth, maps.set_axis([0] * 12))

@@ -299,3 +299,18 @@ def test_whatever_rows_are_picked_each_meets_its_own_score(picked, order, data):
         warnings.simplefilter("ignore", ms.InputWarning)
         result = ms.evaluate(pd.Series(Y, index).iloc[rows[0]], pd.Series(P, index).iloc[rows[1]])
     assert counts(result) == expected(Y[picked], P[picked])
+
+
+@pytest.mark.parametrize("truth", [Y, Y == 1, Y.tolist(), pd.Series(Y)])
+@pytest.mark.parametrize("pred", [P, np.c_[1 - P, P]])
+def test_a_label_with_no_name_takes_the_one_in_the_keywords(truth, pred):
+    row = ms.evaluate(truth, pred, cost_fn={"Urgent": 5}, cost_fp=0).to_frame().squeeze()
+    assert (row["label"], row["cost"]) == ("Urgent", 5 * (P[Y == 1] < 0.5).sum())
+
+
+@pytest.mark.parametrize(
+    ("truth", "label"), [(Y, "negative"), (Y, 0), (pd.Series(Y, name="Spam"), "Urgent")]
+)
+def test_no_label_is_renamed_into_another(truth, label):
+    with pytest.raises(ms.InputError, match="no label"):
+        ms.evaluate(truth, P, cost_fn={label: 5})
