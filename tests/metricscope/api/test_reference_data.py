@@ -3,9 +3,9 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 from PIL import Image
+from pyarrow import csv
 
 import metricscope as ms
 from tests.support.command import run_command
@@ -30,7 +30,9 @@ def in_memory(path):
     if path.is_dir():
         return {file.stem: np.asarray(Image.open(file)) for file in path.iterdir()}
     if path.suffix == ".csv":
-        return pd.read_csv(path, dtype={"id": str}, float_precision="round_trip")
+        # Arrow reads each number as its nearest float, as the commands do.
+        options = csv.ConvertOptions(column_types={"id": "string"}, strings_can_be_null=True)
+        return csv.read_csv(path, convert_options=options).to_pandas()
     return np.load(path) if path.suffix == ".npy" else json.loads(path.read_text())
 
 
@@ -71,7 +73,9 @@ def test_a_function_gives_its_commands_json(data, command, name):
 def test_check_gives_its_commands_json(data, tmp_path):
     truth, words = (data / "banking" / name for name in ("truth.csv", "words.csv"))
     decision, sheet = tmp_path / "decision.json", tmp_path / "sample.csv"
-    ms.recommend(truth, words, out=decision, **KEYWORDS)
+    # Made on other rows, as a decision is. Each label costs a check, so there are few.
+    earlier = in_memory(words).iloc[:1500, :4].assign(pin=in_memory(words)["pin"])
+    ms.recommend(truth, earlier, out=decision, **KEYWORDS)
     given = ("--decision", decision, "--pred", words)
     assert run_command("sample", *given, "--size", 300, "--label", "pin", "--out", sheet).code == 0
     drawn, labels = in_memory(sheet), in_memory(truth).set_index("id")["labels"].fillna("")
