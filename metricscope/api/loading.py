@@ -12,6 +12,8 @@ from metricscope.api.printing import Printed
 from metricscope.api.sources import KEPT, live_sources, study_sources
 from metricscope.api.wording import warn
 from metricscope.cli import inputs, output, recommend
+from metricscope.cli.goals import set_goals
+from metricscope.cli.open import add_work_arguments
 from metricscope.formatting import plural
 from metricscope.project.project import Project
 from metricscope.readers.reading import Reading
@@ -50,8 +52,7 @@ def _read_again(project: Project) -> Data:
 
 def add_arguments(parser: ArgumentParser) -> None:
     """The keywords of `load`, which has no command."""
-    inputs.add_input_arguments(parser)
-    inputs.add_live_argument(parser)
+    add_work_arguments(parser)
 
 
 def opened(
@@ -77,6 +78,8 @@ def opened(
     updates_decision = command is recommend and recommend.updates_decision(args)
     with output.terminal_progress():
         project, study = inputs.read(args, updates_decision, data.project if data else None)
+    if "best" in args:
+        set_goals(args, study, project.settings)
     if reading.notes:
         notes, warnings = (*reading.notes, *study.notes), (*reading.warnings, *study.warnings)
         study = replace(study, notes=notes, warnings=warnings)

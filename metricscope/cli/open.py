@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from metricscope.cli import dashboard
+from metricscope.cli.goals import add_goal_arguments, set_goals
 from metricscope.cli.inputs import (
     add_input_arguments,
     add_live_argument,
@@ -13,14 +14,21 @@ from metricscope.project.store import Store
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    add_work_arguments(parser)
+    dashboard.add_arguments(parser)
+
+
+def add_work_arguments(parser: ArgumentParser) -> None:
+    """All that a project holds."""
     add_input_arguments(parser)
     add_live_argument(parser)
-    dashboard.add_arguments(parser)
+    add_goal_arguments(parser)
 
 
 def run(args: Namespace) -> int:
     def opened() -> Project:
         project, study = load(args)
+        set_goals(args, study, project.settings)
         project.dataset.share(study)
         return project
 
@@ -39,7 +47,6 @@ def kept_id(args: Namespace) -> str | None:
 def _overrules_project(args: Namespace) -> bool:
     """Other flags never change a project, so with them visitors get an unsaved copy."""
     parser = ArgumentParser()
-    add_input_arguments(parser)
-    add_live_argument(parser)
+    add_work_arguments(parser)
     alone = vars(parser.parse_args([f"--project={args.project}"]))
     return any(getattr(args, name) != value for name, value in alone.items())

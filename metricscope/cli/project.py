@@ -5,11 +5,13 @@ from pathlib import Path
 
 from metricscope.cli import output
 from metricscope.cli.destination import check_destination, check_not_among, writing
-from metricscope.cli.inputs import add_input_arguments, add_live_argument, load
+from metricscope.cli.goals import set_goals
+from metricscope.cli.inputs import load
+from metricscope.cli.open import add_work_arguments
 from metricscope.formatting import listed
 from metricscope.project.exchange import SUFFIX
 from metricscope.project.naming import time_text
-from metricscope.project.store import Store
+from metricscope.project.store import Store, paths_of
 from metricscope.readers.files import InputFile
 
 
@@ -23,8 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         return own
 
     create = action("create", "keep these files and settings as a project")
-    add_input_arguments(create)
-    add_live_argument(create)
+    add_work_arguments(create)
     listing = action("list", "list the projects", named=False)
     listing.add_argument("--json", action="store_true", help="print JSON")
     action("export", "write a project and its data as one file").add_argument(
@@ -44,7 +45,9 @@ def run(args: Namespace) -> int:
 
 def _create(store: Store, args: Namespace) -> None:
     name = store.free_name(args.name)
-    store.keep(name, load(args)[0])
+    project, study = load(args)
+    set_goals(args, study, project.settings)
+    store.keep(name, project)
     output.print_line(f"Kept as “{name}”. Everyone who can open this server can open it.")
 
 
@@ -63,12 +66,9 @@ def _list(store: Store, args: Namespace) -> None:
 
 def _export(store: Store, args: Namespace) -> None:
     check_destination(args.out)
-    kept = store.open(store.find(args.name))
-    paths = (file.packed_in or file.location for file in kept.files())
-    own = (*kept.folder.iterdir(), *(path for path in paths if isinstance(path, Path)))
-    check_not_among(args.out, own)
+    check_not_among(args.out, paths_of(args.name))
     with writing(args.out) as stream:
-        lost = store.export(kept.id, stream)
+        lost = store.export(store.find(args.name), stream)
     output.print_line(f"Wrote {args.out}")
     if lost:
         output.print_line(f"Left out, as their files have moved or changed: {listed(lost)}.")

@@ -1,17 +1,15 @@
 """`metricscope recommend`: a threshold for each label, and what it will cost."""
 
-import math
 from argparse import ArgumentParser, Namespace
 from copy import deepcopy
-from dataclasses import replace
 from pathlib import Path
 
-from metrics_core.decide.advice import PROMISES, GoalKind
+from metrics_core.decide.advice import PROMISES
 from metrics_core.policy import Policy
 from metricscope.cli import output
 from metricscope.cli.destination import save
+from metricscope.cli.goals import add_goal_arguments, goals_in, set_goals
 from metricscope.cli.inputs import add_input_arguments, load
-from metricscope.cli.values import by_label, for_label, number
 from metricscope.decide import single_choice_story
 from metricscope.decide.plan import review_plan
 from metricscope.decide.recommendation import apply_everywhere, recommend, top_negatives
@@ -23,55 +21,21 @@ from metricscope.decide.totals import totals
 from metricscope.decide.wording import STATUS_NAMES, money_range, period, threshold_span
 from metricscope.documents.evaluation import Document
 from metricscope.documents.recommendation import recommendations
-from metricscope.errors import InputError
 from metricscope.formatting import UNDEFINED, listed, money, threshold_text
 from metricscope.project.project import Project
-from metricscope.project.settings import TOP_CLASS, Goal, Settings
+from metricscope.project.settings import Settings
 from metricscope.study.base import Study
-
-_share = for_label(number("a share between 0 and 1, such as 0.95", lambda value: 0 < value < 1))
-_amount = for_label(number("a number above 0", lambda value: 0 < value < math.inf))
-_TARGETS: dict[GoalKind, tuple[str, str]] = {
-    "precision": ("min-precision", "promise this precision, with 95%% confidence for each label"),
-    "recall": ("min-recall", "promise this recall, with 95%% confidence for each label"),
-    "specificity": ("min-specificity", "promise this specificity, in the same way"),
-    "capacity": ("max-flagged", "catch the most while each label flags no more than this a day"),
-}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_input_arguments(parser)
-    goals = parser.add_argument_group(
-        "goals",
-        "A label has one goal, by default the lowest cost, or both a precision and a recall.",
-    )
-    for kind, (flag, summary) in _TARGETS.items():
-        goals.add_argument(
-            f"--{flag}",
-            dest=kind,
-            action="append",
-            default=[],
-            type=_amount if kind == "capacity" else _share,
-            metavar="[LABEL=]X",
-            help=summary,
-        )
-    goals.add_argument(
-        "--best", choices=("cost", "f1", "iou"), help="the goal of the labels that have no target"
-    )
-    goals.add_argument(
-        "--prevalence",
-        action="append",
-        default=[],
-        type=_share,
-        metavar="[LABEL=]X",
-        help="how common the label is in live use, where the files differ",
-    )
+    add_goal_arguments(parser)
     parser.add_argument("--out", type=Path, metavar="FILE", help="write the decision: JSON or .csv")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
 
 def run(args: Namespace) -> int:
-    _goals(args)  # Goals that clash are refused before a long load.
+    goals_in(args)  # Goals that clash are refused before a long load.
     project, study = load(args, updates_decision(args))
     with output.terminal_progress():
         document = work(args, project, study)
@@ -89,7 +53,7 @@ def updates_decision(args: Namespace) -> bool:
 
 def work(args: Namespace, project: Project, study: Study) -> Document:
     settings = project.settings
-    _set_goals(args, _goals(args), study, settings)
+    set_goals(args, study, settings)
     document = recommendations(study, settings)
     if args.out:
         decided = deepcopy(settings)
@@ -108,42 +72,6 @@ def describe(document: Document, project: Project, study: Study) -> None:
         else:
             _print_model(study, model, project.settings)
     output.print_notes([note for note in document["notes"] if note not in study.warnings])
-
-
-def _goals(args: Namespace) -> dict[str | None, Goal]:
-    """By label or pattern, with None for all the labels that are not named."""
-    goals: dict[str | None, Goal] = {None: Goal(args.best)} if args.best else {}
-    for kind, (flag, _) in _TARGETS.items():
-        for label, target in getattr(args, kind):
-            other = goals.get(label, Goal(kind))
-            if (other.kind, kind) == ("precision", "recall"):
-                goals[label] = replace(other, recall=target)
-                continue
-            if other.kind != kind:
-                raise InputError(
-                    f"--{flag}",
-                    f"{'every label' if label is None else label} already has another goal",
-                    "Give one goal, or name the label that each is for: LABEL=X.",
-                )
-            goals[label] = Goal(kind, target)
-    return goals
-
-
-def _set_goals(
-    args: Namespace, goals: dict[str | None, Goal], study: Study, settings: Settings
-) -> None:
-    for kind, (flag, _) in _TARGETS.items():
-        by_label(f"--{flag}", getattr(args, kind), study.labels)
-    for label, goal in by_label("goals", [*goals.items()], study.labels).items():
-        settings.update_label(label, goal=goal)
-    if is_on(study, settings) and goals:
-        goal = goals.get(None, Goal("f1"))
-        if len(goals) > 1 or goal.kind not in ("cost", "precision") or goal.recall:
-            fix = "Give --min-precision X, which is the accuracy to promise, or no goal."
-            raise InputError("--single-choice", "has one goal for all the classes", fix)
-        settings.update_label(TOP_CLASS, goal=goal)
-    for label, share in by_label("--prevalence", args.prevalence, study.labels).items():
-        settings.update_label(label, prevalence=share)
 
 
 def _print_model(study: Study, model: str, settings: Settings) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from metricscope.cli import output
 from metricscope.cli.destination import save
+from metricscope.cli.goals import add_goal_arguments, set_goals
 from metricscope.cli.inputs import (
     add_input_arguments,
     add_live_argument,
@@ -18,6 +19,7 @@ from metricscope.study.base import Study
 def add_arguments(parser: ArgumentParser) -> None:
     add_input_arguments(parser)
     add_live_argument(parser)
+    add_goal_arguments(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the file to write")
     parser.add_argument("--title", default="Threshold report", help="the report's heading")
     parser.add_argument(
@@ -36,6 +38,7 @@ def run(args: Namespace) -> int:
 
 
 def work(args: Namespace, project: Project, study: Study) -> bytes:
+    set_goals(args, study, project.settings)
     contents = Contents(args.title, study.models, study.labels[0], args.include_examples)
     report = build_report(study, project, contents)
     if args.out:

@@ -1,18 +1,23 @@
 """`metricscope.show`."""
 
 import sys
+from argparse import ArgumentParser
 from importlib.util import find_spec
 from typing import Any
 
 from metricscope.api.loading import opened
 from metricscope.api.wording import in_python
+from metricscope.cli.goals import add_goal_arguments
 from metricscope.cli.inputs import add_input_arguments
 from metricscope.cli.output import terminal_progress
 from metricscope.notebook.live import LiveView
 from metricscope.notebook.screen import Screen
 
-# No command is `show`, so this module declares its keywords as a command's would.
-add_arguments = add_input_arguments
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """The keywords of `show`, which has no command."""
+    add_input_arguments(parser)
+    add_goal_arguments(parser)
 
 
 def show(
@@ -30,7 +35,7 @@ def show(
     `truth` and `pred` are (n,) or (n, k) for rows and (n, height, width) for masks, or anything
     else that `load` takes or returns. It opens on `model`, `label` and, for masks and detections,
     `image` and `page` ("outline" or "threshold"). Other keywords include `threshold`, `cost_fp`,
-    `cost_fn`, `volume`, `images` and `decision`.
+    `cost_fn`, `volume`, `min_recall`, `images` and `decision`.
 
     With anywidget installed, moving the slider sets the result's `threshold`. Without it the
     slider still works, but Python does not hear of it.

@@ -138,6 +138,14 @@ def problems_of(files: Iterable[InputFile]) -> list[str]:
     return [f"{what}: {listed(sorted(names))}." for what, names in found.items() if names]
 
 
+def same_content(kept: Files, given: Files) -> bool:
+    """Whether `given` are the files that were kept, wherever they are now."""
+    known = [(file.name, file.sha256) for file in kept if isinstance(file, KeptFile)]
+    if len(known) == len(given) == 1:  # A lone file's name pairs it with nothing.
+        return known[0][1] == _digest(given[0])
+    return sorted(known) == sorted((file.name, _digest(file)) for file in given)
+
+
 def as_they_are(files: Files) -> Files:
     """With those that have changed at their paths taken afresh. The others stay as they were."""
     archives = {file.given if isinstance(file, KeptFile) else None for file in files}

@@ -8,7 +8,7 @@ import shutil
 import threading
 import time
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -24,7 +24,7 @@ from metricscope.formatting import listed
 from metricscope.project import database
 from metricscope.project.exchange import read_project, write_project
 from metricscope.project.kept import FILES, NAME, KeptLedger, name_in
-from metricscope.project.kept_files import flush_folder, problems_of
+from metricscope.project.kept_files import flush_folder, problems_of, same_content
 from metricscope.project.ledger import Ledger
 from metricscope.project.project import Project, files_in
 from metricscope.readers.files import Files, InputFile
@@ -119,8 +119,9 @@ class Store:
     def free_name(self, name: str, besides: str = "") -> str:
         """The name as it would be kept, if it is fit for a project and no other has it."""
         name = _tidy(name)
-        is_text = not any(unicodedata.category(each) in ("Cc", "Cs") for each in name)
-        if not (0 < len(name) <= MAX_NAME_LENGTH and is_text):
+        kinds = {unicodedata.category(each) for each in name}
+        is_visible = any(kind[0] in "LNPS" for kind in kinds)
+        if len(name) > MAX_NAME_LENGTH or kinds & {"Cc", "Cs"} or not is_visible:
             fix = f"Give it 1 to {MAX_NAME_LENGTH} letters, digits or signs."
             raise InputError("The project’s name", "is empty, too long or not text", fix)
         if any(_same(name_in(each), name) for each in self._folders() if each.name != besides):
@@ -162,21 +163,44 @@ class Store:
                     shutil.rmtree(folder, ignore_errors=True)
 
 
-def open_project(name: str, replaced: Mapping[str, Files] | None = None) -> Project:
-    """A copy, if its data is as it was. `replaced` is for `Dataset.with_sources`."""
+def open_project(
+    name: str, replaced: Mapping[str, Files] | None = None, with_live: bool = True
+) -> Project:
+    """A copy, if its data is as it was. `replaced` is for `Dataset.with_sources`.
+
+    Live files that will not be read, or may yet be given anew, need not be as they were.
+    """
     store = Store()
     project = store.open(store.find(name)).project()
     if replaced:
+        earlier = project.versions
         project = project.with_dataset(project.dataset.with_sources(replaced))
-    in_use = (project.dataset, *project.live_files.values())
-    if problems := problems_of(file for each in in_use for file in files_in(each)):
+        for key in project.versions.keys() - earlier.keys():
+            # A file that has only moved is no new version.
+            if same_content(project.versions[key].files, replaced[f"pred:{key[0]}"]):
+                del project.versions[key]
+    check_unchanged(name, [project.dataset, *(project.live_files.values() if with_live else ())])
+    return project
+
+
+def check_unchanged(name: str, values: Iterable[object]) -> None:
+    """Stop if a file behind one of these values of a project has moved or changed."""
+    if problems := problems_of(file for value in values for file in files_in(value)):
         raise InputError(
             f"Project “{name}”",
             f"its files are not as they were. {' '.join(problems)}",
             "The rest of the work is safe. Put them back, give them anew beside --project, "
             "or open the project in the dashboard.",
         )
-    return project
+
+
+def paths_of(name: str) -> list[Path]:
+    """All that a project keeps or relies on, which no output may overwrite."""
+    store = Store()
+    kept = store.open(store.find(name))
+    files = (each for file in kept.files() for each in (file, *file.near))
+    places = (file.packed_in or file.location for file in files)
+    return [*kept.folder.iterdir(), *(place for place in places if isinstance(place, Path))]
 
 
 def _listed(folder: Path) -> Listed:

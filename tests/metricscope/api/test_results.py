@@ -208,3 +208,13 @@ def test_a_single_choice_accepts_or_defers_a_row():
     assert np.array_equal(
         (zones == "act").argmax(axis=1)[accepted], chances.argmax(axis=1)[accepted]
     )
+
+
+def test_goals_reach_whatever_shows_a_recommendation():
+    promised = ms.recommend(Y, P, min_recall=0.9).to_frame()
+    assert not promised.equals(ms.recommend(Y, P).to_frame())
+    assert promised.equals(ms.recommend(ms.load(Y, P, min_recall=0.9)).to_frame())
+    assert promised.equals(ms.report(Y, P, min_recall=0.9).to_frame())
+    assert (
+        ms.show(Y, P, min_recall=0.9)._screen.project.settings.label("positive").goal.target == 0.9
+    )

@@ -6,6 +6,8 @@ import zipfile
 
 import pytest
 
+from metricscope.project.store import open_project
+from metricscope.readers.sources import collect
 from tests.support.command import evaluated, run_command
 from tests.support.projects import FIRST, SECOND, TRUTH
 
@@ -100,3 +102,19 @@ def test_a_names_file_beside_the_data_is_watched_and_exported(store, tmp_path):
     shutil.rmtree(tmp_path / "set")
     succeeds("project", "import", tmp_path / "sent", "--name", "There")
     assert evaluated("--project", "There") == expected
+
+
+@pytest.mark.parametrize("scores", ["m.csv"], indirect=True)
+def test_a_goal_is_kept_and_a_name_must_show(inputs):
+    succeeds("project", "create", "Sure", "--project", "Mail", "--min-recall", "0.9")
+    kept = succeeds("recommend", "--project", "Sure", "--json")
+    assert kept == succeeds("recommend", *inputs, "--min-recall", "0.9", "--json")
+    assert kept != succeeds("recommend", *inputs, "--json")
+    assert run_command("project", "create", "\u200b", "--project", "Mail").code == 2
+
+
+def test_only_other_content_is_a_new_version(inputs, scores):
+    moved = scores.rename(scores.with_name(f"moved-{scores.name}"))
+    assert not open_project("Mail", {"pred:m": collect([moved])}).versions
+    write_scores(scores, SECOND)
+    assert [*open_project("Mail", {"pred:m": collect([scores])}).versions] == [("m", "1")]
