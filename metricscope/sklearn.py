@@ -23,6 +23,7 @@ __all__ = ["ThresholdClassifier"]
 _OWN = ("estimator", "pos_label", "response_method", "cv", "n_jobs")
 _METHODS = ("predict_proba", "decision_function")
 _FAR = 1e6
+_NO_REVIEW = " This classifier has no review band; `metricscope.recommend` can give one."
 
 
 class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
@@ -34,7 +35,7 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         With `predict_proba` or `decision_function`. It is cloned, and at last fitted on all rows.
     cost_fp, cost_fn, volume, min_precision, min_recall, min_specificity, max_flagged, best,
     prevalence
-        As for `recommend`.
+        As for `recommend`. There is no review, so two goals must be kept by one threshold.
     pos_label : one of the classes, default the later in sorted order
         The class that is flagged where `score >= threshold_`.
     response_method : "auto", "predict_proba" or "decision_function"
@@ -102,13 +103,17 @@ class ThresholdClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  
         keywords = {k: v for k, v in self.get_params(deep=False).items() if k not in _OWN}
         if groups is not None:
             keywords |= {"meta": {"group": np.asarray(groups)}, "group": "group"}
+        if two_goals := self.min_precision is not None and self.min_recall is not None:
+            # Nobody reviews what `predict` returns, so a band could not keep the recall.
+            keywords["review_capacity"] = 0
         truth = y == self.classes_[self._positive()]
         # The scores are the positive class's by construction, however poorly they rank.
         self.advice_ = recommend(truth, self._scores(held_out), label_map="as-read", **keywords)
         self.threshold_ = float(self.advice_.decision.to_frame()["threshold"].item())
         advised = self.advice_.to_frame().iloc[0]
         if advised["status"] != "ok":
-            warnings.warn(advised["message"], InputWarning, stacklevel=2)
+            unmet = two_goals and advised["status"] == "target_not_met"
+            warnings.warn(advised["message"] + _NO_REVIEW * unmet, InputWarning, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:

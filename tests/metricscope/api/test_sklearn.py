@@ -54,3 +54,14 @@ def test_the_docstrings_example_runs():
     results = doctest.testmod(ms.sklearn)
     assert results.attempted
     assert not results.failed
+
+
+def test_two_goals_that_only_a_band_could_keep_are_not_promised():
+    goals = {"min_precision": 0.6, "min_recall": 0.9}
+    held_out = cross_val_predict(LogisticRegression(), X, Y, method="predict_proba")
+    (with_people,) = ms.recommend(Y, held_out, **goals).to_dict()["models"].values()
+    assert with_people["review"]["load"] > 0
+    with pytest.warns(ms.InputWarning, match="no review band"):
+        model = ThresholdClassifier(LogisticRegression(), **goals).fit(X, Y)
+    assert model.advice_.to_frame()["status"].item() == "target_not_met"
+    assert model.threshold_ == ThresholdClassifier(LogisticRegression()).fit(X, Y).threshold_
