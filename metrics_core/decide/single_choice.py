@@ -24,13 +24,15 @@ class Acceptance:
     """A threshold for the top class, with its cross-validated cost and counts.
 
     In `held_out`, tp and fp are accepted and right or wrong, and fn are deferred. `refused` says
-    why an accuracy cannot be promised; the threshold is then that of the lowest cost.
+    why an accuracy cannot be promised; the threshold is then that of the lowest cost. It is
+    `rationed` if a higher one would cost less, but would defer too many rows.
     """
 
     threshold: float
     cost: Estimate[float]
     held_out: Confusion
     refused: Refusal | None = None
+    rationed: bool = False
 
 
 def as_deferred(counts: Counts) -> Counts:
@@ -47,6 +49,7 @@ def accept(
     Only a promise may defer more than `room` rows.
     """
     promise = None if accuracy is None else goals.with_precision(evidence, accuracy, None)
+    rationed = False
     if isinstance(promise, Choice):
         threshold, by_fold = settle(Pricing(evidence, Prices(1, 1), False), promise, False)
     else:
@@ -54,12 +57,12 @@ def accept(
         sweep = evidence.sweep
         fitting = int(np.count_nonzero(evidence.items - sweep.predicted <= room))
         most = between(sweep, fitting - 1) if room < evidence.items else NOTHING
+        rationed = evidence.items - evidence.at(threshold).predicted > room
         threshold, by_fold = min(threshold, most), np.minimum(by_fold, most)
     counts = as_deferred(evidence.unit_counts(by_fold))
     cost = Pricing(evidence, Prices(wrong, deferral), False).cost(counts, Policy(threshold))
-    return Acceptance(
-        threshold, cost, counts.total(), promise if isinstance(promise, Refusal) else None
-    )
+    refused = promise if isinstance(promise, Refusal) else None
+    return Acceptance(threshold, cost, counts.total(), refused, rationed)
 
 
 def _cheapest(evidence: Evidence, wrong: float, deferral: float) -> tuple[float, FloatArray]:

@@ -83,6 +83,7 @@ class ChoiceAdvice:
     cost_high: float
     needed: int
     over_capacity: bool
+    rationed: bool
 
     def headline(self) -> dict[str, Any]:
         costs = {"cost": self.held_out.cost, "cost_low": self.cost_low, "cost_high": self.cost_high}
@@ -171,13 +172,22 @@ def promised(settings: Settings) -> float | None:
     return goal.target if goal.kind == "precision" else None
 
 
+def unused_settings(study: Study, settings: Settings) -> list[str]:
+    """The classes with a live rate, or with prices unlike the others'. A choice uses neither."""
+    own = {label: settings.label(label) for label in study.labels}
+    usual = (settings.default.cost_fp, settings.default.cost_fn)
+    alike = len({(each.cost_fp, each.cost_fn) for each in own.values()}) == 1
+    return [
+        label
+        for label, each in own.items()
+        if each.prevalence is not None or not (alike or (each.cost_fp, each.cost_fn) == usual)
+    ]
+
+
 def advise_choice(study: Study, model: str, settings: Settings) -> ChoiceAdvice:
     """Seeded and cached. The threshold now in use plays no part."""
-    priced, known, capacity = (
-        rates(study, model, settings),
-        evidence(study, model),
-        settings.review.capacity,
-    )
+    priced, known = rates(study, model, settings), evidence(study, model)
+    capacity = settings.review.capacity
     room = math.inf if capacity is None else capacity / priced.scale
     terms = (priced.wrong, priced.deferral, promised(settings), room)
     best: Acceptance = study.remember(("choice", model, *terms), lambda: accept(known, *terms))
@@ -196,6 +206,7 @@ def advise_choice(study: Study, model: str, settings: Settings) -> ChoiceAdvice:
         best.cost.high * priced.scale,
         needed,
         measured.deferred > room,
+        best.rationed,
     )
 
 

@@ -1,9 +1,16 @@
 """A single choice in the sentences that the pages, the report and the commands share."""
 
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
-from metricscope.decide.single_choice import ChoiceAdvice, advise_choice, outcome, promised, rates
+from metricscope.decide.single_choice import (
+    ChoiceAdvice,
+    advise_choice,
+    outcome,
+    promised,
+    rates,
+    unused_settings,
+)
 from metricscope.decide.wording import money_range, period, rough, short_threshold
-from metricscope.formatting import percent, plural, threshold_text
+from metricscope.formatting import joined, money, percent, plural, threshold_text
 from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.study.base import Study
 
@@ -26,7 +33,11 @@ def in_use_text(study: Study, model: str, settings: Settings) -> str:
     policy, now = settings.policy(model, TOP_CLASS), outcome(study, model, settings)
     right = f", of which {percent(now.accuracy)} are right" if now.accepted else ""
     rows = plural(now.accepted + now.deferred, "row")
-    return f"{rule_text(policy)}. That accepts {now.accepted:,} of the {rows}{right}."
+    each = period(settings, study, now.accepted + now.deferred)
+    return (
+        f"{rule_text(policy)}. That accepts {now.accepted:,} of the {rows}{right}, and costs "
+        f"{money(now.cost, settings.currency)} {each}."
+    )
 
 
 def advice_text(study: Study, model: str, settings: Settings) -> str:
@@ -44,7 +55,13 @@ def advice_text(study: Study, model: str, settings: Settings) -> str:
         f"On new rows, expect that it accepts {percent(held.share, 0)}{right}, at a cost of "
         f"about {cost} {each} (95% range {ends}).",
         _caution(advice, aim, study, model, settings),
+        "Deferring more would cost less, but the team has no capacity for it." * advice.rationed,
     ]
+    if unused := unused_settings(study, settings):
+        sentences.append(
+            f"The costs or live rates that are set for {joined(unused)} play no part: a single "
+            "choice prices all classes alike, at their rates in the files."
+        )
     return " ".join(filter(None, sentences))
 
 

@@ -68,6 +68,8 @@ def test_deferrals_fit_the_capacity(room):
     right, score = calibrated(0)
     best = accept(RowEvidence(right, score), 50, 1, None, room)
     assert (score < best.threshold).sum() == room
+    assert best.rationed
+    assert not accept(RowEvidence(right, score), 2, 1, None, 999).rationed
 
 
 def test_promises_and_ranges_hold_on_new_rows():
@@ -128,3 +130,12 @@ def test_the_view_has_the_exact_classes_at_every_stop(files):
         ]
         assert shown == oracle.tolist()
     assert Decision.of(study, settings, {}).settings().policy("model", TOP_CLASS) == Policy(0.4321)
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [([], False), (["--cost-fp", "bee=50"], True), (["--prevalence", "bee=0.5"], True)],
+)
+def test_what_is_set_for_one_class_is_not_dropped_in_silence(files, flags, said):
+    finished = run_command("recommend", *files, "--single-choice", "--cost-fp", 5, *flags)
+    assert ("for bee play no part" in finished.out) == ("play no part" in finished.out) == said
