@@ -120,10 +120,11 @@ class Terms:
 
     @property
     def reviewed_share(self) -> float:
-        """Of the rows, those that any label sent to a person; NaN if that was not recorded."""
+        """Of the rows, at the live rates, those that any label sent; NaN if not recorded."""
         if self.settings.single_choice:
             return 1 - _number(self.entry(TOP_CLASS).get("share"))
-        return _number(_part(self.decision.document, "workload", self.model).get("share"))
+        load = _part(self.decision.document, "workload", self.model)
+        return _number(load.get("live_share", load.get("share")))
 
     def recorded(self, label: str) -> dict[str, Estimate[float]]:
         """The figures on the data that it was made on, under the policy in use."""

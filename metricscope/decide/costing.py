@@ -7,14 +7,14 @@ from typing import cast
 
 import numpy as np
 
-from metrics_core.arrays import BoolArray, FloatArray, IntArray
+from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metrics_core.decide.bands import Folds, passes
 from metrics_core.decide.picker import Prices
 from metrics_core.decide.queue import Handled, Queue
 from metrics_core.decide.rationing import Units, raked
 from metrics_core.decide.rows import RowEvidence
 from metricscope.decide.advising import live_weights
-from metricscope.decide.workload import even_weights, handled, scored_rows
+from metricscope.decide.workload import even_weights, handled, scored_rows, sent_rows
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
 
@@ -52,6 +52,13 @@ class Costing:
                 true = self.study.presence(self.model, label, "objects")
                 rates.append((true == 1, true == 0, rate))
         return raked(even_weights(self.units.rows, self.settings), rates)
+
+    def reviewed_share(self) -> float:
+        """Of the live rows, those that the bands in use would send."""
+        study, model = self.study, self.model
+        policies = self.settings.policies_of(model, study.labels)
+        sent = {label: sent_rows(study, model, label, each) for label, each in policies.items()}
+        return ratio(self.queue(sent).load, self.weights.sum())
 
     def prices(self, label: str) -> Prices:
         costs = self.settings.costs(label)
