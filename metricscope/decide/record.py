@@ -242,11 +242,13 @@ def read_decision(file: InputFile) -> Decision:
     document = _parse(file)
     if error := next(Draft202012Validator(SCHEMA).iter_errors(document), None):
         raise fault(error.message[-200:], *error.absolute_path)
-    for label, entry in document["labels"].items():
+    choice = document.get("single_choice")
+    aims = [(("labels", label), entry["goal"]) for label, entry in document["labels"].items()]
+    for place, goal in aims + ([(("single_choice",), choice["goal"])] if choice else []):
         try:
-            check_goal(entry["goal"]["kind"], entry["goal"]["target"])
+            check_goal(goal["kind"], goal["target"])
         except ValueError as wrong:
-            raise fault(str(wrong), "labels", label, "goal") from wrong
+            raise fault(str(wrong), *place, "goal") from wrong
     for model, entries in document["models"].items():
         if odd := sorted(entries.keys() ^ document["labels"].keys()):
             raise fault(f"{listed(odd)} must be both here and under labels", "models", model)
@@ -254,7 +256,6 @@ def read_decision(file: InputFile) -> Decision:
             if entry.get("review") != Policy.from_entry(entry).band():
                 cause = "a band's high end must be the threshold, and above its low end"
                 raise fault(cause, "models", model, label, "review")
-    choice = document.get("single_choice")
     if choice and choice["models"].keys() != document["models"].keys():
         raise fault("must be those under models", "single_choice", "models")
     banded = any(each.get("review") for by in document["models"].values() for each in by.values())
