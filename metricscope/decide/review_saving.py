@@ -102,3 +102,16 @@ def _joint(costing: Costing, plan: Plan | None) -> Joint:
         units.total(whole, max(map(costing.step, labels)), signed=True),
         int(np.count_nonzero(units.rows)),
     )
+
+
+def dearer_by(study: Study, model: str, rival: str, settings: Settings) -> Estimate[float]:
+    """Than the `rival`, when each follows its own advice; paired, on the rows that both have."""
+
+    def costs(costing: Costing) -> FloatArray:
+        plan = review_plan(study, costing.model, settings)
+        routes = {label: _advised(costing, label, plan) for label in study.labels}
+        return sum(_costs(costing, routes), np.zeros(len(study.ids)))
+
+    own, other = Costing(study, model, settings, rival), Costing(study, rival, settings, model)
+    step = max(map(own.step, study.labels))
+    return own.units.total(costs(own) - costs(other), step, signed=True)

@@ -37,7 +37,7 @@ def load_text(load: float, settings: Settings) -> str:
     return f"{_rows(load)}{' a day' if settings.volume else ''}{time}"
 
 
-def _amount(figure: Estimate[float], settings: Settings, study: Study) -> str:
+def amount_text(figure: Estimate[float], settings: Settings, study: Study) -> str:
     value, low, high = figure
     text = f"about {rough(value, settings.currency, high - low)} {period(settings, study)}"
     return text + f" (likely {money_range(low, high, settings.currency)})" * (high > low)
@@ -127,13 +127,18 @@ def plan_text(plan: Plan, study: Study, settings: Settings) -> str:
         f"{percent(plan.share.value)} of the rows, each counted once."
     )
     if plan.required:
-        text += f" The goals, and bands that have no advice, take {_rows(plan.required)} of them."
+        text += (
+            f" Of those, {round(plan.required):,} are needed by goals, or by bands that have no "
+            "advice."
+        )
     if has_team(settings) and not plan.curve:
         text += " No other review pays."
     change = plan.saving if saved >= 0 else Estimate(-saved, -high, -low)
+    # A pair of goals sets its threshold for a band; with no people, another would be chosen.
+    against = "the same thresholds with no review" if plan.required else "no review"
     text += (
-        f" Against no review, that {'saves' if saved >= 0 else 'adds'} "
-        f"{_amount(change, settings, study)}"
+        f" Against {against}, that {'saves' if saved >= 0 else 'adds'} "
+        f"{amount_text(change, settings, study)}"
         f"{', which is too close to call' * (low < 0 < high)}."
     )
     return text + " No price is set, so reviews count as free." * (settings.review.price is None)
@@ -150,8 +155,10 @@ def more_text(plan: Plan, study: Study, settings: Settings) -> str:
     if plan.more.value <= 0:
         return f"{who} would save nothing: no more rows have been shown to be worth a review."
     paid = ", after paying for those reviews and no idle time" if team.price else ""
-    saved = _amount(plan.more, settings, study)
-    return f"{who} would take on about {_rows(plan.extra_load)} and save {saved}{paid}."
+    saved = amount_text(plan.more, settings, study)
+    # With the room that is spare now, the load can grow by more than the capacity does.
+    load = load_text(plan.load.value + plan.extra_load, settings)
+    return f"{who} would bring the reviews to about {load} and save {saved}{paid}."
 
 
 def in_use_text(study: Study, model: str, settings: Settings) -> str:

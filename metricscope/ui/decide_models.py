@@ -8,6 +8,7 @@ from metricscope.catalogue import title_of
 from metricscope.decide.calibration import calibration
 from metricscope.decide.compare import Comparison, Contender, Ranking, comparable, compare
 from metricscope.decide.plan import wants_review
+from metricscope.decide.review_rivals import rivals_text
 from metricscope.decide.wording import short_threshold
 from metricscope.formatting import UNDEFINED, joined, percent, plural
 from metricscope.glossary import TERMS
@@ -46,7 +47,11 @@ def show_comparison(tab: Tab) -> None:
             chosen = measure_picker(tab, "comparison", comparable(tab.study, label))
     with progress_bar():
         comparison = compare(tab.study, label, tab.settings, tab.project.display)
+        with_review = rivals_text(tab.study, tab.settings)
+    if with_review:
+        st.markdown(f"**With people.** {plain(with_review)}")
     subject = "All the labels" if together else plain(tab.label)
+    subject += ", with no review" * bool(with_review)
     st.markdown(f"**{subject}.** {plain(' '.join(comparison.verdicts()))}")
     if not comparison.rankings:
         return
@@ -67,7 +72,7 @@ def show_comparison(tab: Tab) -> None:
         "show places gained or lost against the order by cost."
         + " Cost is at the threshold that meets the label's goal." * comparison.under_goals
         + (f" {joined(one_sided, 9)}: at the same threshold as cost." if one_sided else "")
-        + " No figure here includes review, and of two goals only the precision counts." * reviewed
+        + " The table leaves out review, and of two goals counts only the precision." * reviewed
         + (" Counts are per image." if MISTAKES in tab.study.measures else "")
     )
     left, right = st.columns(2)

@@ -7,6 +7,8 @@ from scipy.special import expit
 from metrics_core.policy import Policy
 from metricscope.decide.plan import review_plan
 from metricscope.decide.recommendation import apply_recommendations, recommend
+from metricscope.decide.review_rivals import rivals_text
+from metricscope.decide.review_saving import dearer_by
 from metricscope.decide.review_story import plan_text
 from metricscope.decide.saving import in_place, saving
 from metricscope.decide.sheet import edit, label_sheet
@@ -202,3 +204,19 @@ def test_awkward_labels_get_a_plan_that_can_be_applied(rows, price):
     assert applied(study, settings).policy("model", "never") == Policy(0.5, 0.45)
     assert all(in_place(study, "model", label, settings) for label in study.labels)
     assert not workload(study, "model", settings).over_capacity
+
+
+def test_models_are_compared_each_with_its_own_bands():
+    random = np.random.default_rng(0)
+    logits = random.normal(-1, 2.5, 2000)
+    scores = {"blunt": expit(logits + random.normal(0, 3, 2000)), "sharp": expit(logits)}
+    truth = {"a": random.random(2000) < expit(logits)}
+    study = label_study(truth, {model: {"a": each} for model, each in scores.items()})
+    settings = staffed(cost=0.3, capacity=400)
+    blunt, sharp = (review_plan(study, model, settings).cost.value for model in scores)
+    gap = dearer_by(study, "blunt", "sharp", settings)
+    assert gap.value == pytest.approx(blunt - sharp)
+    assert 0 < gap.low < gap.value < gap.high
+    assert "sharp costs" in rivals_text(study, settings)
+    assert "too close" not in rivals_text(study, settings)
+    assert rivals_text(study, staffed(cost=50)) == ""
