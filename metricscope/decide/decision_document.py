@@ -6,6 +6,7 @@ from typing import Any
 
 from metrics_core.decide.apply import DECISION_TYPE
 from metrics_core.policy import Policy
+from metricscope.decide.costing import Costing
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.schema import RULE
 from metricscope.decide.single_choice import advise_choice, choice_entry, is_on
@@ -69,6 +70,9 @@ def _people(study: Study, settings: Settings) -> dict[str, Any]:
         return {"single_choice": {**_label_entry(settings.label(TOP_CLASS)), "models": models}}
     banded = [model for model in study.models if settings.has_band(model, study.labels)]
     loads = {model: workload(study, model, settings).entry() for model in banded}
+    if any(settings.label(label).prevalence is not None for label in study.labels):
+        for model, load in loads.items():
+            load["live_share"] = Costing(study, model, settings, model).reviewed_share()
     return {"workload": loads} if loads else {}
 
 

@@ -5,6 +5,7 @@ import math
 from metrics_core.decide.advice import PROMISES, Advice
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
 from metrics_core.stats.intervals import Estimate
+from metricscope.decide.costing import Costing
 from metricscope.decide.plan import HOURS_A_DAY, LabelPlan, Plan
 from metricscope.decide.wording import goal_text, money_range, period, rough, short_threshold
 from metricscope.decide.workload import FOR_ROWS, can_review, has_team, hours_for, workload
@@ -168,7 +169,12 @@ def in_use_text(study: Study, model: str, settings: Settings) -> str:
     used, capacity = workload(study, model, settings), settings.review.capacity
     text = f"On the loaded rows, the bands in use send {load_text(used.load, settings)} to a person"
     over = f", which is over the capacity of {capacity or 0:,.10g}" * used.over_capacity
-    return f"{text}{over}." + " They count as free." * (settings.review.price is None)
+    text += f"{over}."
+    if any(settings.label(label).prevalence is not None for label in study.labels):
+        costing = Costing(study, model, settings, model)
+        load = costing.reviewed_share() * float(costing.weights.sum())
+        text += f" At the live rates, expect about {load_text(load, settings)}."
+    return text + " They count as free." * (settings.review.price is None)
 
 
 def crowded_text(plan: Plan) -> str:

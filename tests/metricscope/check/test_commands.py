@@ -11,6 +11,7 @@ from sklearn.metrics import precision_score, recall_score
 from metricscope.check.history import checks_of
 from metricscope.project.store import open_project
 from metricscope.views.figures.check import measure_figure
+from tests.support.check_populations import Label
 
 
 def spoil(desk, scores, label="Urgent"):
@@ -281,3 +282,17 @@ def test_the_decision_s_own_data_gets_a_warning(desk):
     desk.decide()
     words = ("--decision", "decision.json", "--pred", "test.csv", "--truth", "test_truth.csv")
     assert "was made on" in json.loads(desk.run("check", *words, "--json").out)["warnings"][0]
+
+
+def test_the_decided_load_of_the_people_is_at_the_live_rate(desk):
+    truth, scores = desk.write("test", {"Urgent": Label(0.3)})
+    stored = desk.decide("--prevalence", "0.03", "--cost-fn", "5", "--review-cost", "0.3")
+    (entry,), true = stored["models"]["test"].values(), truth.Urgent == 1
+    sent = scores.Urgent.between(entry["review"]["low"], entry["review"]["high"], "left")
+    expected = 0.03 * sent[true].mean() + 0.97 * sent[~true].mean()
+    assert expected != pytest.approx(sent.mean(), rel=0.1)
+    desk.write("week", {"Urgent": Label(0.03)}, seed=1)
+    model = desk.check()["model"]
+    (label,) = model["labels"].values()
+    assert model["review"]["decided"] == pytest.approx(expected)
+    assert label["load"]["review"]["decided"] == pytest.approx(expected)

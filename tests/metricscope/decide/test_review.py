@@ -9,7 +9,7 @@ from metricscope.decide.plan import review_plan
 from metricscope.decide.recommendation import apply_recommendations, recommend
 from metricscope.decide.review_rivals import rivals_text
 from metricscope.decide.review_saving import dearer_by
-from metricscope.decide.review_story import plan_text
+from metricscope.decide.review_story import in_use_text, plan_text
 from metricscope.decide.saving import in_place, saving
 from metricscope.decide.sheet import edit, label_sheet
 from metricscope.decide.totals import totals
@@ -220,3 +220,13 @@ def test_models_are_compared_each_with_its_own_bands():
     assert "sharp costs" in rivals_text(study, settings)
     assert "too close" not in rivals_text(study, settings)
     assert rivals_text(study, staffed(cost=50)) == ""
+
+
+def test_the_load_in_use_is_also_given_at_the_live_rate():
+    truth, scores = np.arange(100) < 50, np.where(np.arange(100) < 40, 0.5, 0.1)
+    study, settings = one_label(truth, scores), staffed(volume=1000, capacity=100)
+    settings.policies["model", "a"] = Policy(0.8, 0.3)
+    settings.update_label("a", prevalence=0.1)
+    measured, live = in_use_text(study, "model", settings).split("At the live rates")
+    assert "400 rows" in measured
+    assert "80 rows" in live
