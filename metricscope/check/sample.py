@@ -10,7 +10,6 @@ from metrics_core.policy import Policy
 from metrics_core.stats.sampling import draw, label_shares
 from metricscope.check.live import Live
 from metricscope.errors import InputError
-from metricscope.formatting import listed
 from metricscope.project.checks import Draw
 from metricscope.project.settings import TOP_CLASS
 from metricscope.readers.tables.sample_sheet import CHANCE, ID, TEXT, heading
@@ -37,14 +36,8 @@ def shares(live: Live, policies: Mapping[str, Policy]) -> FloatArray:
 
 
 def draw_rows(live: Live, size: int, labels: Sequence[str] = ()) -> Draw:
-    """For these labels, or for all. A single choice is always drawn for all."""
+    """For these of the decision's labels, or for all. A single choice needs all."""
     known = live.terms.labels
-    if unknown := [label for label in labels if label not in known]:
-        fix = f"Use one of: {listed(known, 50)}."
-        raise InputError("--label", f"the decision has no label {unknown[0]!r}", fix)
-    if labels and live.terms.settings.single_choice:
-        cause = "does not apply to a single choice, where any class may be the true one"
-        raise InputError("--label", cause, "Leave it out.")
     asked = tuple(label for label in known if label in (labels or known))
     return resized(live, Draw(asked, policies_for(live, asked), (), ()), size)
 

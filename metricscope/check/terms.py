@@ -50,7 +50,7 @@ class Terms:
 
     @property
     def of_rows(self) -> bool:
-        return bool(self.decision.document["kind"] == "labels")
+        return self.decision.of_rows
 
     @property
     def noun(self) -> str:

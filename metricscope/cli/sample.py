@@ -19,7 +19,7 @@ from metricscope.documents.check import sample_document
 from metricscope.documents.evaluation import Document
 from metricscope.errors import InputError
 from metricscope.exports import csv_bytes
-from metricscope.formatting import plural
+from metricscope.formatting import listed, plural
 from metricscope.readers.normal_form import composed
 from metricscope.readers.tables.sample_sheet import has_answers
 from metricscope.readers.tables.scoring import LIVE
@@ -71,6 +71,7 @@ def work(args: Namespace) -> Sampled:
     read = [file.location for file in (*files, *meta) if isinstance(file.location, Path)]
     check_not_among(args.out, [*typed, *read])
     terms = Terms(decision, decision.stored_model(name))
+    _check_labels(terms, args.label)
     live = Live(terms, read_scored(terms, files, meta, live_choices(args)))
     drawn = draw_rows(live, int(args.size), args.label)
     _check_no_work_lost(args.out)
@@ -87,6 +88,16 @@ def live_choices(args: Namespace) -> dict[str, str]:
         is_named = source in ("truth", "meta") and value
         choices[f"{option}:{source if is_named else LIVE}"] = value if is_named else text
     return choices
+
+
+def _check_labels(terms: Terms, labels: list[str]) -> None:
+    known = terms.labels
+    if unknown := [label for label in labels if label not in known]:
+        fix = f"Use one of: {listed(known, 50)}."
+        raise InputError("--label", f"the decision has no label {unknown[0]!r}", fix)
+    if labels and terms.settings.single_choice:
+        cause = "does not apply to a single choice, where any class may be the true one"
+        raise InputError("--label", cause, "Leave it out.")
 
 
 def _check_no_work_lost(out: Path) -> None:

@@ -76,6 +76,11 @@ class Decision:
     pairs: Mapping[str, str] = field(default_factory=dict)
 
     @property
+    def of_rows(self) -> bool:
+        """Whether it was made for rows of labels, and not for images."""
+        return bool(self.document["kind"] == "labels")
+
+    @property
     def choices(self) -> dict[str, str]:
         """The reading options, as keys of `Inputs.choices`."""
         return dict(self.document["reading"])
@@ -259,6 +264,7 @@ def read_decision(file: InputFile) -> Decision:
     if choice and choice["models"].keys() != document["models"].keys():
         raise fault("must be those under models", "single_choice", "models")
     banded = any(each.get("review") for by in document["models"].values() for each in by.values())
-    if (choice or banded) and (document["format"] == 1 or document["kind"] != "labels"):
+    decision = Decision(file.name, document)
+    if (choice or banded) and (document["format"] == 1 or not decision.of_rows):
         raise fault("a band or a single choice needs format 2, and the kind labels", "format")
-    return Decision(file.name, document)
+    return decision

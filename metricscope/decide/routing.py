@@ -36,8 +36,10 @@ class Router:
         cls, decision: Decision, name: str, choices: Mapping[str, str] = MappingProxyType({})
     ) -> "Router":
         """`name` is that of the new scores' model, and `choices` are reading options for them."""
-        if (kind := decision.document["kind"]) != "labels":
-            cause = f"was made for {kind}, and only rows of scores can be routed"
+        if not decision.of_rows:
+            cause = (
+                f"was made for {decision.document['kind']}, and only rows of scores can be routed"
+            )
             fix = "For arrays of scores, call metrics_core.apply_decision in Python."
             raise InputError(decision.name, cause, fix)
         model, stored = decision.stored_model(name), decision.choices
