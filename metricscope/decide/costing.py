@@ -58,7 +58,7 @@ class Costing:
         study, model = self.study, self.model
         policies = self.settings.policies_of(model, study.labels)
         sent = {label: sent_rows(study, model, label, each) for label, each in policies.items()}
-        return ratio(self.queue(sent).load, float(self.weights.sum()))
+        return float(ratio(self.queue(sent).load, self.weights.sum()))
 
     def prices(self, label: str) -> Prices:
         costs = self.settings.costs(label)
