@@ -145,6 +145,8 @@ class WorkingCopy:
         """Put a project in place of the present one. If it cannot be read, nothing changes."""
         if project.dataset is not self.project.dataset:
             self._apart = Loaded(project.dataset, study or project.dataset.read())
+            if project.settings.today not in self._apart.study.models:
+                project.settings.today = None
         self._draft.project = project
         self.visitor.attempts.pop(self.workspace.address, None)
         self.tidy()

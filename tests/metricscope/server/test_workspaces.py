@@ -215,3 +215,10 @@ def test_every_tab_follows_work_into_its_project_and_visitors_share_its_study(se
     assert WorkingCopy(guest, server.find(guest, kept.address), lambda: True).study is work.study
     server.delete("a")
     assert [each.name for each in server.store.list()] == ["Spam"]
+
+
+def test_todays_process_is_forgotten_when_its_model_goes(server):
+    work = new_tab(server, content=b"label,old_score,new_score\n1,0.9,0.8\n0,0.2,0.1\n")
+    work.project.settings.today, _ = work.study.models
+    work.load(work.project.dataset.choosing({"score-column": "new_score"}), keep_work=True)
+    assert (len(work.study.models), work.project.settings.today) == (1, None)
