@@ -56,6 +56,7 @@ class Screen:
     def __init__(self, project: Project, study: Study) -> None:
         self.project, self.study = project.copy(), study
         self.settings = self.project.settings
+        self.images = study if isinstance(study, ImageStudy) else None
         self.memo = Memo(_KEPT_RESULTS)
         self._is_single = single_choice.is_on(study, self.settings)
         page, model, label = (self.among(key)[0] for key in ("page", "model", "label"))
@@ -63,8 +64,7 @@ class Screen:
 
     def among(self, key: str) -> Sequence[str]:
         """What a field of the choice can be."""
-        study = self.study
-        images = isinstance(study, ImageStudy)
+        study, images = self.study, self.images
         if key == "image":
             return [str(name) for name in study.ids] if images else []
         pages = list(PAGES) if images else ["threshold"]
@@ -88,7 +88,7 @@ class Screen:
         choice = self.choice
         options = {key: [(each, each) for each in self.among(key)] for key in ("model", "label")}
         options["page"] = [(each, PAGES[each]) for each in self.among("page")]
-        if isinstance(study := self.study, ImageStudy):
+        if study := self.images:
             worst = map(str, study.ids[self._order(study, choice)[:LISTED_IMAGES]])
             names = dict.fromkeys([*worst, str(choice.image)])
             options["image"] = [(name, name) for name in names]
@@ -133,8 +133,8 @@ class Screen:
         subject = Subject(
             study, choice.model, choice.label, self.settings, display=display, detail=detail
         )
-        if isinstance(study, ImageStudy) and choice.page == "outline":
-            lineup, image = self._lineup(study, choice), self._index(choice)
+        if self.images and choice.page == "outline":
+            lineup, image = self._lineup(self.images, choice), self._index(choice)
             stretch, positions = subject.log_odds is not None, lineup.positions
             key = ("outline", image, lineup.view_key)
             view = self.memo(key, lambda: outline_view(lineup, image, stretch=stretch))
@@ -159,7 +159,7 @@ class Screen:
 
     def _with_image(self, choice: Choice) -> Choice:
         """The same image if it has the label, or else the worst that has."""
-        if not isinstance(study := self.study, ImageStudy):
+        if (study := self.images) is None:
             return choice
         order = self._order(study, choice)
         image = self._lineup(study, choice).image_with_label(order, self._index(choice))

@@ -7,8 +7,15 @@ from metricscope.errors import Guess, InputError
 from metricscope.ui.rewording import question_of, without_flags
 
 PACKAGE = Path(metricscope.__file__).parent
-# Only ever seen in a terminal, or the rewording itself.
-UNSEEN = ("cli/", "server/launch.py", "server/access.py", "decide/bounds.py", "views/rewording.py")
+# Only ever seen in a terminal or in Python, or the rewording itself.
+UNSEEN = (
+    "api/",
+    "cli/",
+    "server/launch.py",
+    "server/access.py",
+    "decide/bounds.py",
+    "views/rewording.py",
+)
 
 
 def messages():
