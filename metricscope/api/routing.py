@@ -40,7 +40,7 @@ def routed(
         cause = f"has the models {listed(models)}"
         raise InputError("The decision", cause, "Choose one of them with model=.")
     model = model or models[0]
-    if decision.document["kind"] != "labels":
+    if not decision.of_rows:
         return _routed_arrays(decision, scores, labels, model, choices, spell)
     if np.isscalar(scores) and not isinstance(scores, str):
         return routed(decision, [scores], labels, model, choices, spell).tolist()[0]
