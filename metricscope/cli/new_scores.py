@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
+from metricscope.cli.destination import check_not_among
 from metricscope.cli.inputs import read_decision_from
 from metricscope.decide.record import Decision
 from metricscope.readers.inputs import READING_OPTIONS
@@ -33,9 +34,11 @@ def add_decision_arguments(parser: ArgumentParser) -> None:
 def decision_of(args: Namespace) -> Decision:
     if args.project is None:
         return read_decision_from(args.decision)
-    from metricscope.project.store import open_project
+    from metricscope.project.store import open_project, paths_of
 
-    project = open_project(args.project)
+    if out := getattr(args, "out", None):
+        check_not_among(out, paths_of(args.project))
+    project = open_project(args.project, with_live=False)
     return Decision.of(project.dataset.read(), project.settings, project.choices)
 
 

@@ -112,6 +112,8 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
     for field in ("volume", "currency", "unit", "today"):
         if getattr(args, field) is not None:
             setattr(settings, field, getattr(args, field))
+    if settings.today not in study.models:  # A project's files may now hold other models.
+        settings.today = None
     _apply_review_flags(args, study, settings)
     if args.unit == "pixels" and args.unit not in study.units:
         return ["The unit pixels was not used: only masks have pixels to price."]
