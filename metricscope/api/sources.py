@@ -95,6 +95,8 @@ def _is_unnamed(value: Value) -> bool:
 
 def _name_lone_label(truth: Rows, options: Mapping[str, Any]) -> None:
     """Yes and no with no name take that of the one label that the keywords speak of."""
+    if any(options.get(each) is not None for each in ("names", "label_map", "positive_label")):
+        return  # The name may then be that of the other class.
     by_label = (options.get(keyword) for keyword in _BY_LABEL)
     named = {key for each in by_label if isinstance(each, Mapping) for key in each} - {None}
     if len(named) != 1 or len(truth.names) != 1 or not isinstance(name := named.pop(), str):

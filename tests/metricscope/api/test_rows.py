@@ -314,3 +314,8 @@ def test_a_label_with_no_name_takes_the_one_in_the_keywords(truth, pred):
 def test_no_label_is_renamed_into_another(truth, label):
     with pytest.raises(ms.InputError, match="no label"):
         ms.evaluate(truth, P, cost_fn={label: 5})
+
+
+def test_the_name_of_class_0_is_never_given_to_class_1():
+    with pytest.raises(ms.InputError, match="no label"):
+        ms.evaluate(Y, P, names=["dog", "cat"], cost_fn={"dog": 5})
