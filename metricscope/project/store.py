@@ -189,7 +189,7 @@ def check_unchanged(name: str, values: Iterable[object]) -> None:
         raise InputError(
             f"Project “{name}”",
             f"its files are not as they were. {' '.join(problems)}",
-            "The rest of the work is safe. Put them back, add their new paths to the command, "
+            "The rest of the work is safe. Put them back, give their new paths as well, "
             "or open the project in the dashboard.",
         )
 

@@ -164,7 +164,7 @@ def test_a_project_stands_in_for_the_data(tmp_path, monkeypatch):
     assert evaluated("--project", "mail", "--threshold", 0.3) == wanted
     assert ms.evaluate(project="mail").to_frame()["threshold"].item() == 0.5
     path.unlink()
-    with pytest.raises(ms.InputError, match="project="):
+    with pytest.raises(ms.InputError, match=r"Moved.*m\.parquet"):
         ms.evaluate(project="mail")
     moved = {"m": pd.DataFrame({"y": Y, "score": P})}
     again = ms.evaluate(pred=moved, project="mail", threshold=0.3)
