@@ -8,15 +8,18 @@ from metricscope.cli import output
 from metricscope.cli.destination import filling
 from metricscope.cli.inputs import files_of
 from metricscope.cli.values import number
+from metricscope.errors import InputError
 from metricscope.formatting import plural
+from metricscope.project.store import open_project
+from metricscope.readers.files import Files
+from metricscope.readers.inputs import Inputs
 from metricscope.stress.sets import IMAGES, META, TRUTH, StressSet
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     for role, summary in (("images", "the photos"), ("truth", "their masks, boxes or labels")):
-        parser.add_argument(
-            f"--{role}", action="append", required=True, metavar="PATH", help=summary
-        )
+        parser.add_argument(f"--{role}", action="append", default=[], metavar="PATH", help=summary)
+    parser.add_argument("--project", metavar="NAME", help="take both from a kept project")
     parser.add_argument(
         "--out", required=True, type=Path, metavar="FOLDER", help="a new or empty folder"
     )
@@ -29,8 +32,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
+def _files(args: Namespace) -> tuple[Files, Files]:
+    """The photos and the truth. A flag overrules the project."""
+    kept = Inputs({})
+    if args.project is not None:
+        kept = open_project(args.project, with_live=False).dataset.inputs
+    images = files_of(args.images) or kept.images
+    truth = files_of(args.truth) or kept.truth
+    if not (images and truth):
+        flag = "--truth" if images else "--images"
+        raise InputError(flag, "is missing", "Give it, or a --project that has those files.")
+    return images, truth
+
+
 def run(args: Namespace) -> int:
-    stressed = StressSet.of(files_of(args.images), files_of(args.truth), int(args.seed))
+    stressed = StressSet.of(*_files(args), int(args.seed))
     with output.terminal_progress(), filling(args.out) as folder:
         for name, content in stressed.files():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -170,3 +170,13 @@ def test_nothing_is_overwritten_or_left_by_halves(folder):
     (folder / "other.json").write_text(json.dumps({**coco(), "images": []}))
     assert "names none of the photos" in perturb(folder, "other.json").err
     assert sorted(path.name for path in folder.iterdir()) == ["masks", "other.json", "photos"]
+
+
+def test_a_project_gives_its_photos_and_truth(folder, monkeypatch):
+    monkeypatch.setenv("METRICSCOPE_HOME", str(folder / "home"))
+    files = ("--truth", folder / "masks", "--pred", folder / "masks", "--images", folder / "photos")
+    assert run_command("project", "create", "tiles", *files).code == 0
+    assert run_command("perturb", "--project", "tiles", "--out", folder / "kept").code == 0
+    perturb(folder, "masks")
+    assert contents(folder / "kept") == contents(folder / "out")
+    assert "--images: is missing" in run_command("perturb", "--out", folder / "none").err
