@@ -7,6 +7,7 @@ from metricscope.decide.single_choice import is_on
 from metricscope.ui import controls, single_choice
 from metricscope.ui import decide_actions as actions
 from metricscope.ui import decide_table as table
+from metricscope.ui.decide_changes import show_changes
 from metricscope.ui.decide_label import show_advice, show_label
 from metricscope.ui.decide_models import show_calibration, show_comparison
 from metricscope.ui.decide_pending import finish_work, start_work
@@ -77,6 +78,7 @@ sections = {
     "This label": show_label,
     "Review": show_review,
     "Compare models": show_comparison,
+    "What changed": show_changes,
     "Calibration": show_calibration,
 }
 tabs = st.tabs(list(sections), key="decide-section", on_change="rerun", bind="query-params")

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from metrics_core.measures import SPECIFICITY
+from metricscope.audit.crossing import cross, stress_pair
 from metricscope.audit.slices import by_slice, sliceable
 from metricscope.audit.tail import long_tail
 from metricscope.catalogue import title_of
@@ -16,6 +17,7 @@ from metricscope.items.properties import conditions
 from metricscope.views import threshold_view
 from metricscope.views.cost_charts import cost_chart
 from metricscope.views.figures.base import GREY, chart_text
+from metricscope.views.figures.crossing import split_figure
 from metricscope.views.figures.decide import calibration_figure
 from metricscope.views.figures.trust import slices_figure, tail_figure
 from metricscope.views.panels import Chart
@@ -57,7 +59,15 @@ def audit_charts(subject: Subject, label: str | None) -> Charts:
         figure = slices_figure(condition, found, measure, floor)
         return Chart(f"{title_of(measure)} by {condition.name}", figure)
 
-    return {"tail": tail} | {f"by {each.name}": partial(slices, each) for each in conditions(study)}
+    def split(pair: tuple[Condition, Condition]) -> Chart:
+        figure = split_figure(cross(study, model, settings, pair, measure, label), measure)
+        return Chart(f"{title_of(measure)} against strength, by kind", figure)
+
+    stress = stress_pair(study)
+    first: Charts = {"strength by kind": partial(split, stress)} if stress else {}
+    return {**first, "tail": tail} | {
+        f"by {each.name}": partial(slices, each) for each in conditions(study)
+    }
 
 
 def plotly_figure(chart: Chart, subject: Subject, of: str) -> Any:

@@ -8,13 +8,17 @@ import numpy as np
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
 from metrics_core.measures import PRECISION, RECALL, CountMeasure
 from metricscope.audit.findings import Finding, also, performs, sentences, share, subject
+from metricscope.audit.pair_search import PairHit, pairs_of, search_pairs
 from metricscope.audit.results import Results
-from metricscope.audit.search import Hit, search
+from metricscope.audit.search import Hit, one_per_group, search
 from metricscope.formatting import capitalised, plural
 from metricscope.items.conditions import Condition, Slice
 from metricscope.study.images import ImageStudy
 
 ALPHA = 0.05
+_PAIRS_ALPHA = 0.005  # of ALPHA, where there are pairs of columns
+_FEW_LABELS = 5
+_MOST_PAIRS = 2
 _MOST_FINDINGS = 5
 _WORTH_FLAGGING = 0.05  # of the result elsewhere
 _LEAST_MISTAKES = 5
@@ -68,6 +72,16 @@ class _Cluster:
 def weak_slices(results: Results, conditions: Sequence[Condition]) -> list[Finding]:
     kinds = (*results.measures, None)
     losses = [_Loss(label, measure) for label in results.scopes for measure in kinds]
+    # Pairs are searched on all labels together and, if they are few, on each.
+    paired: dict[_Loss, FloatArray] = {}
+    spared = _PAIRS_ALPHA if pairs_of(conditions) else 0.0
+    few = len(results.study.labels) <= _FEW_LABELS
+
+    def keeping() -> Iterator[FloatArray]:
+        for loss, values in zip(losses, series(), strict=True):
+            if spared and (few or loss.label is None):
+                paired[loss] = values
+            yield values
 
     def series() -> Iterator[FloatArray]:
         labels = results.study.labels
@@ -82,10 +96,48 @@ def weak_slices(results: Results, conditions: Sequence[Condition]) -> list[Findi
         if len(labels) > 1:
             yield from ratio(totals, defined)
 
-    hits = search(results.study, conditions, series, len(losses), alpha=ALPHA)
+    hits = search(results.study, conditions, keeping, len(losses), alpha=ALPHA - spared)
     findings = [_describe(results, cluster, losses) for cluster in _clusters(hits)]
+    if paired:
+        units = one_per_group(results.study.groups(), len(results.study.ids))
+        cells = search_pairs(conditions, [*paired.values()], units, spared)
+        findings += _pair_findings(results, cells, [*paired])
     findings.sort(key=lambda finding: -finding.severity)
     return [finding for finding in findings if finding.severity > 0][:_MOST_FINDINGS]
+
+
+def _pair_findings(results: Results, hits: list[PairHit], losses: list[_Loss]) -> list[Finding]:
+    """The strongest cells, without those that repeat another's items."""
+    findings: list[Finding] = []
+    told = np.zeros(len(results.study.ids), dtype=bool)
+    for hit in hits[: 10 * _MOST_PAIRS]:
+        (first, second), loss = hit.parts, losses[hit.series]
+        items = first.items & second.items
+        if len(findings) == _MOST_PAIRS or told[items].mean() > 0.5:
+            continue
+        told |= items
+        fall, where = _fall(results, loss, items), f"{first.where} and {second.where}"
+        size = plural(int(np.sum(items & results.known(loss.label))), results.study.nouns.item)
+        finding = Finding(
+            "slice",
+            "flagged" if fall.serious else "info",
+            f"{capitalised(where)} ({size}), {fall.text} elsewhere.",
+            label=loss.label,
+            column=f"{first.condition.name} and {second.condition.name}",
+            level=f"{first.name} and {second.name}",
+            labels=() if loss.label is None else (loss.label,),
+            p=hit.p,
+            severity=fall.share * results.weight(loss.label),
+            step=weak_step(results, loss.label, where),
+            selection=results.selection(loss.label, first, second, outcome="judged"),
+            detail="Neither column explains this alone.",
+        )
+        findings.append(finding)
+    return findings
+
+
+def _of_rows(results: Results) -> bool:
+    return not isinstance(results.study, ImageStudy)
 
 
 def _losses(results: Results, label: str) -> list[FloatArray]:
@@ -172,7 +224,7 @@ def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
     if loss.measure is None:
         return _more_alarms(results, loss.label, items)
     label, counts = loss.label, results.counts(loss.label, loss.measure)
-    if not isinstance(results.study, ImageStudy):
+    if _of_rows(results):
         inside, outside = results.inside_and_out(RECALL, label, items)
         total, mistakes = counts.take(items).total(), counts.fn
         noun = "true label" if label is None else "example"
@@ -210,7 +262,7 @@ def _alarms(results: Results, label: str | None) -> tuple[IntArray, IntArray, Co
     """For each item, how many labels it was wrongly given, and how many it could have been;
     and the measure that false alarms lower.
     """
-    if not isinstance(results.study, ImageStudy):
+    if _of_rows(results):
         counts = results.counts(label)
         return counts.fp, counts.fp + (0 if counts.tn is None else counts.tn), PRECISION
     labels = results.study.labels if label is None else (label,)

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from metrics_core.measures import Measure
+from metricscope.audit.crossing import partners, stress_pair
 from metricscope.audit.drift import label_rates, mix
 from metricscope.audit.findings import Finding
 from metricscope.audit.results import Results
@@ -23,6 +24,7 @@ from metricscope.ui.opening import open_items
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.ui.trust_items import show_suspects, show_tail
+from metricscope.ui.trust_pairs import show_gap, show_heat, show_split
 from metricscope.views import panels
 from metricscope.views.figures import trust as figures
 
@@ -55,6 +57,8 @@ def show_evidence(tab: Tab, audit: Audit) -> None:
 
 
 def _first_view(tab: Tab, lead: Finding | None) -> str:
+    if stress_pair(tab.study):
+        return _DEGRADATION
     if lead is not None and lead.check in ("shortcut", "drift"):
         return _SHORTCUTS
     named = (each for each in conditions(tab.study) if lead and each.name == lead.column)
@@ -85,6 +89,23 @@ def _pick_condition(
     return among[_pick(tab, "Column", names, lead.column if lead else None, key)]
 
 
+def _pick_second(
+    tab: Tab, title: str, condition: Condition, first: str | None = None
+) -> Condition | None:
+    if not (among := partners(tab.study, condition)):
+        return None
+    names = ["Nothing", *(each.name for each in among)]
+    return (None, *among)[_pick(tab, title, names, first, condition.name)]
+
+
+def _pick_other(tab: Tab) -> str | None:
+    """Today's process, unless the user picks another."""
+    if not (others := [model for model in tab.study.models if model != tab.model]):
+        return None
+    names = ["Nobody", *others]
+    return (None, *others)[_pick(tab, "Gap to", names, tab.settings.today, tab.model)]
+
+
 def _pick_measure(tab: Tab, among: Sequence[Measure], key: str) -> Measure:
     return among[_pick(tab, "Measure", [*map(title_of, among)], None, f"{key}-{len(among)}")]
 
@@ -99,6 +120,10 @@ def _show_slices(tab: Tab, lead: Finding | None) -> None:
         condition = _pick_condition(tab, among, lead, "slices")
         label = _pick_label(tab, lead, "slices")
         measure = _pick_measure(tab, sliceable(study, label), "slices")
+        second = _pick_second(tab, "Crossed with", condition)
+    if second is not None:
+        show_heat(tab, (condition, second), measure, label)
+        return
     name = title_of(measure)
     found = by_slice(study, tab.model, settings, condition, measure, label)
     floor = settings.floor if measure is study.floor_measure else None
@@ -129,10 +154,17 @@ def _show_degradation(tab: Tab, lead: Finding | None) -> None:
         st.info("These curves need a metadata column that has an order, such as a number or date.")
         return
     with st.container(horizontal=True):
-        condition = _pick_condition(tab, among, lead, "degradation")
+        stress = stress_pair(study)
+        first = stress[0].name if stress else lead.column if lead else None
+        condition = among[_pick(tab, "Column", [c.name for c in among], first, "degradation")]
+        second = _pick_second(tab, "Split by", condition, stress[1].name if stress else None)
         label = _pick_label(tab, lead, "degradation")
         rising = [each for each in sliceable(study, label) if each.better == "higher"]
         measure = _pick_measure(tab, rising, "degradation")
+        other = _pick_other(tab)
+    if second is not None:
+        show_split(tab, (condition, second), measure, label, other)
+        return
     curves = [degradation(study, m, tab.settings, condition, measure, label) for m in study.models]
     st.markdown("  \n".join(plain(curve.summary) for curve in curves))
     show_chart(
@@ -150,6 +182,16 @@ def _show_degradation(tab: Tab, lead: Finding | None) -> None:
         "quarters of its usual result. Shading is the 95% interval. "
         f"Click a point to open its {study.nouns.item}s."
     )
+    if other is not None:
+        ours, theirs = (curves[study.models.index(model)] for model in (tab.model, other))
+        show_gap(
+            tab,
+            condition,
+            [(ours, theirs)],
+            measure,
+            other,
+            lambda point: at_level(tab.model, label, condition, point[1]),
+        )
 
 
 def _show_shortcuts(tab: Tab, lead: Finding | None) -> None:

@@ -80,25 +80,29 @@ def slices_figure(
             )
         )
     sizes = condition.sizes
-    names = [f"{_tick(condition.levels[level])} ({sizes[level]:,})" for level in levels]
+    names = [f"{tick(condition.levels[level])} ({sizes[level]:,})" for level in levels]
     return base.figure(
         traces,
         _measure_axis(measure, name),
-        _level_axis("", names, range=[len(levels) - 0.5, -0.5]),
+        level_axis("", names, range=[len(levels) - 0.5, -0.5]),
     )
 
 
 def degradation_figure(
-    condition: Condition, curves: Sequence[Degradation], measure: Measure, name: str = ""
+    condition: Condition,
+    curves: Sequence[Degradation],
+    measure: Measure,
+    name: str = "",
+    sizes: IntArray | None = None,
 ) -> Figure:
     """One line for each model, with its interval and a cross where it breaks.
 
     A point's `customdata` is its curve's position and its level.
     """
     places, traces = np.arange(condition.ordered), list[Trace]()
-    sizes = [plural(size, "item") for size in condition.sizes[: condition.ordered]]
-    told = {"text": sizes, "hovertemplate": "%{y}, on %{text}"}
     for index, each in enumerate(curves):
+        held = (condition.sizes if sizes is None else sizes[index])[: condition.ordered]
+        told = {"text": [plural(n, "item") for n in held], "hovertemplate": "%{y}, on %{text}"}
         colour, curve = base.series_colour(index), each.curve
         bounded = ~np.isnan(curve.low)
         traces += base.band(places[bounded], curve.low[bounded], curve.high[bounded], colour)
@@ -108,10 +112,10 @@ def degradation_figure(
     if breaks:
         x, y = [at for at, _ in breaks], [curve.value[at] for at, curve in breaks]
         traces.append(base.points(x, y, "Breaks here", base.MISS, "x", 15, hoverinfo="skip"))
-    ticks = [_tick(level) for level in condition.levels[: condition.ordered]]
+    ticks = [tick(level) for level in condition.levels[: condition.ordered]]
     return base.figure(
         traces,
-        _level_axis(condition.name, ticks),
+        level_axis(condition.name, ticks),
         _measure_axis(measure, name or title_of(measure)),
         showlegend=True,
     )
@@ -157,7 +161,7 @@ def _bars(
         }
         for index, (name, values) in enumerate(series.items())
     ]
-    x = _level_axis(condition.name, [_tick(names[level]) for level in levels.tolist()])
+    x = level_axis(condition.name, [tick(names[level]) for level in levels.tolist()])
     y = base.axis(title, tickformat=".0%", hoverformat=".1%", rangemode="tozero")
     return base.figure(traces, x, y, showlegend=True)
 
@@ -168,11 +172,11 @@ def _measure_axis(measure: Measure, name: str) -> dict[str, Any]:
     return base.share_axis(name) if measure.span == (0, 1) else base.axis(name, measure.span)
 
 
-def _tick(name: str) -> str:
+def tick(name: str) -> str:
     return chart_text(name if len(name) <= _LONGEST_TICK else f"{name[: _LONGEST_TICK - 1]}…")
 
 
-def _level_axis(title: str, ticks: Sequence[str], **more: Any) -> dict[str, Any]:
+def level_axis(title: str, ticks: Sequence[str], **more: Any) -> dict[str, Any]:
     """By position, since two levels may be shortened to the same text."""
     places = list(range(len(ticks)))
     return base.axis(title, tickvals=places, ticktext=list(ticks), zeroline=False, **more)
