@@ -37,6 +37,10 @@ if choosing:
     with st.container(horizontal=True):
         loading = st.button("Load a decision", icon=":material/upload:")
         actions.export(tab, ready=True)
+    changed = st.expander("What changed", key="choice-changes", on_change="rerun")
+    if changed.open:
+        with changed:
+            show_changes(tab)
     if loading:
         actions.load_decision(tab)
     st.stop()

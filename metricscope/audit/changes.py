@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
+from metricscope.decide import single_choice
 from metricscope.items.columns import where_of
 from metricscope.items.conditions import Slice
 from metricscope.items.judging import Judging
@@ -12,7 +13,7 @@ from metricscope.items.outcomes import changed
 from metricscope.items.properties import conditions
 from metricscope.items.selection import Selection, Side
 from metricscope.progress import steps
-from metricscope.project.settings import Settings
+from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.study.base import Study
 
 
@@ -39,7 +40,9 @@ class Changes:
 
 
 def changes(study: Study, settings: Settings, model: str, against: Side) -> Changes:
-    whole, groups = Selection(model, against=against), study.groups()
+    """With one class a row, it is the top class that is judged, and a label's rows are its own."""
+    choosing, groups = single_choice.is_on(study, settings), study.groups()
+    whole = Selection(model, TOP_CLASS if choosing else None, against=against)
 
     def moves(label: str | None) -> tuple[IntArray, FloatArray]:
         now = Judging.of(study, settings, replace(whole, label=label))
@@ -53,17 +56,25 @@ def changes(study: Study, settings: Settings, model: str, against: Side) -> Chan
         fixed, broken = int(np.sum(net > 0)), int(np.sum(net < 0))
         return Changed(name, which, fixed, broken, float(cost.sum()), _sign_test(net, units))
 
-    net, cost = moves(None)
+    net, cost = moves(whole.label)
+
+    def among(name: str, which: Selection, inside: BoolArray) -> Changed:
+        units = None if groups is None else groups[inside]
+        return row(name, which, net[inside], cost[inside], units)
+
     rows = [row("Overall", whole, net, cost, groups)]
     labels = study.labels if len(study.labels) > 1 else ()
     for label in steps("Comparing the labels", labels):
-        rows.append(row(label, replace(whole, label=label), *moves(label), groups))
+        if choosing:
+            own = study.presence(model, label, "objects") == 1
+            rows.append(among(label, replace(whole, true_class=label), own))
+        else:
+            rows.append(row(label, replace(whole, label=label), *moves(label), groups))
     for condition in conditions(study):
         for level in np.flatnonzero(condition.sizes).tolist():
             part, inside = Slice(condition, (level,)), condition.codes == level
             name, which = f"{condition.name}: {part.name}", replace(whole, where=(where_of(part),))
-            units = None if groups is None else groups[inside]
-            rows.append(row(name, which, net[inside], cost[inside], units))
+            rows.append(among(name, which, inside))
     rows = [replace(each, p=min(1.0, each.p * len(rows))) for each in rows]
     return Changes(rows[0], rows[1 : 1 + len(labels)], rows[1 + len(labels) :])
 

@@ -8,13 +8,14 @@ from html import escape
 import streamlit as st
 
 from metricscope.audit.changes import Changed, changes
+from metricscope.decide import single_choice
 from metricscope.decide.recommendation import apply_recommendations
 from metricscope.decide.record import read_decision
 from metricscope.errors import InputError
 from metricscope.formatting import money
 from metricscope.items.query import to_link
 from metricscope.items.selection import Change, Side
-from metricscope.project.settings import Settings
+from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.readers.files import InputFile
 from metricscope.ui.controls import progress_bar, show_error
 from metricscope.ui.opening import follow_links
@@ -41,7 +42,6 @@ def show_changes(tab: Tab) -> None:
     with progress_bar():
         found = changes(study, tab.settings, tab.model, against)
     follow_links(tab)
-    rule = "it becomes wholly right" if study.item_scores(tab.model) else "it has fewer mistakes"
     st.markdown(plain(f"What {tab.model}, at the thresholds in use, fixes and breaks against it."))
     rows = [found.overall]
     for part in (found.labels, found.slices):
@@ -49,21 +49,42 @@ def show_changes(tab: Tab) -> None:
     st.html(_table(rows, tab.settings.currency))
     cut = max(len(found.labels), len(found.slices)) > _MOST_ROWS
     st.caption(
-        f"An item is fixed when {rule}. Click a count to open its items. Costs are of the loaded "
-        "items. The verdict allows for related items, and for the number of labels and slices."
+        f"{_rule(tab)} Click a count to open its items. Costs are of the loaded items, at the "
+        "present prices. The verdict is on the two counts, and allows for related items and for "
+        "the number of labels and slices."
         + f" The {_MOST_ROWS} clearest labels and slices are shown."
         * cut
     )
 
 
-def _under(tab: Tab, settings: Settings) -> Side:
-    return Side(tab.model, tuple(settings.policies_of(tab.model, tab.study.labels).items()))
+def _rule(tab: Tab) -> str:
+    if single_choice.is_on(tab.study, tab.settings):
+        return (
+            "A row is fixed when its top class becomes right, accepted or not, so another "
+            "threshold changes only the cost."
+        )
+    if tab.study.item_scores(tab.model):
+        return "A row is fixed when it becomes wholly right or, for one label, right on that label."
+    return "An image is fixed when it has fewer mistakes."
 
 
-def _recommended(tab: Tab) -> Side:
+def _under(tab: Tab, settings: Settings) -> Side | None:
+    choosing = single_choice.is_on(tab.study, settings)
+    if choosing != single_choice.is_on(tab.study, tab.settings):
+        state = "on" if choosing else "off"
+        st.info(f"That decision has **One class a row** {state}. Switch it {state} to compare.")
+        return None
+    labels = (TOP_CLASS,) if choosing else tab.study.labels
+    return Side(tab.model, tuple(settings.policies_of(tab.model, labels).items()))
+
+
+def _recommended(tab: Tab) -> Side | None:
     settings = tab.project.copy().settings
     with progress_bar():
-        apply_recommendations(tab.study, tab.model, settings, tab.study.labels)
+        if single_choice.is_on(tab.study, settings):
+            single_choice.apply_choice(tab.study, tab.model, settings)
+        else:
+            apply_recommendations(tab.study, tab.model, settings, tab.study.labels)
     return _under(tab, settings)
 
 
@@ -82,6 +103,15 @@ def _from_file(tab: Tab) -> Side | None:
     return _under(tab, settings)
 
 
+def _verdict(row: Changed) -> str:
+    if not row.fixed and not row.broken:
+        return "None fixed or broken"
+    if row.p > _CLEAR:
+        return "Could be chance"
+    p = "p < 0.001" if row.p < 0.001 else f"p = {row.p:.2g}"
+    return f"A real change ({p})"
+
+
 def _table(rows: Sequence[Changed], currency: str) -> str:
     def count(row: Changed, change: Change, number: int) -> str:
         link = escape(to_link(replace(row.selection, change=change)))
@@ -94,7 +124,7 @@ def _table(rows: Sequence[Changed], currency: str) -> str:
             count(row, "fixed", row.fixed),
             count(row, "broken", row.broken),
             escape(sign + money(abs(row.cost), currency)),
-            f"A real change (p = {row.p:.2g})" if row.p <= _CLEAR else "Could be chance",
+            escape(_verdict(row)),
         ]
 
     titles = ("Label or slice", "Fixed", "Broken", "Change in cost", "Verdict")

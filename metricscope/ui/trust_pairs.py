@@ -29,7 +29,11 @@ def show_heat(tab: Tab, pair: Pair, measure: Measure, label: str | None) -> None
         height=160 + 28 * len(pair[1].levels),
         on_click=lambda cell: open_items(tab, found.selection(tab.model, label, *cell)),
     )
-    st.caption(f"Darker is worse. Click a cell to open its {tab.study.nouns.item}s.")
+    noun = tab.study.nouns.item
+    st.caption(
+        f"Darker is worse, and a blank cell has nothing to measure. A cell may rest on few "
+        f"{noun}s: point at it to see how many, or click to open them."
+    )
 
 
 def show_split(
@@ -50,7 +54,8 @@ def show_split(
     st.caption(f"Shading is the 95% interval. Click a point to open its {tab.study.nouns.item}s.")
     if other is not None:
         theirs = cross(tab.study, other, tab.settings, pair, measure, label).curves()
-        show_gap(tab, pair[0], [*zip(found.curves(), theirs, strict=True)], measure, other, behind)
+        curves = [*zip(found.curves(), theirs, strict=True)]
+        show_gap(tab, pair[0], curves, measure, other, behind, pair[1])
 
 
 def show_gap(
@@ -60,14 +65,18 @@ def show_gap(
     measure: Measure,
     other: str,
     behind: Callable[[Sequence[int]], Selection],
+    split: Condition | None = None,
 ) -> None:
-    """Each of `curves` is the model's, and the other's."""
+    """Each of `curves` is the model's and the other's, named after its level of any `split`."""
     gaps, lines = {}, []
     for ours, theirs in curves:
         gaps[ours.model], levels = gap(ours.curve, theirs.curve)
         if levels:
-            where = joined([along.levels[level] for level in levels])
-            lines.append(f"{ours.model}: clearly behind {other} where {along.name} is {where}.")
+            where = joined([along.levels[level] for level in levels], last="or")
+            part = "" if split is None else f"{split.name} is {ours.model} and "
+            lines.append(
+                f"{tab.model} is clearly behind {other} where {part}{along.name} is {where}."
+            )
     lines = lines or [f"{tab.model} is nowhere clearly behind {other}."]
     st.markdown("  \n".join(map(plain, lines)))
     show_chart(
