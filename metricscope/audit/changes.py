@@ -75,7 +75,10 @@ def changes(study: Study, settings: Settings, model: str, against: Side) -> Chan
             part, inside = Slice(condition, (level,)), condition.codes == level
             name, which = f"{condition.name}: {part.name}", replace(whole, where=(where_of(part),))
             rows.append(among(name, which, inside))
-    rows = [replace(each, p=min(1.0, each.p * len(rows))) for each in rows]
+    # The whole keeps half of the allowance, so that more metadata cannot hide a plain change.
+    others = len(rows) - 1
+    factors = [2 if others else 1, *[2 * others] * others]
+    rows = [replace(each, p=min(1.0, each.p * by)) for each, by in zip(rows, factors, strict=True)]
     return Changes(rows[0], rows[1 : 1 + len(labels)], rows[1 + len(labels) :])
 
 

@@ -45,7 +45,7 @@ def show_changes(tab: Tab) -> None:
     st.markdown(plain(f"What {tab.model}, at the thresholds in use, fixes and breaks against it."))
     rows = [found.overall]
     for part in (found.labels, found.slices):
-        rows += sorted(part, key=lambda each: (each.p, -each.fixed - each.broken))[:_MOST_ROWS]
+        rows += sorted(part, key=lambda each: (each.p, -abs(each.fixed - each.broken)))[:_MOST_ROWS]
     st.html(_table(rows, tab.settings.currency))
     cut = max(len(found.labels), len(found.slices)) > _MOST_ROWS
     st.caption(

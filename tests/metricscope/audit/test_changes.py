@@ -22,8 +22,7 @@ def test_characters_against_words_on_banking(data):
     study = ms.evaluate(folder / "truth.csv", models)._study
     found = changes(study, Settings(), "characters", Side("words"))
     assert (found.overall.fixed, found.overall.broken) == (262, 127)
-    tests = 1 + len(found.labels) + len(found.slices)
-    assert found.overall.p == pytest.approx(tests * binomtest(127, 389).pvalue, rel=1e-6, abs=0)
+    assert found.overall.p == pytest.approx(2 * binomtest(127, 389).pvalue, rel=1e-6, abs=0)
 
 
 def arrays(study, model):
@@ -78,9 +77,10 @@ def test_the_paired_test_gives_a_group_one_vote(grouped):
         study = replace(study, meta=study.meta.assign(patient=patient), group_column="patient")
     found = changes(study, Settings(), "new", Side("old"))
     net = right["new"].astype(int) - right["old"]
-    for name, part in (("Overall", net), ("site: north", net[site == "north"])):
+    cases = ("Overall", net, 2), ("site: north", net[site == "north"], 2 * len(found.slices))
+    for name, part, correction in cases:
         votes = part.reshape(-1, 5).sum(axis=1) if grouped else part
-        p = binomtest(np.sum(votes > 0), np.count_nonzero(votes)).pvalue * (1 + len(found.slices))
+        p = binomtest(np.sum(votes > 0), np.count_nonzero(votes)).pvalue * correction
         assert p < 1
         assert row_named(found, name).p == pytest.approx(p, rel=1e-6, abs=0)
 
