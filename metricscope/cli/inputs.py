@@ -126,6 +126,8 @@ def read(
     for model, live in _live_files(args, study).items():
         project.live_files[model] = live
         live.read(study, model, project.choices)
+    if args.project is not None:
+        _check_store(args, project, flag)
     return project, study
 
 
@@ -147,7 +149,18 @@ def _from_store(args: Namespace) -> Project:
 
     models = named_sources(args.pred)
     roles = {role: files_of(getattr(args, role)) for role in ROLES if getattr(args, role)}
-    return open_project(args.project, {**roles, **{f"pred:{m}": f for m, f in models.items()}})
+    replaced = {**roles, **{f"pred:{m}": f for m, f in models.items()}}
+    return open_project(args.project, replaced, with_live=False)
+
+
+def _check_store(args: Namespace, project: Project, flag: str) -> None:
+    """Live files matter only to a command that takes them, which may have been given new ones."""
+    from metricscope.project.store import check_unchanged, paths_of
+
+    if out := getattr(args, flag, None):
+        check_not_among(out, paths_of(args.project), f"--{flag}")
+    if "live" in args:
+        check_unchanged(args.project, project.live_files.values())
 
 
 def _from_kept(args: Namespace, kept: Project, decision: "Decision | None") -> Project:

@@ -118,3 +118,39 @@ def test_only_other_content_is_a_new_version(inputs, scores):
     assert not open_project("Mail", {"pred:m": collect([moved])}).versions
     write_scores(scores, SECOND)
     assert [*open_project("Mail", {"pred:m": collect([scores])}).versions] == [("m", "1")]
+
+
+@pytest.fixture
+def live(inputs, tmp_path):
+    (path := tmp_path / "live.csv").write_bytes(SECOND)
+    succeeds("project", "create", "Live", "--project", "Mail", "--live", path)
+    return path
+
+
+@pytest.mark.parametrize("scores", ["m.csv"], indirect=True)
+def test_no_output_overwrites_a_projects_files(live, scores, tmp_path):
+    (new := tmp_path / "new.csv").write_bytes(SECOND)
+    commands = (["apply", "--pred", new], ["sample", "--pred", new, "--size", 5], ["recommend"])
+    for words in commands:
+        for target in (scores, live):
+            finished = run_command(*words, "--project", "Live", "--out", target)
+            assert (finished.code, "overwritten" in finished.err) == (2, True)
+    assert (scores.read_bytes(), live.read_bytes()) == (FIRST, SECOND)
+
+
+@pytest.mark.parametrize("scores", ["m.csv"], indirect=True)
+def test_a_moved_live_file_stops_only_what_reads_it(live, tmp_path):
+    moved = live.rename(tmp_path / "moved.csv")
+    assert str(live) in run_command("audit", "--project", "Live").err
+    succeeds("evaluate", "--project", "Live")
+    succeeds("apply", "--project", "Live", "--pred", moved, "--out", tmp_path / "routed.csv")
+    succeeds("project", "create", "Mended", "--project", "Live", "--live", moved)
+    assert open_project("Mended").live_files["m"].files[0].location == moved
+
+
+def test_todays_process_may_be_gone_from_a_projects_files(store, tmp_path):
+    rows = [f"{n % 2},0.{n % 2 + n % 7}1,0.{n % 2 + n % 5}1" for n in range(60)]
+    (table := tmp_path / "t.csv").write_text("\n".join(["truth,old_score,new_score", *rows]))
+    old, _ = evaluated("--pred", table)["models"]
+    succeeds("project", "create", "Two", "--pred", table, "--today", old)
+    succeeds("recommend", "--project", "Two", "--score-column", "new_score")
