@@ -5,7 +5,7 @@ import streamlit as st
 from metricscope.errors import InputError
 from metricscope.items.listing import select
 from metricscope.items.selection import Selection
-from metricscope.ui import controls
+from metricscope.ui import controls, correcting
 from metricscope.ui.items_address import current_selection, show
 from metricscope.ui.items_filters import filters_in_force, main_filters
 from metricscope.ui.items_list import show_list, show_total
@@ -22,6 +22,10 @@ except InputError as error:
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     main_filters(tab, listing)
+    is_correcting = correcting.switch()
+if is_correcting:
+    correcting.show_queue(tab, listing)
+    st.stop()
 with st.container(horizontal=True, vertical_alignment="center"):
     show_total(listing)
     filters_in_force(listing)

@@ -46,7 +46,7 @@ class Data(Printed):
 
 
 def _read_again(project: Project) -> Data:
-    project.dataset.share(study := project.dataset.read())
+    project.dataset.share(study := project.study())
     return Data(project, study)
 
 

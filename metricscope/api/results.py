@@ -64,7 +64,7 @@ class Result(Printed):
     @cached_property
     def _study(self) -> Study:
         """A result is pickled without its study, which is read again if it is needed."""
-        return self._project.dataset.read()
+        return self._project.study()
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_study"}

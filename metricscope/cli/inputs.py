@@ -12,6 +12,7 @@ from metricscope.cli.output import print_reading, terminal_progress
 from metricscope.cli.settings import add_settings_arguments, apply_flags
 from metricscope.errors import InputError
 from metricscope.formatting import listed
+from metricscope.project.corrections import corrected
 from metricscope.project.project import Dataset, LiveFile, Project
 from metricscope.readers.files import Files
 from metricscope.readers.formats import bare_stem
@@ -66,6 +67,11 @@ def add_input_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="take thresholds, costs and reading options from a decision file; flags overrule it",
     )
+    files.add_argument(
+        "--corrections",
+        metavar="FILE",
+        help="a table of id, label and truth, which overrules the truth",
+    )
     files.add_argument("--scheduler", metavar="ADDRESS", help="sweep masks on this Dask cluster")
     add_settings_arguments(parser)
     reading = parser.add_argument_group(
@@ -119,6 +125,11 @@ def read(
     if out:
         given = _given_paths(args, project.dataset.inputs, updates_decision)
         check_not_among(out, [*given, *study.neighbours], f"--{flag}")
+    if args.corrections is not None:
+        from metricscope.corrections.files import read_corrections
+
+        project.corrections |= read_corrections(files_of(args.corrections), study)
+    study = corrected(study, project.corrections)
     if decision:
         project.settings, notes = decision.settings_for(study)
     notes += apply_flags(args, study, project.settings)
@@ -177,7 +188,7 @@ def _given_paths(args: Namespace, inputs: Inputs, updates_decision: bool) -> Ite
     """The paths as typed, which may be ZIPs, and the files in the folders among them."""
     live = [_named(each)[1] for each in getattr(args, "live", ())]
     decision = [args.decision] if args.decision and not updates_decision else []
-    others = [*live, *decision]
+    others = [*live, *decision, *filter(None, [args.corrections])]
     typed = [*(_named(each)[1] for each in args.pred), *others]
     typed += [each for role in ROLES for each in getattr(args, role)]
     yield from (Path(os.path.expanduser(path)) for path in typed if isinstance(path, str))

@@ -39,7 +39,7 @@ def decision_of(args: Namespace) -> Decision:
     if out := getattr(args, "out", None):
         check_not_among(out, paths_of(args.project))
     project = open_project(args.project, with_live=False)
-    return Decision.of(project.dataset.read(), project.settings, project.choices)
+    return Decision.of(project.study(), project.settings, project.choices)
 
 
 def reading_choices(args: Namespace) -> dict[str, str]:

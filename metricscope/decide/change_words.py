@@ -8,6 +8,7 @@ from metricscope.decide.review_story import band_text
 from metricscope.decide.typed import typed_text
 from metricscope.decide.wording import goal_text
 from metricscope.formatting import capitalised, listed, plural, threshold_text
+from metricscope.project.corrections import Correction
 from metricscope.project.entries import ABSENT, Edit, Key
 from metricscope.project.ledger import Change
 from metricscope.project.naming import name_of
@@ -65,6 +66,8 @@ def _data_text(before: Dataset, after: Dataset) -> str:
 
 
 def _value_text(value: object) -> str:
+    if isinstance(value, Correction):
+        return {True: "yes", False: "no", None: "unknown"}[value.truth]
     if isinstance(value, Policy):
         band = "" if value.review is None else f" (review: {band_text(value, exact=True)})"
         return threshold_text(value.threshold) + band

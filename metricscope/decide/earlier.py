@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from metricscope.decide import single_choice
 from metricscope.decide.workload import can_review, workload
 from metricscope.errors import InputError
+from metricscope.project.corrections import corrected
 from metricscope.project.entries import Edit, difference, entries_of
 from metricscope.project.kept_files import problems_of
 from metricscope.project.project import Dataset, NamedDecision, Project, Version
@@ -124,7 +125,7 @@ def _study_of(project: Project, study: Study, source: str, version: Version) -> 
     if version not in read:
         _check_files(source, version)
         read[version] = _read_alone(project, source, version)
-    return read[version]
+    return corrected(read[version], project.corrections)
 
 
 def _dataset_with(project: Project, source: str, version: Version) -> Dataset:

@@ -47,6 +47,8 @@ def name_of(key: Key) -> str:
             return f"the check of {model}"
         case ("answers", *_):
             return "the answer for a row of the sample"
+        case ("corrections", item, label):
+            return f"the truth of {item}" + f" for {label}" * bool(label)
         case ("checks", _):
             return "a finished check"
         case ("decisions", name):

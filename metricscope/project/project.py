@@ -10,6 +10,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from metricscope.project.checks import Answer, Checking, KeptCheck
+from metricscope.project.corrections import Correction, as_read, corrected
 from metricscope.project.display import Display
 from metricscope.project.settings import Settings
 from metricscope.readers.files import Files, InputFile
@@ -43,7 +44,7 @@ class Dataset:
 
     def share(self, study: Study) -> None:
         """Give this study to whoever reads these files, so that no visitor needs a copy."""
-        _shared[self] = study
+        _shared[self] = as_read(study)
 
     def choosing(self, choices: Mapping[str, str]) -> "Dataset":
         """The same files, to be read with these choices in place of the present ones."""
@@ -125,7 +126,7 @@ class NamedDecision:
 @dataclass(eq=False)
 class Project:
     """`live_files` and `checking` are by model, `versions` by model and number, `decisions` by
-    name, and `answers` by `Checking.key` and row.
+    name, `answers` by `Checking.key` and row, and `corrections` by item and label.
 
     A field is a frozen value, a dataclass of such fields, or a dict of frozen values by text.
     """
@@ -139,6 +140,11 @@ class Project:
     checking: dict[str, Checking] = field(default_factory=dict)
     answers: dict[tuple[str, str], Answer] = field(default_factory=dict)
     checks: dict[str, KeptCheck] = field(default_factory=dict)
+    corrections: dict[tuple[str, str], Correction] = field(default_factory=dict)
+
+    def study(self) -> Study:
+        """Read the data, and make the corrections."""
+        return corrected(self.dataset.read(), self.corrections)
 
     @property
     def choices(self) -> Mapping[str, str]:

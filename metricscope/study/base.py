@@ -122,9 +122,16 @@ class Study(ABC):
     digests: Mapping[str, str] = field(default_factory=dict)
     # Reads a row's photo, where an image classifier's were given.
     row_photos: PhotoOf | None = field(default=None, repr=False)
+    # The study as it was read, if the user has corrected its truth.
+    uncorrected: "Study | None" = field(default=None, repr=False)
     remember: Memo = field(default_factory=lambda: Memo(50_000), init=False, repr=False)
     remember_large: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
     remember_lists: Memo = field(default_factory=lambda: Memo(12), init=False, repr=False)
+    remember_corrected: Memo = field(default_factory=lambda: Memo(2), init=False, repr=False)
+
+    @abstractmethod
+    def with_truth(self, changes: Mapping[tuple[int, str], bool | None]) -> "Study":
+        """By item and label, with None for unknown. An image that has a change is left out."""
 
     @abstractmethod
     def known(self, model: str, label: str) -> BoolArray:
@@ -295,6 +302,11 @@ class Study(ABC):
     def details(self, model: str, label: str, policy: Policy) -> dict[str, Any]:
         """The counts and remarks that only this kind has, by their keys in a label's JSON."""
         return {}
+
+    def truth_of(self, item: int, label: str) -> bool | None:
+        """Whether an item has the label; None if that is unknown."""
+        present = self.presence(self.models[0], label, "objects")[item]
+        return None if np.isnan(present) else bool(present)
 
     def item_scores(self, model: str) -> Mapping[str, FloatArray]:
         """By label, where an item has one score of its own; NaN where that is missing."""

@@ -1,6 +1,7 @@
 """What studies of masks and of detections have in common: one sweep per image."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -83,6 +84,10 @@ class ImageStudy(Study):
         self, model: str, label: str, image: int, thresholds: FloatArray
     ) -> MaskScene | DetectionScene:
         """What to draw over one image at each of these ascending thresholds."""
+
+    def _without(self, changes: Iterable[tuple[int, str]]) -> BoolArray:
+        """The images that stay."""
+        return np.isin(np.arange(len(self.ids)), [image for image, _ in changes], invert=True)
 
     def item_counts(
         self, model: str, label: str, policy: Policy, unit: Unit = "objects"

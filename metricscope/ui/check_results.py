@@ -28,10 +28,10 @@ from metricscope.ui.charts import show_chart
 from metricscope.ui.check_inputs import checking_of, held
 from metricscope.ui.check_labelling import answers_of
 from metricscope.ui.controls import download_table
-from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.figures.check import measure_figure, verdicts_figure
+from metricscope.views.rewording import without_flags
 
 _FEW_LABELS = 4
 

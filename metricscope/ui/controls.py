@@ -17,9 +17,9 @@ from metricscope.exports import csv_bytes, download_name
 from metricscope.glossary import TERMS
 from metricscope.progress import watched_by
 from metricscope.ui.navigation import visits
-from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
+from metricscope.views.rewording import without_flags
 
 PROGRESS_SECONDS = 0.2
 _MISSING = object()

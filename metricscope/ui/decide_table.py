@@ -20,9 +20,9 @@ from metricscope.glossary import TERMS
 from metricscope.ui.components import component
 from metricscope.ui.controls import refusal
 from metricscope.ui.navigation import visits
-from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
+from metricscope.views.rewording import without_flags
 
 _KEY = "decide-sheet"
 _DEAREST_FIRST = {"key": "cost", "sign": -1}

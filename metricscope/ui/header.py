@@ -7,9 +7,9 @@ from metricscope.errors import InputError
 from metricscope.formatting import listed, plural, threshold_text
 from metricscope.ui import navigation
 from metricscope.ui.moved_files import show_file_problems
-from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
+from metricscope.views.rewording import without_flags
 
 PURPOSE = "Metricscope shows what a model's mistakes cost, and which threshold to use."
 

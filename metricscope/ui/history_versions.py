@@ -7,10 +7,10 @@ from metricscope.formatting import money, percent
 from metricscope.project.naming import time_text
 from metricscope.ui.charts import show_chart
 from metricscope.ui.controls import progress_bar
-from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.figures.versions import cost_figure, precision_figure
+from metricscope.views.rewording import without_flags
 
 
 def model_versions(tab: Tab) -> None:

@@ -13,6 +13,7 @@ from metricscope.ui.components import component
 from metricscope.ui.navigation import go_later
 from metricscope.ui.session import Tab
 
+CORRECTING = "correcting"
 _WAITING, _LINKS = "selection to open", "unseen-links"
 
 
@@ -22,10 +23,11 @@ def look_at(tab: Tab, selection: Selection) -> None:
         tab.label = selection.label
 
 
-def open_items(tab: Tab, selection: Selection) -> None:
-    """From a callback."""
+def open_items(tab: Tab, selection: Selection, correcting: bool = False) -> None:
+    """From a callback. With `correcting`, the page shows its queue and not its list."""
     look_at(tab, selection)
     st.session_state[_WAITING] = selection
+    st.session_state[CORRECTING] = correcting
     go_later("items")
 
 

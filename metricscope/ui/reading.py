@@ -14,10 +14,10 @@ from metricscope.ui.controls import bound
 from metricscope.ui.loading import try_loading
 from metricscope.ui.navigation import open_image
 from metricscope.ui.questions import edit_map
-from metricscope.ui.rewording import without_flags
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.preview import image_preview
+from metricscope.views.rewording import without_flags
 
 _NUMBERS = ("min-area", "iou", "min-confidence")
 _SOURCES = {"": "All the files", "truth": "Truth", "meta": "Metadata"}

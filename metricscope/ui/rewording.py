@@ -5,9 +5,7 @@ from typing import get_args
 from metricscope.errors import Guess, InputError
 from metricscope.readers.inputs import READING_OPTIONS
 from metricscope.study.base import Kind
-from metricscope.views.rewording import CONTROLS, FLAG, UPLOADERS, without_flags
-
-__all__ = ["UPLOADERS", "question_of", "without_flags"]
+from metricscope.views.rewording import CONTROLS, FLAG
 
 
 def question_of(error: InputError) -> Guess | None:

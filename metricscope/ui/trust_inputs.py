@@ -12,10 +12,11 @@ from metricscope.formatting import plural
 from metricscope.project.project import LiveFile
 from metricscope.ui.controls import number_box, show_error
 from metricscope.ui.questions import ask
-from metricscope.ui.rewording import question_of, without_flags
+from metricscope.ui.rewording import question_of
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.ui.upload import release_uploads
+from metricscope.views.rewording import without_flags
 
 
 def floor_input(tab: Tab) -> None:

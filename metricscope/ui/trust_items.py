@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -76,12 +77,12 @@ def show_suspects(tab: Tab, label: str | None) -> None:
     ]
     _show_entries(tab, "Likely labelling mistakes", entries, "suspects")
     if entries:
-        st.button(
-            f"Open the {plural(len(entries), tab.study.nouns.item)}",
-            key="open-suspects",
-            on_click=open_items,
-            args=(tab, Selection(tab.model, label, suspects=True)),
-        )
+        selection = Selection(tab.model, label, suspects=True)
+        step_through = partial(open_items, tab, selection, correcting=True)
+        with st.container(horizontal=True):
+            title = f"Open the {plural(len(entries), tab.study.nouns.item)}"
+            st.button(title, key="open-suspects", on_click=open_items, args=(tab, selection))
+            st.button("Confirm or correct them", type="primary", on_click=step_through)
 
 
 def _tiles(tail: LongTail, noun: str) -> panels.Panel:

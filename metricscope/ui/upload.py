@@ -16,9 +16,9 @@ from metricscope.readers.formats import bare_stem
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.normal_form import composed
 from metricscope.ui.loading import try_loading
-from metricscope.ui.rewording import UPLOADERS
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
+from metricscope.views.rewording import UPLOADERS
 
 Uploads = Sequence[UploadedFile]
 _TRUTH = "True labels, masks or annotations. Leave it empty if one table holds truth and scores."

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from metrics_core.policy import Policy
+from metricscope.project.corrections import corrected
 from metricscope.project.entries import Entries, entries_of
 from metricscope.project.ledger import Draft, Ledger
 from metricscope.project.project import Dataset, Project, files_in
@@ -65,15 +66,19 @@ class WorkingCopy:
     @property
     def revision(self) -> str:
         """It changes with the study, for keys of widgets and caches."""
-        return self.project.dataset.mark
+        mark = self.project.dataset.mark
+        changed = self.project.corrections and self.study.digests.get("corrections")
+        return f"{mark}-{changed[:8]}" if changed else mark
 
     @property
     def study(self) -> Study:
-        return self._loaded().study
+        return corrected(self._loaded().study, self.project.corrections)
 
     @property
     def views(self) -> Memo:
-        return self._loaded().views
+        if (study := self.study).uncorrected is None:
+            return self._loaded().views
+        return study.remember("views", lambda: Memo(6))
 
     @property
     def heard(self) -> deque[str]:

@@ -26,7 +26,7 @@ _LONGEST_CELL = 2000
 
 
 def page_size(study: Study) -> int:
-    if isinstance(study, ImageStudy):
+    if study.overlap:
         return _IMAGES
     return _ROWS_WITH_PHOTOS if study.row_photos else _ROWS
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from metrics_core.policy import Policy
 from metricscope.project.checks import Answer, Checking, Draw, KeptCheck, KeptFigure
+from metricscope.project.corrections import correction
 from metricscope.project.database import STORE_VERSION
 from metricscope.project.display import Display
 from metricscope.project.exchange import FILE_VERSION, SUFFIX
@@ -55,6 +56,7 @@ def keep_full_project(store):
     project.answers["k", "1"] = Answer(("spam",))
     figure = KeptFigure("spam", "recall", "holds", 0.8, 0.95, 0.9, None)
     project.checks["c"] = KeptCheck(THEN, "m", "live.csv", 2, {"spam": "holds"}, (figure,))
+    project.corrections["d", "spam"] = correction(project.dataset.read(), "spam", None, random=True)
     draft.sync()
     return draft.ledger
 

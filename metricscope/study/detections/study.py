@@ -1,7 +1,7 @@
 """A study of scored detections: boxes or outlines, each with a class and a confidence."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -51,6 +51,14 @@ class DetectionStudy(ImageStudy):
     sizes: Sequence[Size | None]
     normalised: bool = False
     photos: Sequence[Callable[[], NDArray[np.uint8] | None]]
+
+    def with_truth(self, changes: Mapping[tuple[int, str], bool | None]) -> "DetectionStudy":
+        kept = self._without(changes)
+        truth = replace(self.truth, ignored=self.truth.ignored | ~kept[self.truth.image])
+        detectors = {
+            model: replace(each, known=each.known & kept) for model, each in self.detectors.items()
+        }
+        return replace(self, truth=truth, detectors=detectors, uncorrected=self)
 
     def known(self, model: str, label: str) -> BoolArray:
         return self.detectors[model].known
@@ -189,6 +197,7 @@ class DetectionStudy(ImageStudy):
         """The class's detections, without those that lie on crowds."""
         detector = self.detectors[model]
         rows = np.flatnonzero(detector.objects.label == self._positions[label])
+        rows = rows[detector.known[detector.objects.image[rows]]]
         counts = detector.matches.hit[rows] | (detector.matches.truth[rows] == UNMATCHED)
         return np.compress(counts, rows)
 

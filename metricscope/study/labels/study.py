@@ -1,7 +1,7 @@
 """A study of rows that have labels and confidence scores."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, TypeVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from metrics_core import Confusion, Counts, Sweep, confusion
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.confusion import ItemCounts
 from metrics_core.decide.rows import RowEvidence, grouped_rates
-from metrics_core.measures import ACCURACY, CountMeasure, Needs
+from metrics_core.measures import ACCURACY, CountMeasure, Measure, Needs
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
 from metrics_core.scores import RowScores
 from metrics_core.stats.intervals import Rates, independent_rates
@@ -64,6 +64,19 @@ class LabelStudy(Study):
         if len(self.ids) < THREADED_ROWS:
             return super().map_labels(task, work, labels)
         return in_threads(task, work, self.labels if labels is None else labels)
+
+    def with_truth(self, changes: Mapping[tuple[int, str], bool | None]) -> "LabelStudy":
+        copies = {label: self.truth[label].copy() for label in {label for _, label in changes}}
+        for (row, label), truth in changes.items():
+            copies[label][row] = UNKNOWN if truth is None else truth
+        return replace(self, truth={**self.truth, **copies}, uncorrected=self)
+
+    def value(self, measure: Measure, model: str, label: str, policy: Policy = Policy()) -> float:
+        """A label with no correction need not be ranked again."""
+        read = self.uncorrected
+        if isinstance(read, LabelStudy) and read.truth[label] is self.truth[label]:
+            return read.value(measure, model, label, policy)
+        return super().value(measure, model, label, policy)
 
     def known(self, model: str, label: str) -> BoolArray:
         if self.item_total(model, label) == len(self.ids):
@@ -192,6 +205,10 @@ class LabelStudy(Study):
 
     def top_scores(self, model: str, label: str) -> FloatArray:
         return self.scores[model][label]
+
+    def truth_of(self, item: int, label: str) -> bool | None:
+        mark = self.truth[label][item]
+        return None if mark == UNKNOWN else bool(mark)
 
     def item_scores(self, model: str) -> Mapping[str, FloatArray]:
         return self.scores[model]

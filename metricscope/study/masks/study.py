@@ -36,6 +36,15 @@ class MaskModel:
     confusion: ClassConfusion | None = None
     cells: IntArray | None = None
 
+    def only(self, images: BoolArray) -> "MaskModel":
+        tallies = {label: tally.only(images) for label, tally in self.tallies.items()}
+        model = replace(self, known=self.known & images, tallies=tallies)
+        if self.confusion is None or self.cells is None:
+            return model
+        cells, counts = self.cells[images[self.cells[:, 0]]], np.zeros_like(self.confusion.counts)
+        np.add.at(counts, (cells[:, 1], cells[:, 2]), cells[:, 3])
+        return replace(model, confusion=replace(self.confusion, counts=counts), cells=cells)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class MaskStudy(ImageStudy):
@@ -53,6 +62,11 @@ class MaskStudy(ImageStudy):
     unpredicted: int = 0
     _off_grid: Memo = field(default_factory=lambda: Memo(256), init=False, repr=False)
     _pictures: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
+
+    def with_truth(self, changes: Mapping[tuple[int, str], bool | None]) -> "MaskStudy":
+        kept = self._without(changes)
+        results = {model: result.only(kept) for model, result in self.results.items()}
+        return replace(self, results=results, uncorrected=self)
 
     def known(self, model: str, label: str) -> BoolArray:
         return self.results[model].known
@@ -177,6 +191,6 @@ class MaskStudy(ImageStudy):
         memo = self._off_grid if len(steps) < _WORTH_KEEPING else self.remember_large
         again = memo(
             ("off grid", model, label, steps.tobytes()),
-            lambda: self.pixels.tally(model, label, steps),
+            lambda: self.pixels.tally(model, label, steps).only(self.known(model, label)),
         )
         return again, np.searchsorted(steps, rounded)

@@ -54,6 +54,9 @@ class Tally:
         whole, fraction = np.hsplit(self.rows[:, self._end_of_curves :], 2)
         return whole + fraction * _FRACTION if whole.size else None
 
+    def only(self, images: BoolArray) -> "Tally":
+        return replace(self, rows=self.rows * images[:, None])
+
     def pooled(self) -> ImageSweeps:
         """The sums over the images, as one row."""
         total = self.rows.sum(axis=0, dtype=np.int64, keepdims=True)

@@ -67,6 +67,8 @@ def test_the_whole_project_is_there(store, way):
     assert project.checking["m"].draw.policies == {"spam": Policy(-math.inf)}
     assert project.answers["k", "1"].labels == ("spam",)
     assert project.checks["c"].figures[0].low == 0.9
+    assert project.study().counts("m", "spam", Policy(0.5)).tn == 1
+    assert project.corrections["d", "spam"].random
 
 
 @pytest.mark.parametrize("way", [reopened, copied, frozen_store])

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import metricscope
 from metricscope.errors import Guess, InputError
-from metricscope.ui.rewording import question_of, without_flags
+from metricscope.ui.rewording import question_of
+from metricscope.views.rewording import without_flags
 
 PACKAGE = Path(metricscope.__file__).parent
 # Only ever seen in a terminal or in Python, or the rewording itself.
