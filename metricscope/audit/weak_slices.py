@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
-from metrics_core.measures import PRECISION, RECALL, CountMeasure
+from metrics_core.measures import PRECISION, RECALL, CountMeasure, Needs
 from metricscope.audit.findings import Finding, also, performs, sentences, share, subject
 from metricscope.audit.pair_search import PairHit, pairs_of, search_pairs
 from metricscope.audit.results import Results
 from metricscope.audit.search import Hit, one_per_group, search
 from metricscope.formatting import capitalised, plural
 from metricscope.items.conditions import Condition, Slice
-from metricscope.study.images import ImageStudy
 
 ALPHA = 0.05
 _PAIRS_ALPHA = 0.005  # of ALPHA, where there are pairs of columns
@@ -137,7 +136,7 @@ def _pair_findings(results: Results, hits: list[PairHit], losses: list[_Loss]) -
 
 
 def _of_rows(results: Results) -> bool:
-    return not isinstance(results.study, ImageStudy)
+    return Needs.WHOLE_ROWS in results.study.has
 
 
 def _losses(results: Results, label: str) -> list[FloatArray]:

@@ -4,12 +4,12 @@ from tests.support.browser import choose, click, go_to, settle, shown_counts, vi
 
 
 def test_from_a_suspect_to_changed_figures_and_back(page):
-    visit(page, "/threshold?data=mailbox&label=Spam&threshold=0.5")
+    visit(page, "/threshold")
     before = shown_counts(page)
     go_to(page, "Trust")
     click(page, "Labelling mistakes", "radio")
     click(page, "Confirm or correct them")
-    choose(page, "Label", "Spam")
+    choose(page, "Label", "Urgent")
     question = page.locator(".st-key-question")
     question.click(position={"x": 5, "y": 5})  # Takes the focus out of the list of labels.
     for done, key in enumerate("uxkz"):
