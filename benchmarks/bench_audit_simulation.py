@@ -11,7 +11,7 @@ from benchmarks.harness import Result
 from metricscope.audit.run import audit
 from metricscope.project.settings import Settings
 from tests.support.audit_populations import MODEL, Miles, Rows
-from tests.support.pair_population import PAIR, in_pair, weak_columns
+from tests.support.pair_population import PAIR, in_pair, weak_columns, weak_columns_of_copies
 
 SAMPLING = ("shortcut", "drift")
 FLOOR = 0.5
@@ -96,18 +96,19 @@ def planted(name, population, checks, column) -> Iterable[Result]:
         yield Result(f"Found by the {check} check: {name}", measured)
 
 
-def pairs(runs=400) -> Iterable[Result]:
-    alarms = sum(bool(weak_columns(seed, lambda *_: False)) for seed in range(runs))
+def pairs(name, weak, runs) -> Iterable[Result]:
+    alarms = sum(bool(weak(seed, lambda *_: False)) for seed in range(runs))
     within = bool(alarms <= binom.ppf(0.99, runs, 0.05))
-    measured = f"{alarms / runs:.1%} of {runs} runs"
-    yield Result("False alarms, slices and pairs", measured, "5%, within sampling error", within)
-    found = sum(PAIR in weak_columns(seed, in_pair) for seed in range(PLANTED_RUNS))
+    measured, target = f"{alarms / runs:.1%} of {runs} runs", "5%, within sampling error"
+    yield Result(f"False alarms, slices and pairs: {name}", measured, target, within)
+    found = sum(PAIR in weak(seed, in_pair) for seed in range(PLANTED_RUNS))
     measured = f"named {found / PLANTED_RUNS:.0%} of {PLANTED_RUNS} runs"
-    yield Result("Found by the slice check: one weak pair of 16, in 2,000 rows", measured)
+    yield Result(f"Found by the slice check: one weak pair of 16, in {name}", measured)
 
 
 def run() -> Iterable[Result]:
-    yield from pairs()
+    yield from pairs("2,000 rows", weak_columns, 400)
+    yield from pairs("16 copies of 200 sources", weak_columns_of_copies, 200)
     for scenario in CLEAN:
         yield from clean(*scenario)
     for fault in PLANTED:

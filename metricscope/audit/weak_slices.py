@@ -10,7 +10,7 @@ from metrics_core.measures import PRECISION, RECALL, CountMeasure, Needs
 from metricscope.audit.findings import Finding, also, performs, sentences, share, subject
 from metricscope.audit.pair_search import PairHit, pairs_of, search_pairs
 from metricscope.audit.results import Results
-from metricscope.audit.search import Hit, one_per_group, search
+from metricscope.audit.search import Hit, search
 from metricscope.formatting import capitalised, plural
 from metricscope.items.conditions import Condition, Slice
 
@@ -98,8 +98,7 @@ def weak_slices(results: Results, conditions: Sequence[Condition]) -> list[Findi
     hits = search(results.study, conditions, keeping, len(losses), alpha=ALPHA - spared)
     findings = [_describe(results, cluster, losses) for cluster in _clusters(hits)]
     if paired:
-        units = one_per_group(results.study.groups(), len(results.study.ids))
-        cells = search_pairs(conditions, [*paired.values()], units, spared)
+        cells = search_pairs(conditions, [*paired.values()], results.study.groups(), spared)
         findings += _pair_findings(results, cells, [*paired])
     findings.sort(key=lambda finding: -finding.severity)
     return [finding for finding in findings if finding.severity > 0][:_MOST_FINDINGS]

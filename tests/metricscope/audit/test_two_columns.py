@@ -15,11 +15,16 @@ from metricscope.items.query import from_link, to_link
 from metricscope.items.selection import Side
 from metricscope.project.settings import Settings
 from tests.support.item_studies import KINDS
-from tests.support.pair_population import PAIR, in_pair, weak_columns
+from tests.support.pair_population import PAIR, in_pair, weak_columns, weak_columns_of_copies
 
 
 def test_a_fault_in_one_pair_of_levels_is_found():
     assert PAIR in weak_columns(0, in_pair)
+
+
+def test_it_is_found_among_copies_of_the_same_sources_and_not_made_up():
+    assert all(PAIR in weak_columns_of_copies(seed, in_pair) for seed in range(3))
+    assert weak_columns_of_copies(0, lambda site, _: site == "b") == [["site", "b"]]
 
 
 def test_false_alarms_are_within_sampling_error_of_five_percent():
