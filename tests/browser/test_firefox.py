@@ -20,11 +20,8 @@ def firefox():
 
 def work_the_slider(firefox):
     """By pointer, by key and by program. It is left at 0.37."""
-    ticks = {
-        tick.text: tick for tick in firefox.driver.find_elements("css selector", ".ms-ticks span")
-    }
-    for tick in firefox.drag([ticks["0.9"], ticks["0.1"], ticks["0.01"]]):
-        assert firefox.threshold() == pytest.approx(float(tick.text), rel=0.1)
+    for tick in firefox.drag(["0.9", "0.1", "0.01"]):
+        assert firefox.threshold() == pytest.approx(float(tick), rel=0.1)
         assert firefox.counts() == oracle(firefox.threshold())
     released = firefox.threshold()
     assert released == pytest.approx(0.01, rel=0.1)
@@ -40,6 +37,7 @@ def work_the_slider(firefox):
 
 def test_the_dashboards_slider(firefox, server):
     firefox.visit(f"{server.url}/threshold", charts=4)
+    firefox.wait_for("document.querySelector('[data-test-script-state=notRunning]')")
     work_the_slider(firefox)
     firefox.wait_for("location.search.includes('threshold=0.37')")
 

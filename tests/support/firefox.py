@@ -15,6 +15,13 @@ HOW_TO_GET_FIREFOX = (
     "Firefox is missing. Install it (Debian: apt-get install firefox-esr), or set "
     "METRICSCOPE_FIREFOX to its path."
 )
+# In one step, as the ticks are drawn anew whenever the track changes its width.
+_FROM_THE_MIDDLE = """
+const [track, name] = arguments;
+const tick = [...document.querySelectorAll('.ms-ticks span')].find((t) => t.textContent === name);
+const middle = ({ left, width }) => left + width / 2;
+return middle(tick.getBoundingClientRect()) - middle(track.getBoundingClientRect());
+"""
 
 
 def find_firefox():
@@ -48,16 +55,15 @@ class Firefox:
         tiles = (self.find(f"[data-testid=count-{name}]") for name in ("tp", "fp", "fn", "tn"))
         return tuple(int(tile.text.replace(",", "")) for tile in tiles)
 
-    def drag(self, targets, within=""):
-        """Hold the slider down and pause level with each element; release it at the end."""
-        track = self.find(f"{within} input[type=range]")
+    def drag(self, ticks):
+        """Hold the slider down and pause level with each named tick; release it at the end."""
+        track = self.find("input[type=range]")
         self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", [track])
-        for number, target in enumerate(targets):
-            across = target.rect["x"] + target.rect["width"] / 2
-            middle = track.rect["x"] + track.rect["width"] / 2
-            mouse = self._mouse().pointer_move(round(across - middle), 0, origin=track)
+        for number, tick in enumerate(ticks):
+            across = self.driver.execute_script(_FROM_THE_MIDDLE, [track, tick])
+            mouse = self._mouse().pointer_move(round(across), 0, origin=track)
             (mouse if number else mouse.pointer_down()).perform()
-            yield target
+            yield tick
         self._mouse().pointer_up().perform()
 
     def _mouse(self):
