@@ -157,7 +157,7 @@ def _read_regular(body: bytes, dialect: _Dialect, width: int) -> list[pa.Chunked
     names = [str(number) for number in range(width)]
     try:
         table = arrow_csv.read_csv(
-            pa.BufferReader(body),
+            pa.BufferReader(_owned_by_arrow(body)),
             arrow_csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
             arrow_csv.ParseOptions(
                 delimiter=dialect.separator.replace("\0", "\x1f"),
@@ -171,6 +171,13 @@ def _read_regular(body: bytes, dialect: _Dialect, width: int) -> list[pa.Chunked
     except pa.ArrowInvalid:
         return None
     return list(table.columns)
+
+
+def _owned_by_arrow(body: bytes) -> pa.Buffer:
+    """Arrow's threads let go of it late. Were it Python's, that could abort the exit."""
+    buffer = pa.allocate_buffer(len(body))
+    pa.FixedSizeBufferWriter(buffer).write(body)
+    return buffer
 
 
 def _check_quotes(body: bytes, dialect: _Dialect, file: str, header: Header) -> _Dialect:

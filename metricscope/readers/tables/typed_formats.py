@@ -54,7 +54,8 @@ def stream_parquet(file: InputFile, cells_at_once: int) -> Iterator[Cells]:
 
     with file.open() as stream:
         content, done = parquet.ParquetFile(stream, buffer_size=1024**2), 0
-        for batch in content.iter_batches(1 + cells_at_once // content.metadata.num_columns):
+        rows = 1 + cells_at_once // content.metadata.num_columns
+        for batch in content.iter_batches(rows, use_threads=False):
             batch.validate(full=True)
             yield _with_index(batch.schema.names, batch.columns, content.schema_arrow, done)
             done += len(batch)
