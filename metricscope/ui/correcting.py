@@ -90,12 +90,18 @@ def _show_item(tab: Tab, question: Question) -> None:
         view = panels.view([[legend_panel(images, zoom=False), scene]], style="ms-gallery")
         show_view(view, "asked", on_event=lambda _: navigation.open_image(tab, item, label))
         return
-    if study.row_photos and (photo := photo_url(study, item, THUMBNAIL_SIDE)):
+    try:
+        photo = photo_url(study, item, THUMBNAIL_SIDE) if study.row_photos else None
+    except InputError as error:  # The row can still be skipped.
+        controls.show_error(error)
+        photo = None
+    if photo:
         st.image(photo)
-    if text := study.texts([item])[0]:
+    facts = ", ".join(f"{name}: {value}" for name, value in study.meta.iloc[item].items())
+    if text := study.texts([item])[0] or facts:
         st.text(text[:_LONGEST_TEXT])
-    else:
-        st.text(", ".join(f"{name}: {value}" for name, value in study.meta.iloc[item].items()))
+    elif not photo:
+        st.caption("This row has no text: look it up by its id.")
 
 
 def _answers(tab: Tab, question: Question) -> None:
