@@ -16,11 +16,11 @@ HOW_TO_GET_FIREFOX = (
     "METRICSCOPE_FIREFOX to its path."
 )
 # In one step, as the ticks are drawn anew whenever the track changes its width.
-_FROM_THE_MIDDLE = """
+_WHERE = """
 const [track, name] = arguments;
 const tick = [...document.querySelectorAll('.ms-ticks span')].find((t) => t.textContent === name);
-const middle = ({ left, width }) => left + width / 2;
-return middle(tick.getBoundingClientRect()) - middle(track.getBoundingClientRect());
+const [across, down] = [tick.getBoundingClientRect(), track.getBoundingClientRect()];
+return [across.left + across.width / 2, down.top + down.height / 2].map(Math.round);
 """
 
 
@@ -58,13 +58,34 @@ class Firefox:
     def drag(self, ticks):
         """Hold the slider down and pause level with each named tick; release it at the end."""
         track = self.find("input[type=range]")
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", [track])
-        for number, tick in enumerate(ticks):
-            across = self.driver.execute_script(_FROM_THE_MIDDLE, [track, tick])
-            mouse = self._mouse().pointer_move(round(across), 0, origin=track)
-            (mouse if number else mouse.pointer_down()).perform()
-            yield tick
-        self._mouse().pointer_up().perform()
+        self._wait_until_still(track, ticks[0])
+        try:
+            for number, tick in enumerate(ticks):
+                mouse = self._mouse().pointer_move(*self._where(track, tick))
+                (mouse if number else mouse.pointer_down()).perform()
+                # The page hears of the pointer a moment after Marionette has moved it.
+                Wait(self.driver, PATIENCE_MS / 1000).until(
+                    lambda _, tick=tick: abs(self.threshold() / float(tick) - 1) <= 0.1,
+                    message=f"the slider did not reach {tick}",
+                )
+                yield tick
+        finally:
+            self._mouse().pointer_up().perform()
+
+    def _where(self, track, tick):
+        return self.driver.execute_script(_WHERE, [track, tick])
+
+    def _wait_until_still(self, track, tick):
+        """The page goes on shifting for a while after its charts are drawn."""
+        places = []
+
+        def is_still(_):
+            self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", [track])
+            places.append(self._where(track, tick))
+            return places[-8:] == [places[-1]] * 8
+
+        self.wait_for("document.fonts.status === 'loaded'")
+        Wait(self.driver, PATIENCE_MS / 1000, interval=0.25).until(is_still)
 
     def _mouse(self):
         return self.driver.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
