@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean, ratio
-from metrics_core.measures import PRECISION, RECALL, CountMeasure, Needs
+from metrics_core.measures import PRECISION, RECALL, CountMeasure
 from metricscope.audit.findings import Finding, also, performs, sentences, share, subject
 from metricscope.audit.pair_search import PairHit, pairs_of, search_pairs
 from metricscope.audit.results import Results
@@ -134,10 +134,6 @@ def _pair_findings(results: Results, hits: list[PairHit], losses: list[_Loss]) -
     return findings
 
 
-def _of_rows(results: Results) -> bool:
-    return Needs.WHOLE_ROWS in results.study.has
-
-
 def _losses(results: Results, label: str) -> list[FloatArray]:
     """Apart for items with and without the label, so that being common is not being hard."""
     losses = []
@@ -222,7 +218,7 @@ def _fall(results: Results, loss: _Loss, items: BoolArray) -> _Fall:
     if loss.measure is None:
         return _more_alarms(results, loss.label, items)
     label, counts = loss.label, results.counts(loss.label, loss.measure)
-    if _of_rows(results):
+    if results.study.of_rows:
         inside, outside = results.inside_and_out(RECALL, label, items)
         total, mistakes = counts.take(items).total(), counts.fn
         noun = "true label" if label is None else "example"
@@ -260,7 +256,7 @@ def _alarms(results: Results, label: str | None) -> tuple[IntArray, IntArray, Co
     """For each item, how many labels it was wrongly given, and how many it could have been;
     and the measure that false alarms lower.
     """
-    if _of_rows(results):
+    if results.study.of_rows:
         counts = results.counts(label)
         return counts.fp, counts.fp + (0 if counts.tn is None else counts.tn), PRECISION
     labels = results.study.labels if label is None else (label,)

@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import get_args
 
-from metrics_core.measures import Needs
 from metrics_core.policy import Policy
 from metricscope.cli.values import band, by_label, for_label, number
 from metricscope.decide.single_choice import NEEDS_CLASSES, is_offered
@@ -123,7 +122,7 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
 def _apply_review_flags(args: Namespace, study: Study, settings: Settings) -> None:
     team = {flag: value for flag in _TEAM if (value := getattr(args, flag)) is not None}
     given = [*team, *(flag for flag in ("review", "single_choice") if getattr(args, flag))]
-    if given and Needs.WHOLE_ROWS not in study.has:
+    if given and not study.of_rows:
         flag = f"--{given[0].replace('_', '-')}"
         raise InputError(flag, f"is for rows, and these files hold {study.kind}", "Leave it out.")
     settings.review = replace(settings.review, **{_TEAM[flag]: team[flag] for flag in team})

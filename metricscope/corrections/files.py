@@ -11,7 +11,6 @@ from metricscope.project.corrections import (
     Correction,
     Corrections,
     correction,
-    has_labels,
     in_force,
     item_names,
     places,
@@ -80,7 +79,7 @@ def _items(ids: Column, study: Study) -> list[int]:
 
 
 def _labels(table: Table, study: Study) -> list[str]:
-    if not has_labels(study):
+    if not study.of_rows:
         return [WHOLE] * len(table)
     if len(study.labels) == 1 and table.find("label") is None:
         return [study.labels[0]] * len(table)
@@ -94,7 +93,7 @@ def _labels(table: Table, study: Study) -> list[str]:
 
 
 def _truths(column: Column, study: Study) -> list[bool | None]:
-    meanings, usual = (_ROW_WORDS, _OF_ROWS) if has_labels(study) else (_IMAGE_WORDS, _OF_IMAGES)
+    meanings, usual = (_ROW_WORDS, _OF_ROWS) if study.of_rows else (_IMAGE_WORDS, _OF_IMAGES)
     said = [words.plain(cell).removesuffix(".0").removesuffix(",0") for cell in _cells(column)]
     for position, word in enumerate(said):
         if word not in meanings:
@@ -104,7 +103,7 @@ def _truths(column: Column, study: Study) -> list[bool | None]:
 
 def corrections_table(study: Study, corrections: Corrections) -> pd.DataFrame:
     """Those in force, and what was confirmed."""
-    names, spelt = item_names(study), _OF_ROWS if has_labels(study) else _OF_IMAGES
+    names, spelt = item_names(study), _OF_ROWS if study.of_rows else _OF_IMAGES
     made = sorted(in_force(study, corrections).items())
     rows = [(names[item], label, spelt[each.truth]) for (item, label), each in made]
     return pd.DataFrame(rows, columns=["id", "label", "truth"])

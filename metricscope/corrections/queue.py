@@ -14,7 +14,6 @@ from metricscope.project.corrections import (
     Corrections,
     as_read,
     correction,
-    has_labels,
     in_force,
     item_names,
 )
@@ -66,7 +65,7 @@ def queue(study: Study, model: str, label: str | None, settings: Settings) -> li
 
 def _agreed(study: Study, model: str, label: str, having: bool, settings: Settings) -> np.ndarray:
     counts = study.item_counts(model, label, settings.policy(model, label), settings.unit)
-    if has_labels(study):
+    if study.of_rows:
         return np.flatnonzero(
             counts.tp if having else counts.known & (counts.predicted + counts.fn == 0)
         )
@@ -75,7 +74,7 @@ def _agreed(study: Study, model: str, label: str, having: bool, settings: Settin
 
 def asked_about(study: Study, question: Question) -> str:
     """The label that an answer is kept under."""
-    return question.label if has_labels(study) else WHOLE
+    return question.label if study.of_rows else WHOLE
 
 
 def unanswered(

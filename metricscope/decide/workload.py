@@ -9,7 +9,6 @@ import numpy as np
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
 from metrics_core.decide.picker import Prices
 from metrics_core.decide.queue import Handled, Queue
-from metrics_core.measures import Needs
 from metrics_core.policy import Policy, Zone
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
@@ -56,7 +55,7 @@ class Workload:
 
 
 def can_review(study: Study) -> bool:
-    return Needs.WHOLE_ROWS in study.has
+    return study.of_rows
 
 
 def has_team(settings: Settings) -> bool:

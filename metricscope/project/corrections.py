@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from metrics_core.measures import Needs
 from metricscope.formatting import decimal, joined, plural
 from metricscope.study.base import Study
 
@@ -30,11 +29,6 @@ class Correction:
 
 # By an item's name and a label.
 Corrections = Mapping[tuple[str, str], Correction]
-
-
-def has_labels(study: Study) -> bool:
-    """Whether an item's truth is a yes or no for each label, which a keystroke can correct."""
-    return Needs.WHOLE_ROWS in study.has
 
 
 def as_read(study: Study) -> Study:
@@ -90,7 +84,7 @@ def correction(study: Study, label: str, truth: bool | None, random: bool = Fals
 
 def in_force(study: Study, corrections: Corrections) -> dict[tuple[int, str], Correction]:
     """Those that were made on this truth, by item and label."""
-    labels = set(study.labels) if has_labels(study) else {WHOLE}
+    labels = set(study.labels) if study.of_rows else {WHOLE}
     items = places(study, [name for name, _ in corrections])
     return {
         (item, label): each
@@ -112,12 +106,12 @@ def _corrected(read: Study, corrections: Corrections) -> Study:
     made = in_force(read, corrections)
     changes = {at: each.truth for at, each in made.items() if each.truth != truth_at(read, *at)}
     warnings = []
-    if not has_labels(read) and len(changes) == len(read.ids):
+    if not read.of_rows and len(changes) == len(read.ids):
         changes, warnings = {}, ["The corrections would leave out every image, so none is used."]
     study = read.with_truth(changes)
     if changes:
         warnings.append(f"{_headline(read, study, changes)} {FLATTERS} {_by_chance(read, made)}")
-    if changes and has_labels(read) and _lost_its_form(read, study):
+    if changes and read.of_rows and _lost_its_form(read, study):
         warnings.append("With the corrections, some rows no longer have exactly one class.")
     if unused := len(corrections) - len(made):
         warnings.append(f"Not used, as made on another truth: {plural(unused, 'correction')}.")
@@ -139,7 +133,7 @@ def _lost_its_form(read: Study, study: Study) -> bool:
 
 def _headline(read: Study, study: Study, changes: Mapping[tuple[int, str], object]) -> str:
     count = plural(len({item for item, _ in changes}), read.nouns.item)
-    what = f"The truth of {count} is corrected." if has_labels(read) else f"Left out: {count}."
+    what = f"The truth of {count} is corrected." if read.of_rows else f"Left out: {count}."
     moves = [
         f"from {decimal(read.mean_average_precision(model), 4)} to "
         f"{decimal(study.mean_average_precision(model), 4)} for {model}"

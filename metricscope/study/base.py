@@ -338,6 +338,11 @@ class Study(ABC):
         return []
 
     @property
+    def of_rows(self) -> bool:
+        """Whether an item has one yes or no, and one score, for each label."""
+        return Needs.WHOLE_ROWS in self.has
+
+    @property
     def is_class_map(self) -> bool:
         """Classes such as sky and road are areas, not things to count."""
         return bool(self.units) and len(self.labels) > 1

@@ -19,7 +19,7 @@ from metricscope.corrections.queue import (
 from metricscope.decide.single_choice import is_offered
 from metricscope.errors import InputError
 from metricscope.items.listing import Listing
-from metricscope.project.corrections import as_read, has_labels, in_force, item_names
+from metricscope.project.corrections import as_read, in_force, item_names
 from metricscope.ui import controls, navigation
 from metricscope.ui.charts import show_view
 from metricscope.ui.opening import CORRECTING
@@ -112,7 +112,7 @@ def _answers(tab: Tab, question: Question) -> None:
         key = hashlib.sha256(repr((shortcut, question)).encode()).hexdigest()[:12]
         st.button(title, f"answer-{key}", shortcut=shortcut, on_click=_give, args=(tab, made))
 
-    if not has_labels(study):
+    if not study.of_rows:
         offer("Its truth is right", "K", answered(study, question, True))
         offer("Leave it out", "X", answered(study, question, None))
     elif is_offered(as_read(study)):
@@ -170,7 +170,7 @@ def _files(tab: Tab) -> None:
     study, corrections = tab.study, tab.project.corrections
     if in_force(study, corrections):
         controls.download_table(corrections_table(study, corrections), "corrections", "Corrections")
-        if has_labels(study):
+        if study.of_rows:
             name = f"corrected-truth-{tab.revision}"
             controls.download_table_later(lambda: truth_table(study), name, "Corrected truth")
     with st.popover("Load corrections", icon=":material/upload:"):
