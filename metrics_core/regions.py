@@ -1,11 +1,11 @@
-"""Numbered regions of one image, handled as runs of equal pixels: ids, centres and overlaps."""
+"""Numbered regions of an image (y, x) or a volume (z, y, x), handled as runs of equal pixels."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core.arrays import IntArray
+from metrics_core.arrays import BoolArray, IntArray
 from metrics_core.object_rules import ObjectRules
 
 Ids = NDArray[np.int32]
@@ -14,7 +14,7 @@ Ids = NDArray[np.int32]
 def runs(*images: NDArray[Any]) -> tuple[IntArray, IntArray]:
     """The flat start and the length of each stretch of a row along which no image changes."""
     is_start = np.zeros(images[0].size, dtype=bool)
-    is_start[:: max(images[0].shape[1], 1)] = True
+    is_start[:: max(images[0].shape[-1], 1)] = True
     for flat in map(np.ravel, images):
         is_start[1:] |= flat[1:] != flat[:-1]
     starts = np.flatnonzero(is_start)
@@ -42,8 +42,13 @@ def first_best(groups: NDArray[Any], merit: NDArray[Any]) -> IntArray:
     return first.compress(first < len(groups))
 
 
+def structure(ndim: int, rules: ObjectRules) -> BoolArray:
+    """A pixel and the neighbours that it joins, as SciPy and scikit-image take them."""
+    return np.asarray(np.abs(np.indices((3,) * ndim) - 1).sum(axis=0) <= rules.reach(ndim))
+
+
 def instance_ids(mask: NDArray[Any], *, keep_ids: bool, rules: ObjectRules) -> tuple[Ids, int]:
-    """Number the objects of a 2-D mask 1 to n, leaving 0 as background.
+    """Number the objects of a mask 1 to n, leaving 0 as background.
 
     With `keep_ids` each value is one object, however small or scattered, and their order is kept.
     Otherwise objects are the components of at least `rules.min_area` pixels, in reading order.
@@ -54,8 +59,8 @@ def instance_ids(mask: NDArray[Any], *, keep_ids: bool, rules: ObjectRules) -> t
         return _renumber(mask)
     from scipy import ndimage
 
-    structure = ndimage.generate_binary_structure(2, 1 if rules.connectivity == 4 else 2)
-    ids, n = ndimage.label(np.ascontiguousarray(mask, dtype=bool), structure, output=np.int32)
+    joined = structure(mask.ndim, rules)
+    ids, n = ndimage.label(np.ascontiguousarray(mask, dtype=bool), joined, output=np.int32)
     if rules.min_area > 1:
         return _renumber(ids * (areas(ids, n) >= rules.min_area)[ids])
     return ids, int(n)
@@ -77,18 +82,20 @@ def _renumber(mask: NDArray[Any]) -> tuple[Ids, int]:
 
 
 def centres(ids: Ids, n: int) -> IntArray:
-    """Row k is the x, y of the pixel of object k that is nearest its centre of mass."""
+    """Row k is the x, y (and z) of the pixel of object k that is nearest its centre of mass."""
     starts, lengths = runs(ids)
     owners = ids.take(starts)
     starts, lengths, owners = starts[owners > 0], lengths[owners > 0], owners[owners > 0]
-    y, left = np.divmod(starts, max(ids.shape[1], 1))
+    left, *others = np.unravel_index(starts, np.maximum(ids.shape, 1).tolist())[::-1]
     area = np.bincount(owners, lengths)[owners]
     centre_x = np.bincount(owners, lengths * (left + (lengths - 1) / 2))[owners] / area
-    centre_y = np.bincount(owners, lengths * y)[owners] / area
     x = np.clip(np.rint(centre_x).astype(np.int64), left, left + lengths - 1)
-    nearest = first_best(owners, -np.hypot(x - centre_x, y - centre_y))
-    points = np.zeros((n + 1, 2), dtype=np.int64)
-    points[owners[nearest]] = np.column_stack([x[nearest], y[nearest]])
+    distance = x - centre_x
+    for place in others:
+        distance = np.hypot(distance, place - np.bincount(owners, lengths * place)[owners] / area)
+    nearest = first_best(owners, -distance)
+    points = np.zeros((n + 1, ids.ndim), dtype=np.int64)
+    points[owners[nearest]] = np.column_stack([place[nearest] for place in (x, *others)])
     return points
 
 

@@ -217,7 +217,7 @@ def test_nothing_out_of_range_reaches_the_compiled_loops(n, n_thresholds):
 @pytest.mark.parametrize(
     "rule",
     [
-        {"connectivity": 6},
+        {"connectivity": 5},
         {"min_area": 0},
         {"min_area": 1.5},
         {"min_area": np.nan},

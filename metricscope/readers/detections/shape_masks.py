@@ -62,7 +62,7 @@ class ShapeImage:
 
     def layers(self, meaning: Meaning, shape: Extent | None) -> Layers | None:
         shape = (self.size[1], self.size[0]) if self.size else shape
-        return shape and _ShapeLayers(self, shape, meaning)
+        return _ShapeLayers(self, shape, meaning) if shape else None
 
     def instances(self, class_name: str, size: Size | None = None) -> NDArray[np.int32]:
         """Ids from 1, in the file's order. Where objects overlap, the smaller lies on top."""

@@ -71,7 +71,7 @@ def read_photo(file: InputFile) -> NDArray[np.uint8]:
     return np.ascontiguousarray(np.broadcast_to(shown, (*shown.shape[:2], 3)))
 
 
-def photo_at(file: InputFile | None, size: tuple[int, int]) -> NDArray[np.uint8] | None:
+def photo_at(file: InputFile | None, size: tuple[int, ...]) -> NDArray[np.uint8] | None:
     """At this width and height. A photo that cannot be read does not hide what is drawn on it."""
     try:
         photo = None if file is None else read_photo(file)
@@ -79,7 +79,7 @@ def photo_at(file: InputFile | None, size: tuple[int, int]) -> NDArray[np.uint8]
         return None
     if photo is None or photo.shape[1::-1] == size:
         return photo
-    return np.asarray(Image.fromarray(photo).resize(size))
+    return np.asarray(Image.fromarray(photo).resize((size[0], size[1])))
 
 
 def _as_bytes(values: NDArray[Any]) -> NDArray[np.uint8]:

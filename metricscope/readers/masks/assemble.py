@@ -18,9 +18,9 @@ from metricscope.readers.masks.sources import tell_of
 from metricscope.readers.masks.survey import spread
 from metricscope.readers.reading import Reading
 from metricscope.study.base import ClassConfusion
-from metricscope.study.detections.outlines import Size
 from metricscope.study.masks.loader import Loader
 from metricscope.study.masks.passes import ModelPass, Pass, Runner
+from metricscope.study.masks.source import Extent
 from metricscope.study.masks.study import MaskModel, MaskStudy
 from metricscope.study.masks.tally import Tally
 from metricscope.study.names import NO_CLASS
@@ -117,7 +117,7 @@ def _note_changes(model: str, result: ModelPass, runner: Runner, reading: Readin
         )
 
 
-def _note_photos(photos: Sequence[tuple[InputFile | None, Size]], reading: Reading) -> None:
+def _note_photos(photos: Sequence[tuple[InputFile | None, Extent]], reading: Reading) -> None:
     unreadable, stretched = [], []
     given = [(file, size) for file, size in photos if file is not None]
     for file, size in spread(given, _PHOTOS_CHECKED):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray
 
-Extent = tuple[int, int]  # height, width
+Extent = tuple[int, ...]  # (height, width), or for a volume (depth, height, width)
 Storage = Literal["grey", "palette", "colour", "stack"]
 # Names, and each pixel's position among them.
 ClassMap = tuple[list[str], NDArray[Any]]
@@ -51,6 +51,7 @@ class Meaning:
     `axis` or kind of shape. `rest` is the class of the pixels that nothing covers.
     If `inverted`, the one label is where the mask is not, or where its scores are low: those
     that are not fractions of white are then taken from `mirror`.
+    `spacing` is the user's, in `unit`, and overrules what the files say.
     """
 
     kind: str
@@ -66,6 +67,8 @@ class Meaning:
     rest_below: float = 0.5
     inverted: bool = False
     mirror: int = 1
+    spacing: tuple[float, ...] | None = None
+    unit: str | None = None
 
     @property
     def hard(self) -> bool:
@@ -83,6 +86,9 @@ class Layers(ABC):
     labels: list[str]
     # The pixels for which the file says that it has no value.
     no_data: BoolArray | None = None
+    # From one pixel's centre to the next along each axis of `shape`, in `unit`: mm, µm or unknown.
+    spacing: tuple[float, ...] | None = None
+    unit: str | None = None
 
     @abstractmethod
     def plane(self, label: str) -> NDArray[Any] | None:
