@@ -99,7 +99,7 @@ class Flood:
             truth = np.flatnonzero(self.true_areas[1:]) + 1
             pairs = np.ones_like(truth), truth, self.true_areas[truth]
             area = np.array([0, self.levels.size])
-            whole = judge_overlaps(*pairs, area, self.true_areas, self.rules)
+            whole = judge_overlaps(*pairs, area, self.true_areas, self.rules).figures
             self.counts[:, : self.floor] = [[1], [whole.found], [whole.outlined]]
         return self.counts
 

@@ -10,7 +10,7 @@ from metrics_core import grid
 from metrics_core.arrays import FloatArray, IntArray, as_numbers
 from metrics_core.confusion import Count
 from metrics_core.maps import as_valid, check_shape, counted_mask, scored_pair
-from metrics_core.matching import judge
+from metrics_core.matching import ObjectFigures, judge
 from metrics_core.object_rules import ObjectRules
 from metrics_core.regions import Ids, instance_ids
 from metrics_core.sweep import locate
@@ -81,10 +81,11 @@ def sweep_levels(
     return predicted, found, outlined
 
 
-def match_ids(ids: Ids, n: int, predicted_ids: Ids, m: int, rules: ObjectRules) -> ObjectCounts:
-    """The counts for objects that `instance_ids` has numbered."""
-    verdicts = judge(ids, n, predicted_ids, m, rules)
-    return ObjectCounts(n, m, verdicts.found, verdicts.outlined)
+def match_ids(
+    ids: Ids, n: int, predicted_ids: Ids, m: int, rules: ObjectRules
+) -> ObjectFigures[int, float]:
+    """The figures for objects that `instance_ids` has numbered."""
+    return judge(ids, n, predicted_ids, m, rules).figures
 
 
 def _objects_of(mask: NDArray[Any], rules: ObjectRules) -> tuple[Ids, int]:
@@ -150,4 +151,5 @@ def match_objects(
     counted = as_valid(valid, actual)
     ids, n = _objects_of(counted_mask(actual, "truth", counted), rules)
     predicted_ids, m = _objects_of(counted_mask(guess, "predicted", counted), rules)
-    return match_ids(ids, n, predicted_ids, m, rules)
+    figures = match_ids(ids, n, predicted_ids, m, rules)
+    return ObjectCounts(n, m, figures.found, figures.outlined)

@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 from scipy import ndimage
 from scipy.optimize import linear_sum_assignment
@@ -37,15 +38,38 @@ def claim_of(blob, true):
     return shared.index(max(shared)) if enough else None
 
 
+def is_seen(pixels, predicted):
+    return 2 * sum(int((pixels & blob).sum()) for blob in predicted) >= pixels.sum()
+
+
+def figures_of(true, predicted, rules):
+    """The fields of `ObjectFigures`. The sum of IoUs is compared to within its fixed point."""
+    claims = [claim for blob in predicted if (claim := claim_of(blob, true)) is not None]
+    missed = [pixels for k, pixels in enumerate(true) if k not in claims]
+    ious = np.zeros((len(true), len(predicted)), dtype=object)
+    for i, j in np.ndindex(ious.shape):
+        if shared := int((true[i] & predicted[j]).sum()):
+            ious[i, j] = Fraction(shared, int((true[i] | predicted[j]).sum()))
+
+    def matched(least):
+        close = ious >= least
+        return int(close[linear_sum_assignment(close, maximize=True)].sum())
+
+    return {
+        "predicted": len(predicted),
+        "found": len(set(claims)),
+        "outlined": matched(Fraction(str(rules.iou))),
+        "merged": sum(is_seen(pixels, predicted) for pixels in missed),
+        "split": sum(claim in claims[:k] for k, claim in enumerate(claims)),
+        "matches": sum(matched(Fraction(percent, 100)) for percent in range(50, 100, 5)),
+        "iou_sum": pytest.approx(float(ious[ious > Fraction(1, 2)].sum()), abs=1e-8),
+    }
+
+
 def judged(true, predicted, rules):
     """The numbers of true, predicted, found and outlined objects."""
-    found = {claim_of(blob, true) for blob in predicted} - {None}
-    close = np.zeros((len(true), len(predicted)), dtype=bool)
-    for i, j in np.ndindex(close.shape):
-        iou = Fraction(int((true[i] & predicted[j]).sum()), int((true[i] | predicted[j]).sum()))
-        close[i, j] = iou >= Fraction(str(rules.iou))
-    outlined = close[linear_sum_assignment(close, maximize=True)].sum()
-    return len(true), len(predicted), len(found), int(outlined)
+    figures = figures_of(true, predicted, rules)
+    return len(true), figures["predicted"], figures["found"], figures["outlined"]
 
 
 def random_scene(seed, steps=5):
