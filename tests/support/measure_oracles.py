@@ -1,8 +1,9 @@
-"""Measures of truth and scores at 0.5, by scikit-learn, and NaN where it would make up a value."""
+"""Measures by scikit-learn and SciPy, and NaN where those would make up a value."""
 
 import math
 
 import numpy as np
+from scipy import ndimage
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
@@ -31,6 +32,7 @@ def _calibration_error(truth, scores):
     return np.average(abs(real - np.bincount(bins, exact) / sizes), weights=sizes)
 
 
+# Of truth and scores, at 0.5.
 ORACLES = {
     "precision": lambda t, s: metrics.precision_score(t, s >= 0.5, **NAN),
     "recall": lambda t, s: metrics.recall_score(t, s >= 0.5, **NAN),
@@ -49,3 +51,27 @@ ORACLES = {
     ),
     "ece": _of_probabilities(_calibration_error),
 }
+
+
+def plain_boundary(mask, valid=None):
+    """By SciPy's erosion or, with pixels left out, by a walk to each next pixel that counts."""
+    if valid is None:
+        return mask & ~ndimage.binary_erosion(mask)
+    edge = np.zeros_like(mask)
+    for place in map(tuple, np.argwhere(mask & valid)):
+        for axis, at in enumerate(place):
+            line = (*place[:axis], slice(None), *place[axis + 1 :])
+            for side in (slice(at + 1, None), slice(None, at)):
+                beyond = mask[line][side][valid[line][side]]
+                edge[place] |= not (len(beyond) and beyond[0 if side.start else -1])
+    return edge
+
+
+def boundary_measures(truth, predicted, spacing=None, tolerance=2, valid=None):
+    """HD95, ASSD and NSD from two whole distance transforms."""
+    edges = [plain_boundary(mask, valid) for mask in (truth, predicted)]
+    if not all(edge.any() for edge in edges):
+        return math.nan, math.nan, 0.0 if any(edge.any() for edge in edges) else math.nan
+    each = [ndimage.distance_transform_edt(~to, spacing)[of] for of, to in (edges, edges[::-1])]
+    both = np.concatenate(each)
+    return max(np.percentile(d, 95) for d in each), both.mean(), np.mean(both <= tolerance)
