@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core import flood_kernel as kernel
-from metrics_core.arrays import BoolArray, IntArray
+from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.grid import Levels
-from metrics_core.matching import judge_overlaps
+from metrics_core.matching import IOU_UNIT, ObjectFigures, judge_overlaps
 from metrics_core.object_rules import ObjectRules
 from metrics_core.regions import Ids, areas, centres
 
@@ -65,7 +65,7 @@ class Flood:
         if ids.size and not (0 <= ids.min() <= ids.max() <= n and levels.max() <= n_thresholds):
             raise ValueError("an id or a level is out of range")
         self.levels, self.rules, self.level = levels, rules, n_thresholds
-        self.counts = np.zeros((3, n_thresholds), dtype=np.int64)
+        self.counts = np.zeros((kernel.FIGURES, n_thresholds), dtype=np.int64)
         self.owner = np.array(ids, dtype=np.int32, order="C").ravel()
         self.offsets = (NEIGHBOURS @ (ids.shape[1], 1))[LOWEST_BIT]
         self.floor = int(levels.min()) if skip_floor and levels.size else 0
@@ -75,6 +75,7 @@ class Flood:
         self.truths = np.zeros((n + 1, kernel.TRUTH_FIELDS), dtype=np.int32)
         self.true_areas = areas(ids, n)
         self.truths[1:, kernel.SIZE] = self.true_areas[1:]
+        self.truths[:, kernel.LACKING] = np.maximum((self.true_areas + 1) // 2, 1)
         true_pixels = int(self.true_areas[1:].sum())
         self.overlaps = np.empty((true_pixels + 2, kernel.OVERLAP_FIELDS), dtype=np.int32)
         buckets = min(peaks, true_pixels) + n + true_pixels // TRUE_PIXELS_PER_BUCKET
@@ -92,16 +93,18 @@ class Flood:
         links, earlier = _links(self.rules.connectivity), np.empty(width, dtype=np.uint8)
         return kernel.enqueue(padded, self.floor, links, earlier, self.bounds.copy(), self.queue)
 
-    def sweep(self) -> IntArray:
-        """Rows of predicted, found and outlined, with a column for each stop."""
+    def sweep(self) -> ObjectFigures[IntArray, FloatArray]:
+        """The figures at each stop."""
         self.lower_to(self.floor)
         if self.floor and self.levels.size >= self.rules.min_area:
             truth = np.flatnonzero(self.true_areas[1:]) + 1
             pairs = np.ones_like(truth), truth, self.true_areas[truth]
             area = np.array([0, self.levels.size])
             whole = judge_overlaps(*pairs, area, self.true_areas, self.rules).figures
-            self.counts[:, : self.floor] = [[1], [whole.found], [whole.outlined]]
-        return self.counts
+            *counts, iou_sum = vars(whole).values()
+            self.counts.T[: self.floor] = *counts, iou_sum * IOU_UNIT
+        predicted, found, outlined, merged, split, matches, fits = self.counts
+        return ObjectFigures(predicted, found, outlined, merged, split, matches, fits / IOU_UNIT)
 
     def lower_to(self, stop: int) -> None:
         """Add every pixel that is predicted at this stop."""
@@ -133,6 +136,10 @@ class Flood:
         blobs = self.blobs[: self.tally[kernel.BLOBS] + 1]
         counted = np.flatnonzero(blobs[1:, kernel.CLAIM] != kernel.UNCOUNTED) + 1
         return counted, blobs[counted, kernel.CLAIM], blobs[counted, kernel.SHARED]
+
+    def seen(self) -> BoolArray:
+        """Which true ids (0 to n) now have at least half their pixels in blobs that count."""
+        return self.truths[:, kernel.LACKING] <= 0
 
     def summits(self) -> IntArray:
         """Once all pixels are in: for each blob, an x, y that is on it for as long as it lasts."""

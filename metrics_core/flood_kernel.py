@@ -12,6 +12,7 @@ from llvmlite import ir
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from metrics_core.matching import IOU_UNIT, MATCH_TWENTIETHS
 from metrics_core.object_rules import CLAIM_SHARE
 
 Buffer = NDArray[Any]
@@ -20,20 +21,23 @@ wide = cast(Callable[[Any], int], np.int64)
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A blob is a component of the pixels added so far. BEST is the true object it shares most pixels
-# with (SHARED of them); SNUG is the smallest of those that tie. CLAIM and MATCH are its verdicts
-# when last judged, CLAIM being UNCOUNTED for one that is too small or has been absorbed.
-PARENT, AREA, ON_TRUTH, SHARED, BEST, SNUG, CLAIM, MATCH, TOUCHED, FIRST, PEAK = range(11)
-BLOB_FIELDS = 11
+# with (SHARED of them); SNUG is the smallest of those that tie.
+PARENT, AREA, ON_TRUTH, SHARED, BEST, SNUG, TOUCHED, FIRST, PEAK = range(9)
+# Its verdicts when last judged: the true object that it claims (UNCOUNTED if it is too small or
+# absorbed), outlines and matches at an IoU of 0.5, its matches at higher IoUs, and that IoU.
+CLAIM, OUTLINE, MATCH, GRADE, FIT = range(9, 14)
+BLOB_FIELDS = 14
 UNCOUNTED = -1
-# A true object: its area, and how many blobs claim it and outline it.
-SIZE, CLAIMS, MATCHES = range(3)
-TRUTH_FIELDS = 3
+# A true object: its area, the pixels it lacks to be half predicted, and its blobs by verdict.
+SIZE, LACKING, CLAIMERS, OUTLINERS, MATCHERS = range(5)
+TRUTH_FIELDS = 5
 # An overlap of one blob with one true object, chained in a hash bucket and in its blob's list.
 BLOB, TRUTH, PIXELS, NEXT_IN_BUCKET, NEXT_IN_BLOB = range(5)
 OVERLAP_FIELDS = 5
-# Running totals.
-PREDICTED, FOUND, OUTLINED, BLOBS, OVERLAPS = range(5)
-TALLY_FIELDS = 5
+# Running totals: the fields of `ObjectFigures`, and the rows in use.
+PREDICTED, FOUND, OUTLINED, MERGED, SPLIT, MATCHES, IOU_SUM, BLOBS, OVERLAPS = range(9)
+FIGURES, TALLY_FIELDS = 7, 9
+TOP_GRADE = len(MATCH_TWENTIETHS) - 1
 LOOK_AHEAD = 16
 
 
@@ -171,36 +175,77 @@ def _absorb(
 
 
 @compiled
-def _count_verdicts(blobs: Buffer, truths: Buffer, tally: Buffer, blob: int, sign: int) -> None:
-    """Add a blob's verdicts to the totals (`sign` 1), or take them back (-1)."""
-    claim, match = blobs[blob, CLAIM], blobs[blob, MATCH]
+def _cover(truths: Buffer, tally: Buffer, truth: int, pixels: int) -> None:
+    """More pixels of a true object are now in blobs that count."""
+    lacking = truths[truth, LACKING]
+    truths[truth, LACKING] = lacking - pixels
+    if 0 < lacking <= pixels:
+        tally[MERGED] += truths[truth, CLAIMERS] == 0
+
+
+@compiled
+def _admit(blobs: Buffer, truths: Buffer, overlaps: Buffer, tally: Buffer, blob: int) -> None:
+    """A speck is about to be part of a blob that counts."""
+    row = blobs[blob, FIRST]
+    while row:
+        _cover(truths, tally, wide(overlaps[row, TRUTH]), wide(overlaps[row, PIXELS]))
+        row = overlaps[row, NEXT_IN_BLOB]
+
+
+@compiled
+def _vote(truths: Buffer, truth: int, field: int, sign: int) -> int:
+    """Give a true object one blob more or less. Returns `sign` if that is its only one, or 0."""
+    truths[truth, field] += sign
+    return sign if truths[truth, field] == (sign > 0) else 0
+
+
+@compiled
+def _count_claim(truths: Buffer, tally: Buffer, claim: int, sign: int) -> None:
+    """Add a blob's claim to the totals (`sign` 1), or take it back (-1)."""
     if claim != UNCOUNTED:
         tally[PREDICTED] += sign
     if claim > 0:
-        tally[FOUND] -= truths[claim, CLAIMS] > 0
-        truths[claim, CLAIMS] += sign
-        tally[FOUND] += truths[claim, CLAIMS] > 0
-    if match:
-        tally[OUTLINED] -= truths[match, MATCHES] > 0
-        truths[match, MATCHES] += sign
-        tally[OUTLINED] += truths[match, MATCHES] > 0
+        found = _vote(truths, claim, wide(CLAIMERS), sign)
+        tally[FOUND] += found
+        tally[SPLIT] += sign - found
+        tally[MERGED] -= found * (truths[claim, LACKING] <= 0)
+
+
+@compiled
+def _rematch(truths: Buffer, field: int, old: int, new: int) -> int:
+    """Move a blob's match. Returns the change in the number of true objects that have one."""
+    lost = _vote(truths, old, field, wide(-1)) if old else 0
+    return lost + (_vote(truths, new, field, wide(1)) if new else 0)
 
 
 @compiled
 def _judge(
-    blobs: Buffer, truths: Buffer, tally: Buffer, blob: int, min_area: int, iou: float
+    blobs: Buffer, truths: Buffer, tally: Buffer, blob: int, min_area: int, least_iou: float
 ) -> None:
-    area, shared = blobs[blob, AREA], blobs[blob, SHARED]
-    claim, match = UNCOUNTED, 0
+    area, shared, snug = blobs[blob, AREA], blobs[blob, SHARED], blobs[blob, SNUG]
+    claim, outline, match, grade, fit = UNCOUNTED, 0, 0, 0, 0
     if blobs[blob, PARENT] == blob and area >= min_area:
         claim = blobs[blob, BEST] if blobs[blob, ON_TRUTH] * CLAIM_SHARE >= area else 0
         # An IoU of 0.5 takes half the blob, so only a largest overlap can reach it.
-        if shared / (area + truths[blobs[blob, SNUG], SIZE] - shared) >= iou:
-            match = blobs[blob, SNUG]
-    if claim != blobs[blob, CLAIM] or match != blobs[blob, MATCH]:
-        _count_verdicts(blobs, truths, tally, blob, wide(-1))
-        blobs[blob, CLAIM], blobs[blob, MATCH] = claim, match
-        _count_verdicts(blobs, truths, tally, blob, wide(1))
+        union = area + truths[snug, SIZE] - shared
+        if 2 * shared >= union:
+            iou, match = shared / union, snug
+            outline = snug if iou >= least_iou else 0
+            if 2 * shared > union:
+                grade, fit = min(20 * shared // union - 10, TOP_GRADE), int(iou * IOU_UNIT)
+    if claim != blobs[blob, CLAIM]:
+        _count_claim(truths, tally, wide(blobs[blob, CLAIM]), wide(-1))
+        _count_claim(truths, tally, claim, wide(1))
+        blobs[blob, CLAIM] = claim
+    if not (match or blobs[blob, MATCH]):
+        return
+    if outline != blobs[blob, OUTLINE] or match != blobs[blob, MATCH]:
+        tally[OUTLINED] += _rematch(truths, wide(OUTLINERS), wide(blobs[blob, OUTLINE]), outline)
+        tally[MATCHES] += _rematch(truths, wide(MATCHERS), wide(blobs[blob, MATCH]), match)
+        blobs[blob, OUTLINE], blobs[blob, MATCH] = outline, match
+    tally[MATCHES] += grade - blobs[blob, GRADE]
+    tally[IOU_SUM] += fit - blobs[blob, FIT]
+    blobs[blob, GRADE], blobs[blob, FIT] = grade, fit
 
 
 @compiled
@@ -254,9 +299,15 @@ def pour(
                 if other != blob:
                     if blobs[other, AREA] > blobs[blob, AREA]:
                         blob, other = other, blob
+                    if blobs[other, AREA] < min_area <= blobs[blob, AREA] + blobs[other, AREA]:
+                        _admit(blobs, truths, overlaps, tally, other)
+                        if blobs[blob, AREA] < min_area:
+                            _admit(blobs, truths, overlaps, tally, blob)
                     _absorb(blobs, truths, overlaps, buckets, blob, other)
                     n_touched = _touch(blobs, touched, n_touched, other)
             blobs[blob, AREA] += 1
+            if blobs[blob, AREA] == min_area:
+                _admit(blobs, truths, overlaps, tally, blob)
             n_touched = _touch(blobs, touched, n_touched, blob)
             truth, owner[pixel] = wide(owner[pixel]), blob
             if truth:
@@ -264,6 +315,8 @@ def pour(
                 tally[OVERLAPS] += _share(
                     blobs, truths, overlaps, buckets, blob, truth, wide(1), spare
                 )
+                if blobs[blob, AREA] >= min_area:
+                    _cover(truths, tally, truth, wide(1))
         for place in range(n_touched):
             blob = wide(touched[place])
             blobs[blob, TOUCHED] = 0

@@ -73,12 +73,11 @@ class ObjectSweep(ObjectOutcomes[IntArray]):
 
 def sweep_levels(
     ids: Ids, n: int, levels: grid.Levels, n_thresholds: int, rules: ObjectRules
-) -> tuple[IntArray, IntArray, IntArray]:
-    """Predicted, found and outlined at each stop. Give pixels that do not count id and level 0."""
+) -> ObjectFigures[IntArray, FloatArray]:
+    """The figures at each stop. Give pixels that do not count id and level 0."""
     from metrics_core.flood import Flood
 
-    predicted, found, outlined = Flood(ids, n, levels, n_thresholds, rules, skip_floor=True).sweep()
-    return predicted, found, outlined
+    return Flood(ids, n, levels, n_thresholds, rules, skip_floor=True).sweep()
 
 
 def match_ids(
@@ -127,7 +126,8 @@ def object_sweep(
     levels = grid.levels(values, chosen.thresholds)
     if counted is not None:
         levels *= counted
-    counts = sweep_levels(ids, n, levels, len(chosen.thresholds), rules)
+    figures = sweep_levels(ids, n, levels, len(chosen.thresholds), rules)
+    counts = figures.predicted, figures.found, figures.outlined
     return ObjectSweep(
         n, *counts, thresholds=chosen.thresholds, complete=chosen.complete, rules=rules
     )

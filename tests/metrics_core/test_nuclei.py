@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from metrics_core import match_objects, object_sweep, pixel_sweep
+from metrics_core import ObjectRules, match_objects, object_sweep, pixel_sweep
+from metrics_core.objects import match_ids, sweep_levels
+from metrics_core.regions import instance_ids
 
 
 def load(data, model):
@@ -36,3 +38,15 @@ def test_known_figures(data, model, threshold, pixels, objects, count_mae, ap):
     totals = np.sum([(c.true, c.predicted, c.found, c.outlined) for c in each], axis=0)
     assert tuple(totals) == (4152, *objects)
     assert round(np.mean([abs(c.count_error) for c in each]), 3) == count_mae
+
+
+def test_why_the_count_is_off(data):
+    rules, each = ObjectRules(), []
+    for truth, scores in load(data, "outlines"):
+        true = instance_ids(truth, keep_ids=True, rules=rules)
+        hard = match_ids(*true, *instance_ids(scores >= 128, keep_ids=False, rules=rules), rules)
+        swept = sweep_levels(*true, scores.astype(np.uint16) + 1, 256, rules)
+        assert {name: curve[128] for name, curve in vars(swept).items()} == vars(hard)
+        each.append((hard.merged, hard.split, hard.iou_sum))
+    merged, split, iou_sum = np.sum(each, axis=0)
+    assert (merged, split, round(2 * iou_sum / (4152 + 2984), 5)) == (1743, 145, 0.36157)
