@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import IntEnum
 from typing import Any, Literal
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from metrics_core.arrays import BoolArray, flag
 from metrics_core.confusion import Outcomes
+from metrics_core.recipes import Recipe
 
 NOTHING, EVERYTHING = math.inf, -math.inf
 Action = Literal["threshold", "flag_nothing", "flag_everything"]
@@ -31,14 +32,18 @@ class Policy:
     """Flag where `score >= threshold`. NOTHING and EVERYTHING need no model.
 
     With a band, a person reviews where `review <= score < threshold`. An empty band is none.
+    In masks, a `recipe` makes objects of the flagged pixels. One that changes nothing is none.
     """
 
     threshold: float = 0.5
     review: float | None = None
+    recipe: Recipe | None = None
 
     def __post_init__(self) -> None:
         if self.review is not None and not self.review < self.threshold:
             object.__setattr__(self, "review", None)
+        if self.recipe == Recipe():
+            object.__setattr__(self, "recipe", None)
 
     @property
     def low(self) -> float:
@@ -74,16 +79,19 @@ class Policy:
 
     def entry(self) -> dict[str, Any]:
         """As JSON holds it. That has no infinity, so the trivial choices are an action alone."""
-        entry = {"action": self.action, "threshold": _finite(self.threshold)}
+        entry: dict[str, Any] = {"action": self.action, "threshold": _finite(self.threshold)}
+        if self.recipe is not None:
+            entry["recipe"] = asdict(self.recipe)
         return entry if self.review is None else {**entry, "review": self.band()}
 
     @classmethod
     def from_entry(cls, entry: Mapping[str, Any]) -> "Policy":
         action = entry["action"]
         threshold = float(entry["threshold"]) if action == "threshold" else TRIVIAL[action]
+        recipe = Recipe(**entry.get("recipe") or {})
         if not (band := entry.get("review")):
-            return cls(threshold)
-        return cls(threshold, EVERYTHING if band["low"] is None else float(band["low"]))
+            return cls(threshold, recipe=recipe)
+        return cls(threshold, EVERYTHING if band["low"] is None else float(band["low"]), recipe)
 
 
 def _finite(threshold: float) -> float | None:

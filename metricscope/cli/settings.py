@@ -1,10 +1,13 @@
 """The flags that set thresholds, costs and the people in the loop."""
 
+import copy
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from itertools import chain
 from typing import get_args
 
 from metrics_core.policy import Policy
+from metricscope.cli.recipes import add_recipe_arguments, apply_recipe_flags
 from metricscope.cli.values import band, by_label, for_label, number
 from metricscope.decide.single_choice import NEEDS_CLASSES, is_offered
 from metricscope.errors import InputError
@@ -54,6 +57,7 @@ def add_settings_arguments(parser: ArgumentParser) -> None:
         "--unit", choices=get_args(Unit), help="what is priced in masks (default objects)"
     )
     _add_review_arguments(parser)
+    add_recipe_arguments(parser)
 
 
 def _add_review_arguments(parser: ArgumentParser) -> None:
@@ -88,6 +92,7 @@ def _add_review_arguments(parser: ArgumentParser) -> None:
 
 def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
     """Overrule `settings` with the flags that were given. Returns notes for the user."""
+    before = copy.deepcopy(settings)
     for flag in _FOR_LABELS:
         field = flag.replace("-", "_")
         given = getattr(args, field)
@@ -104,6 +109,8 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
             if flag == "threshold":
                 for model in study.models:
                     settings.policies.pop((model, label), None)
+                    if recipe := before.policy(model, label).recipe:
+                        settings.set_recipe(model, label, recipe)
     if args.today is not None and args.today not in study.models:
         raise InputError(
             "--today", f"no model is called {args.today}", f"Name one of {listed(study.models)}."
@@ -114,9 +121,11 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
     if settings.today not in study.models:  # A project's files may now hold other models.
         settings.today = None
     _apply_review_flags(args, study, settings)
+    apply_recipe_flags(args, study, settings)
     if args.unit == "pixels" and args.unit not in study.units:
         return ["The unit pixels was not used: only masks have pixels to price."]
-    return []
+    doubts = (study.recipe_doubts(*pair, policy) for pair, policy in settings.policies.items())
+    return [*dict.fromkeys(chain.from_iterable(doubts))]
 
 
 def _apply_review_flags(args: Namespace, study: Study, settings: Settings) -> None:

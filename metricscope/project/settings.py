@@ -2,17 +2,19 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from metrics_core import Costs
 from metrics_core.decide.advice import GoalKind
 from metrics_core.policy import Policy
+from metrics_core.recipes import Recipe
 from metricscope.study.base import Unit
 
 # The largest cost or volume. The ranges square them, which must not overflow.
 MAX_AMOUNT = 1e100
 # Stands where a label would, for the threshold, costs and goal of a single choice.
 TOP_CLASS = "(top class)"
+Purpose = Literal["area", "count", "boundary"]
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Settings:
     """`policies` is by model and label. `today` is the model that stands for today's process.
 
     With `single_choice`, a row's top class is accepted or the row is deferred to a person.
+    `purpose` is what masks are for, and `tolerance` how far off their boundary may be.
     """
 
     default: LabelSettings = field(default_factory=LabelSettings)
@@ -79,6 +82,8 @@ class Settings:
     today: str | None = None
     review: Review = Review()
     single_choice: bool = False
+    purpose: Purpose | None = None
+    tolerance: float = 2.0
 
     def label(self, label: str) -> LabelSettings:
         return self.labels.get(label, self.default)
@@ -97,6 +102,9 @@ class Settings:
 
     def set_review(self, model: str, label: str, low: float | None) -> None:
         self.policies[model, label] = replace(self.policy(model, label), review=low)
+
+    def set_recipe(self, model: str, label: str, recipe: Recipe | None) -> None:
+        self.policies[model, label] = replace(self.policy(model, label), recipe=recipe)
 
     def has_band(self, model: str, labels: Iterable[str]) -> bool:
         return any(self.policy(model, label).review is not None for label in labels)

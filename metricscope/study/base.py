@@ -105,6 +105,8 @@ class Study(ABC):
     empty_measure: ClassVar[CountMeasure | None] = None
     # A label is judged on examples with it (1) and perhaps without (0).
     example_truths: ClassVar[tuple[int, ...]] = (1,)
+    # Whether its objects are made of pixels, and so can be split. Others pass over a recipe.
+    takes_recipes: ClassVar[bool] = False
 
     ids: pd.Index
     labels: tuple[str, ...]
@@ -303,6 +305,10 @@ class Study(ABC):
         """The counts and remarks that only this kind has, by their keys in a label's JSON."""
         return {}
 
+    def recipe_doubts(self, model: str, label: str, policy: Policy) -> list[str]:
+        """Where the policy's recipe cannot do what it says."""
+        return []
+
     def truth_of(self, item: int, label: str) -> bool | None:
         """Whether an item has the label; None if that is unknown."""
         present = self.presence(self.models[0], label, "objects")[item]
@@ -341,6 +347,11 @@ class Study(ABC):
     def of_rows(self) -> bool:
         """Whether an item has one yes or no, and one score, for each label."""
         return Needs.WHOLE_ROWS in self.has
+
+    @property
+    def smallest_object(self) -> int:
+        """The fewest pixels that its rules count as an object."""
+        return 1
 
     @property
     def is_class_map(self) -> bool:

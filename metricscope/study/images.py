@@ -14,6 +14,7 @@ from metrics_core.confusion import ItemCounts
 from metrics_core.decide.images import ImageEvidence, image_rates, number_units
 from metrics_core.measures import CountMeasure
 from metrics_core.policy import NOTHING, Policy
+from metrics_core.recipes import Recipe
 from metrics_core.scores import ImageScores
 from metrics_core.stats.intervals import Rates
 from metricscope.errors import Guess
@@ -72,8 +73,10 @@ class ImageStudy(Study):
         """Every image's counts on the model's grid: at most 1,024 levels that span its scores."""
 
     @abstractmethod
-    def image_sweeps_at(self, model: str, label: str, thresholds: ArrayLike) -> ImageSweeps:
-        """The same, exact at any ascending thresholds. Off the grid, masks are read again."""
+    def image_sweeps_at(
+        self, model: str, label: str, thresholds: ArrayLike, recipe: Recipe | None = None
+    ) -> ImageSweeps:
+        """The same, at any ascending thresholds. Off the grid or by a recipe, masks are reread."""
 
     @abstractmethod
     def mean_object_area(self, label: str) -> FloatArray:
@@ -81,9 +84,14 @@ class ImageStudy(Study):
 
     @abstractmethod
     def scene(
-        self, model: str, label: str, image: int, thresholds: FloatArray
+        self,
+        model: str,
+        label: str,
+        image: int,
+        thresholds: FloatArray,
+        recipe: Recipe | None = None,
     ) -> MaskScene | DetectionScene:
-        """What to draw over one image at each of these ascending thresholds."""
+        """What to draw over one image at these ascending thresholds; with a recipe, at one."""
 
     def _without(self, changes: Iterable[tuple[int, str]]) -> BoolArray:
         """The images that stay."""
@@ -92,7 +100,7 @@ class ImageStudy(Study):
     def item_counts(
         self, model: str, label: str, policy: Policy, unit: Unit = "objects"
     ) -> ItemCounts:
-        sweeps = self.image_sweeps_at(model, label, [policy.threshold])
+        sweeps = self.image_sweeps_at(model, label, [policy.threshold], policy.recipe)
         counts, iou = sweeps.counts(unit).take((..., 0)), sweeps.matched_iou
         matched = None if iou is None else iou[:, 0]
         return ItemCounts(**vars(counts), known=sweeps.known, matched_iou=matched)
@@ -150,7 +158,7 @@ class ImageStudy(Study):
         return (*PHOTO_PROPERTIES, "object size", "crowding")
 
     def details(self, model: str, label: str, policy: Policy) -> dict[str, Any]:
-        sweeps = self.image_sweeps_at(model, label, [policy.threshold])
+        sweeps = self.image_sweeps_at(model, label, [policy.threshold], policy.recipe)
         objects = {name: counts.sum() for name, counts in sweeps.object_counts.items()}
         return {"images_without_iou": self.without_iou(sweeps).sum(), "objects": objects}
 

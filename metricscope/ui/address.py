@@ -31,7 +31,8 @@ def read_address(tab: Tab) -> None:
     with suppress(ValueError):
         if not math.isnan(threshold := float(link.get("threshold", "nan"))):
             low = float(link["review"]) if "review" in link and can_review(tab.study) else None
-            tab.work.try_out(model, label, Policy(threshold, low))
+            recipe = tab.settings.policy(model, label).recipe
+            tab.work.try_out(model, label, Policy(threshold, low, recipe))
 
 
 def write_address(tab: Tab) -> None:

@@ -35,7 +35,8 @@ def open_clicked(tab: Tab, event: Mapping[str, Any]) -> None:
     """A count of a view, at the thresholds on show, which another tab may since have changed."""
     selection = from_link(event["value"])
     if event["stops"] and selection.label is not None:
-        shown = Policy(*map(float, event["stops"]))
+        high, low, *_ = (*map(float, event["stops"]), None)
+        shown = Policy(high, low)
         selection = replace(selection, policies=((selection.label, shown),))
     open_items(tab, selection)
 

@@ -15,6 +15,7 @@ from metrics_core.detections import UNMATCHED, detection_sweep, totals_by_image
 from metrics_core.grid import MAX_LEVELS, grid_for
 from metrics_core.measures import AP, MATCHED_IOU, CountMeasure, Needs
 from metrics_core.policy import NOTHING, Policy
+from metrics_core.recipes import Recipe
 from metrics_core.stats.suspects import Suspect, unlabelled_objects
 from metricscope.study.base import Kind, Nouns, Unit
 from metricscope.study.detections.coco import coco_scores
@@ -99,7 +100,9 @@ class DetectionStudy(ImageStudy):
     def image_sweeps(self, model: str, label: str) -> ImageSweeps:
         return self.image_sweeps_at(model, label, self._grid(model))
 
-    def image_sweeps_at(self, model: str, label: str, thresholds: ArrayLike) -> ImageSweeps:
+    def image_sweeps_at(
+        self, model: str, label: str, thresholds: ArrayLike, recipe: Recipe | None = None
+    ) -> ImageSweeps:
         stops = np.asarray(thresholds, dtype=np.float64)
         if np.isnan(stops).any() or (stops[1:] < stops[:-1]).any():
             raise ValueError("thresholds must be ascending numbers")
@@ -160,7 +163,14 @@ class DetectionStudy(ImageStudy):
     def photo(self, image: int) -> NDArray[np.uint8] | None:
         return self.photos[image]()
 
-    def scene(self, model: str, label: str, image: int, thresholds: FloatArray) -> DetectionScene:
+    def scene(
+        self,
+        model: str,
+        label: str,
+        image: int,
+        thresholds: FloatArray,
+        recipe: Recipe | None = None,
+    ) -> DetectionScene:
         shapes = self._shapes(self.detectors[model], self._positions[label], image, thresholds)
         return DetectionScene(*self.truth.canvases[image], tuple(shapes))
 

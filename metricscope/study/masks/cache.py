@@ -6,7 +6,7 @@ import os
 import tempfile
 import threading
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +31,12 @@ def digest_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def entry_key(content: str, rubric: Rubric | None) -> str:
-    """Starts with the files' digest, so that all that came from them can be found."""
-    return f"{content}-{digest_of(SWEEP_VERSION, rubric and rubric.key)}"
+def entry_key(contents: Sequence[str], rubric: Rubric | None) -> str:
+    """Starts with the model's files' digest, so that all that came from them can be found.
+
+    The other `contents` are those of the models that give it seeds.
+    """
+    return f"{contents[0]}-{digest_of(SWEEP_VERSION, rubric and rubric.key, *contents[1:])}"
 
 
 class SweepCache:

@@ -1,14 +1,18 @@
 """The pixels behind a study, read again when they are needed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.recipes import Recipe
+from metricscope.study.masks.drawing import scene_of
 from metricscope.study.masks.pair import Pair, Rubric
-from metricscope.study.masks.passes import Pass, Runner
+from metricscope.study.masks.passes import ModelPass, Runner
+from metricscope.study.masks.source import Meaning
 from metricscope.study.masks.tally import Tally
 from metricscope.study.masks.workers import ClusterError, workers_at
 from metricscope.study.scenes import MaskScene
@@ -28,36 +32,62 @@ class Loader:
     def photo(self, image: int) -> NDArray[np.uint8] | None:
         return self.photos[image]()
 
-    def scene(self, model: str, label: str, image: int, thresholds: FloatArray) -> MaskScene:
+    def scene(
+        self, model: str, label: str, image: int, thresholds: FloatArray, recipe: Recipe | None
+    ) -> MaskScene:
         index = int(self.kept[image])
         if index not in self.measured[model]:
             other = next(name for name, cases in self.measured.items() if index in cases)
-            truth = self.scene(other, label, image, np.array([np.inf]))
-            unmarked = np.empty((0, 4), dtype=np.int64)
-            return replace(truth, missed=unmarked, spurious=unmarked)
-        return self.pair(model, image).scene(label, thresholds)
+            truth = self.scene(other, label, image, np.array([np.inf]), None)
+            return replace(truth, missed=truth.missed[:0], spurious=truth.spurious[:0])
+        return scene_of(self.pair(model, image, recipe), label, thresholds)
 
-    def pair(self, model: str, image: int) -> Pair:
+    def pair(
+        self, model: str, image: int, recipe: Recipe | None = None, seeds: Iterable[str] = ()
+    ) -> Pair:
+        """It can take seeds from the recipe's model, and from those in `seeds`."""
         index = int(self.kept[image])
-        case = self.runner.cases[index]
-        self.runner.content(index, model)
-        masks = case.truth.open(), case.predictions[model].open()
-        return Pair(case, *masks, self.rubrics[model])
+        case, rubric = self.runner.cases[index], self._rubric(model, recipe, seeds)
+        rubric = replace(rubric, seeds=self._with_image(rubric.seeds, index))
+        for name in (model, *rubric.seeds):
+            self.runner.content(index, name)
+        return Pair(case, case.truth.open(), case.predictions[model].open(), rubric)
 
-    def tally(self, model: str, label: str, thresholds: FloatArray) -> Tally:
-        rubric = replace(self.rubrics[model], thresholds=thresholds, only=label, sum_scores=False)
-        try:
-            found = self._run(self.scheduler, model, rubric).models[model]
-        except ClusterError:  # A dashboard may outlive the cluster that loaded it.
-            found = self._run(None, model, rubric).models[model]
-        for error in found.errors.values():
-            raise error
-        return Tally(thresholds, False, found.tallies.take(label, self.kept))
+    def tally(
+        self, model: str, label: str, thresholds: FloatArray, recipe: Recipe | None = None
+    ) -> Tally:
+        rubric = replace(
+            self._rubric(model, recipe), thresholds=thresholds, only=label, sum_scores=False
+        )
+        cases = set(self.measured[model])
+        seeded = cases.intersection(*(self.measured[name] for name in rubric.seeds))
+        parts = ((rubric, seeded), (replace(rubric, seeds={}), cases - seeded))
+        rows = [self._rows(model, label, each, sorted(some)) for each, some in parts if some]
+        return Tally(thresholds, False, reduce(np.add, rows))
 
     def forget(self) -> None:
         self.runner.forget()
 
-    def _run(self, scheduler: str | None, model: str, rubric: Rubric) -> Pass:
+    def _rubric(self, model: str, recipe: Recipe | None, seeds: Iterable[str] = ()) -> Rubric:
+        names = [*seeds, recipe and recipe.seeds]
+        meanings = {name: each.prediction for name, each in self.rubrics.items() if name in names}
+        return replace(self.rubrics[model], recipe=recipe, seeds=meanings)
+
+    def _with_image(self, models: Mapping[str, Meaning], case: int) -> dict[str, Meaning]:
+        return {name: each for name, each in models.items() if case in self.measured[name]}
+
+    def _rows(self, model: str, label: str, rubric: Rubric, cases: list[int]) -> NDArray[np.int32]:
+        try:
+            found = self._run(self.scheduler, model, rubric, cases)
+        except ClusterError:  # A dashboard may outlive the cluster that loaded it.
+            found = self._run(None, model, rubric, cases)
+        for error in found.errors.values():
+            raise error
+        return found.tallies.take(label, self.kept)
+
+    def _run(
+        self, scheduler: str | None, model: str, rubric: Rubric, cases: list[int]
+    ) -> ModelPass:
         with workers_at(scheduler) as workers:
-            task = "Counting again at this threshold"
-            return self.runner.run(workers, {model: rubric}, self.measured[model], task)
+            task = f"Counting again {'with the recipe' if rubric.recipe else 'at this threshold'}"
+            return self.runner.run(workers, {model: rubric}, cases, task).models[model]

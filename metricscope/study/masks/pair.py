@@ -1,25 +1,27 @@
-"""One true mask with one prediction: opened, aligned, counted and drawn."""
+"""One true mask with one prediction: opened, aligned and counted."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core import ObjectRules, markers, objects, regions
+from metrics_core import ObjectRules, objects, regions
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
 from metrics_core.grid import Levels, levels
 from metrics_core.pixels import pixel_counts, score_sums
+from metrics_core.policy import Policy
+from metrics_core.recipes import Recipe
 from metrics_core.regions import Ids, runs, totals
+from metrics_core.splitting import Map, Objects, Splitter
 from metricscope.errors import Guess, InputError
 from metricscope.study.masks.resizing import Resized
-from metricscope.study.masks.source import Extent, Mask, Meaning, OpenMask
+from metricscope.study.masks.source import Extent, Layers, Mask, Meaning, OpenMask
 from metricscope.study.masks.tally import CountRow, row_of, with_sums
 from metricscope.study.names import FOREGROUND, NO_CLASS
-from metricscope.study.scenes import MaskScene
 
 RESIZE = Guess("resize", "Resize the predictions to the truth's size?", None, ("yes", "no"))
 
@@ -33,7 +35,9 @@ class Case:
     valid: Mask | None = None
     shape: Extent | None = None
 
-    def portable(self, models: Iterable[str]) -> "Case":
+    def portable(self, rubrics: Mapping[str, "Rubric | None"]) -> "Case":
+        """With the masks that these models' rubrics need."""
+        models = {*rubrics}.union(*(rubric.seeds for rubric in rubrics.values() if rubric))
         predictions = {model: self.predictions[model].portable() for model in models}
         return Case(
             self.truth.portable(), predictions, self.valid and self.valid.portable(), self.shape
@@ -45,6 +49,8 @@ class Rubric:
     """How one model's masks are judged. The labels in `skip` are not counted.
 
     With `sum_scores`, the scores are added up too, since the thresholds alone would round them.
+    With a `recipe`, each threshold is counted on its own. `seeds` says how to read the other
+    models that a recipe may take its seeds from.
     """
 
     truth: Meaning
@@ -55,6 +61,8 @@ class Rubric:
     skip: tuple[str, ...] = ()
     only: str | None = None
     sum_scores: bool = False
+    recipe: Recipe | None = None
+    seeds: dict[str, Meaning] = field(default_factory=dict)
 
     @cached_property
     def key(self) -> str:
@@ -63,7 +71,7 @@ class Rubric:
 
 
 @dataclass(frozen=True, eq=False)
-class _Truth:
+class Truth:
     """One label's true pixels and objects, among the pixels that count."""
 
     pixels: BoolArray
@@ -84,27 +92,42 @@ class Pair:
                 "neither its truth nor its prediction gives the image's size",
                 "Add the photos (--images).",
             )
+        self.truth, self.shape, self.spacing = actual, actual.shape, actual.spacing
         self.resized = guess.shape != actual.shape
-        if self.resized and not rubric.resize:
-            cause = _size_cause(guess.shape, truth.name, actual.shape)
-            fix = "Resize the predictions (--resize yes), or leave such images out (--resize no)."
-            raise InputError(prediction.name, cause, fix, question=replace(RESIZE, why=cause))
-        self.truth, self.shape = actual, actual.shape
-        self.prediction = (
-            Resized(guess, self.shape, rubric.prediction.hard) if self.resized else guess
-        )
+        self.prediction = self._fitted(guess, rubric.prediction, prediction.name, truth.name)
+        self._seeds: dict[str, tuple[Layers, Meaning]] = {}
+        for model, meaning in rubric.seeds.items():
+            mask = case.predictions[model].open()
+            if layers := mask.layers(meaning, self.shape):
+                self._seeds[model] = self._fitted(layers, meaning, mask.name, truth.name), meaning
         self.valid = _read_valid(case, self.shape)
         for left_out in (actual.ignored(), actual.no_data, self.prediction.no_data):
             self.valid = _without(self.valid, left_out)
-        self._all: tuple[BoolArray, Ids, int] | None = None
+        self._all: Objects | None = None
+
+    def _fitted(self, guess: Layers, meaning: Meaning, name: str, truth: str) -> Layers:
+        """A prediction on the truth's grid."""
+        if guess.shape == self.shape:
+            return guess
+        if not self.rubric.resize:
+            cause = _size_cause(guess.shape, truth, self.shape)
+            fix = "Resize the predictions (--resize yes), or leave such images out (--resize no)."
+            raise InputError(name, cause, fix, question=replace(RESIZE, why=cause))
+        return Resized(guess, self.shape, meaning.hard)
 
     def row(self, label: str) -> CountRow:
         """The counts at the rubric's thresholds; of an empty pair if neither has the label."""
-        truth, plane = self._truth(label), self.prediction.plane(label)
+        truth = self.truth_of(label)
+        if (recipe := self.rubric.recipe) is not None:
+            splitter = self.splitter(label, truth)
+            policies = (Policy(float(at), recipe=recipe) for at in self.rubric.thresholds)
+            return self._row_of(truth, map(splitter.objects, policies))
+        plane = self.prediction.plane(label)
         if self.rubric.prediction.hard:
-            return self._hard_row(truth, plane)
+            both = self.everything(truth), self.objects_in(plane, truth.valid)
+            return self._row_of(truth, both)
         stops = len(self.rubric.thresholds)
-        reached = self._levels(plane, truth, self.rubric.thresholds)
+        reached = self.levels(plane, truth, self.rubric.thresholds)
         pixels = pixel_counts(truth.pixels, reached, stops, truth.valid)
         found = objects.sweep_levels(truth.ids, truth.n, reached, stops, self.rules)
         row = self._row(truth, [pixels.tp, pixels.fp, *found])
@@ -128,47 +151,49 @@ class Pair:
         found = ((*divmod(int(cell), len(names)), counts[cell]) for cell in np.flatnonzero(counts))
         return [(true_names[i], names[j], int(n)) for i, j, n in found if true_names[i] != NO_CLASS]
 
-    def scene(self, label: str, thresholds: FloatArray) -> MaskScene:
-        truth, plane = self._truth(label), self.prediction.plane(label)
-        if not self.rubric.prediction.hard:
-            reached = self._levels(plane, truth, thresholds)
-            marks = markers.object_markers(truth.ids, truth.n, reached, len(thresholds), self.rules)
-            return MaskScene(truth.pixels, truth.valid, reached, *marks)
-        # The first stops predict everything, the next the mask, and the last nothing.
-        ends = [0, *np.searchsorted(thresholds, [0, 1], side="right").tolist(), len(thresholds)]
-        cases = [self._everything(truth), self._objects(plane, truth.valid), self._objects(None)]
-        missed, spurious = [np.empty((0, 4), np.int64)], [np.empty((0, 4), np.int64)]
-        for first, end, (_, ids, m) in zip(ends, ends[1:], cases, strict=False):
-            if first < end:
-                marks = markers.match_markers(truth.ids, truth.n, ids, m, self.rules)
-                for rows, points in zip((missed, spurious), marks, strict=True):
-                    rows.append(np.hstack([points, np.tile([first, end - 1], (len(points), 1))]))
-        reached = self._levels(cases[1][0], truth, thresholds)
-        return MaskScene(truth.pixels, truth.valid, reached, np.vstack(missed), np.vstack(spurious))
-
-    def _truth(self, label: str) -> _Truth:
+    def truth_of(self, label: str) -> Truth:
         valid = _without(self.valid, self.truth.ignored(label))
-        pixels, ids, n = self._objects(self.truth.plane(label), valid)
-        return _Truth(pixels, valid, ids, n)
+        pixels, ids, n = self.objects_in(self.truth.plane(label), valid)
+        return Truth(pixels, valid, ids, n)
 
-    def _objects(
-        self, plane: NDArray[Any] | None, valid: BoolArray | None = None
-    ) -> tuple[BoolArray, Ids, int]:
+    def splitter(self, label: str, truth: Truth) -> Splitter:
+        """What makes objects of the prediction under any policy whose seeds are in the rubric."""
+
+        def map_of(layers: Layers, meaning: Meaning) -> Map:
+            plane = layers.plane(label)
+            if plane is not None:
+                return Map(plane, meaning.hard)
+            # A hard mask still scores 0 there; NaN is under every threshold.
+            nothing = False if meaning.hard else np.float16(np.nan)
+            return Map(np.broadcast_to(nothing, self.shape), meaning.hard)
+
+        return Splitter(
+            map_of(self.prediction, self.rubric.prediction),
+            self.rules,
+            others={name: map_of(*each) for name, each in self._seeds.items()},
+            valid=truth.valid,
+            spacing=self.spacing,
+        )
+
+    def objects(self, label: str, policy: Policy) -> Objects:
+        return self.splitter(label, self.truth_of(label)).objects(policy)
+
+    def objects_in(self, plane: NDArray[Any] | None, valid: BoolArray | None = None) -> Objects:
         if plane is None:
-            return np.zeros(self.shape, dtype=bool), np.zeros(self.shape, dtype=np.int32), 0
+            return Objects(np.zeros(self.shape, bool), np.zeros(self.shape, np.int32), 0)
         counted = plane if valid is None else plane * valid
         ids, n = regions.instance_ids(counted, keep_ids=plane.dtype != bool, rules=self.rules)
-        return counted.astype(bool, copy=False), ids, n
+        return Objects(counted.astype(bool, copy=False), ids, n)
 
-    def _everything(self, truth: _Truth) -> tuple[BoolArray, Ids, int]:
+    def everything(self, truth: Truth) -> Objects:
         """The objects when every pixel that counts is predicted."""
         if truth.valid is not self.valid:
-            return self._objects(truth.valid)
+            return self.objects_in(truth.valid)
         # Not a cached_property, which in Python 3.11 makes every thread wait for the others.
-        self._all = self._all or self._objects(np.ones(self.shape, dtype=bool), self.valid)
+        self._all = self._all or self.objects_in(np.ones(self.shape, dtype=bool), self.valid)
         return self._all
 
-    def _levels(self, plane: NDArray[Any] | None, truth: _Truth, thresholds: FloatArray) -> Levels:
+    def levels(self, plane: NDArray[Any] | None, truth: Truth, thresholds: FloatArray) -> Levels:
         if plane is None:
             return np.zeros(self.shape, dtype=np.uint16)
         reached = levels(plane, thresholds)
@@ -176,15 +201,16 @@ class Pair:
             reached *= truth.valid
         return reached
 
-    def _hard_row(self, truth: _Truth, plane: NDArray[Any] | None) -> CountRow:
+    def _row_of(self, truth: Truth, predictions: Iterable[Objects]) -> CountRow:
+        """With a column for each prediction."""
         columns = []
-        for pixels, ids, m in (self._everything(truth), self._objects(plane, truth.valid)):
+        for pixels, ids, m in predictions:
             hits = np.count_nonzero(pixels & truth.pixels)
             match = objects.match_ids(truth.ids, truth.n, ids, m, self.rules)
             columns.append([hits, np.count_nonzero(pixels) - hits, m, match.found, match.outlined])
         return self._row(truth, list(np.array(columns).T))
 
-    def _row(self, truth: _Truth, curves: list[IntArray]) -> CountRow:
+    def _row(self, truth: Truth, curves: list[IntArray]) -> CountRow:
         counted = truth.pixels.size if truth.valid is None else np.count_nonzero(truth.valid)
         positives = np.count_nonzero(truth.pixels)
         in_objects = positives if self.rules.min_area == 1 else np.count_nonzero(truth.ids)

@@ -98,7 +98,9 @@ class Runner:
         for model in (model for model in rubrics if model in case.predictions):
             try:
                 truth = truth or case.truth.digest()
-                key = entry_key(self.content(image, model, truth), rubrics[model])
+                rubric = rubrics[model]
+                read = [model, *(rubric.seeds if rubric else ())]
+                key = entry_key([self.content(image, name, truth) for name in read], rubric)
             except InputError as error:
                 results[model] = Measurement(error=error)
                 continue

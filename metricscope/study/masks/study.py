@@ -11,10 +11,12 @@ from metrics_core import Sweep
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, in_precision
 from metrics_core.measures import F1, IOU, CountMeasure, Needs
 from metrics_core.policy import Policy
+from metrics_core.recipes import Recipe
 from metrics_core.scores import ImageScores
 from metrics_core.stats.suspects import Suspect, empty_masks
 from metrics_core.sweep import locate
 from metricscope.errors import Guess
+from metricscope.formatting import plural
 from metricscope.study.base import ClassConfusion, Kind, Nouns, Unit
 from metricscope.study.images import ImageStudy, ImageSweeps
 from metricscope.study.masks.loader import Loader
@@ -51,6 +53,7 @@ class MaskStudy(ImageStudy):
     kind: ClassVar[Kind] = "masks"
     nouns: ClassVar[Nouns] = Nouns("Masks", scored="pixel")
     has: ClassVar[Needs] = Needs.NEGATIVES | Needs.PIXELS | Needs.IMAGES | Needs.OBJECTS
+    takes_recipes: ClassVar[bool] = True
     overlap: ClassVar[CountMeasure] = IOU
     units: ClassVar[tuple[Unit, ...]] = ("objects", "pixels")
     floor_measure: ClassVar[CountMeasure] = IOU
@@ -92,14 +95,16 @@ class MaskStudy(ImageStudy):
             ("image sweeps", model, label), lambda: result.tallies[label].sweeps(result.known)
         )
 
-    def image_sweeps_at(self, model: str, label: str, thresholds: ArrayLike) -> ImageSweeps:
+    def image_sweeps_at(
+        self, model: str, label: str, thresholds: ArrayLike, recipe: Recipe | None = None
+    ) -> ImageSweeps:
         wanted = np.asarray(thresholds, dtype=np.float64)
 
         def picked() -> ImageSweeps:
-            tally, index = self._columns(model, label, wanted)
+            tally, index = self._columns(model, label, wanted, recipe)
             return tally.sweeps_at(index, wanted, self.results[model].known)
 
-        if len(wanted) < _WORTH_KEEPING:
+        if len(wanted) < _WORTH_KEEPING or recipe:
             return picked()
         if np.array_equal(wanted, self.results[model].tallies[label].thresholds):
             return self.image_sweeps(model, label)
@@ -108,13 +113,16 @@ class MaskStudy(ImageStudy):
     def photo(self, image: int) -> NDArray[np.uint8] | None:
         return self._pictures(("photo", image), lambda: self.pixels.photo(image))
 
-    def scene(self, model: str, label: str, image: int, thresholds: FloatArray) -> MaskScene:
+    def scene(
+        self,
+        model: str,
+        label: str,
+        image: int,
+        thresholds: FloatArray,
+        recipe: Recipe | None = None,
+    ) -> MaskScene:
         """For an image that the model lacks, the truth alone."""
-        stops = np.asarray(thresholds, dtype=np.float64)
-        return self._pictures(
-            (model, label, image, stops.tobytes()),
-            lambda: self.pixels.scene(model, label, image, stops),
-        )
+        return self.pixels.scene(model, label, image, np.asarray(thresholds, np.float64), recipe)
 
     def class_confusion(self, model: str) -> ClassConfusion | None:
         return self.results[model].confusion
@@ -162,6 +170,21 @@ class MaskStudy(ImageStudy):
         exact = self.results[model].tallies[label].complete
         return super().details(model, label, policy) | {"ap_exact": exact}
 
+    @property
+    def smallest_object(self) -> int:
+        return self.rules.min_area
+
+    def recipe_doubts(self, model: str, label: str, policy: Policy) -> list[str]:
+        seeds = policy.recipe and policy.recipe.seeds
+        if seeds is None or model not in self.models or label not in self.labels:
+            return []
+        known = self.known(model, label)
+        lacking = known & ~self.known(seeds, label) if seeds in self.models else known
+        if not lacking.any():
+            return []
+        images = plural(int(lacking.sum()), self.nouns.item)
+        return [f"{model} takes its seeds from {seeds}, which lacks {images}: those are not split."]
+
     def audited(self, unit: Unit) -> tuple[CountMeasure, ...]:
         return (IOU,) if unit == "pixels" else (F1, IOU)
 
@@ -179,18 +202,20 @@ class MaskStudy(ImageStudy):
         areas = [result.tallies[label].mean_object_area for result in self.results.values()]
         return np.asarray(np.fmax.reduce(areas))
 
-    def _columns(self, model: str, label: str, wanted: FloatArray) -> tuple[Tally, IntArray]:
+    def _columns(
+        self, model: str, label: str, wanted: FloatArray, recipe: Recipe | None
+    ) -> tuple[Tally, IntArray]:
         """A tally that is exact at these thresholds, and their positions in it."""
         tally = self.results[model].tallies[label]
         grid = tally.thresholds
         index, exact = locate(grid, tally.complete, wanted)
         rounded = in_precision(wanted, grid.dtype)
-        if (exact | (rounded < grid[0]) | (rounded > grid[-1])).all():
+        if recipe is None and (exact | (rounded < grid[0]) | (rounded > grid[-1])).all():
             return tally, index
         steps = np.unique(rounded)
         memo = self._off_grid if len(steps) < _WORTH_KEEPING else self.remember_large
         again = memo(
-            ("off grid", model, label, steps.tobytes()),
-            lambda: self.pixels.tally(model, label, steps).only(self.known(model, label)),
+            ("off grid", model, label, steps.tobytes(), recipe),
+            lambda: self.pixels.tally(model, label, steps, recipe).only(self.known(model, label)),
         )
         return again, np.searchsorted(steps, rounded)

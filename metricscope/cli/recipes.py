@@ -1,0 +1,84 @@
+"""The flags that say how the pixels of a mask become objects."""
+
+import math
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from metrics_core.recipes import FARTHEST, SPLITS, USUAL_DISTANCE, Recipe, Split
+from metricscope.cli.values import number
+from metricscope.errors import InputError
+from metricscope.formatting import listed
+from metricscope.project.settings import Settings
+from metricscope.readers.normal_form import composed
+from metricscope.study.base import Study
+
+# The way of splitting that each of the other flags belongs to.
+_BELONGS: dict[str, Split] = {
+    "seeds": "seeds",
+    "seed_threshold": "seeds",
+    "split_distance": "shape",
+}
+
+
+def add_recipe_arguments(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("splitting touching objects in masks")
+    group.add_argument(
+        "--split",
+        choices=SPLITS,
+        help="by seeds at a second threshold, or by shape (default none)",
+    )
+    group.add_argument(
+        "--seed-threshold",
+        type=number("a finite number", math.isfinite),
+        metavar="T",
+        help="seeds are the patches that score this or more (with --seeds, default 0.5)",
+    )
+    group.add_argument(
+        "--seeds", type=composed, metavar="MODEL", help="take the seeds from this model's masks"
+    )
+    group.add_argument(
+        "--split-distance",
+        type=number(
+            f"a whole number of pixels from 1 to {FARTHEST:,}",
+            lambda value: 1 <= value <= FARTHEST and value % 1 == 0,
+        ),
+        metavar="N",
+        help=f"by shape, the fewest pixels between two centres (default {USUAL_DISTANCE})",
+    )
+
+
+def apply_recipe_flags(args: Namespace, study: Study, settings: Settings) -> None:
+    """Give every model and label the recipe, in place of a project's."""
+    given = [name for name in ("split", *_BELONGS) if getattr(args, name) is not None]
+    if not given:
+        return
+    if not study.takes_recipes:
+        cause = f"is for masks, and these files hold {study.kind}"
+        raise InputError(_flag(given[0]), cause, "Leave it out.")
+    recipe = _recipe(args, study, args.split or _BELONGS[given[0]], given)
+    for model in study.models:
+        own = replace(recipe, seeds=None) if recipe.seeds == model else recipe
+        for label in study.labels:
+            settings.set_recipe(model, label, own)
+
+
+def _recipe(args: Namespace, study: Study, split: Split, given: list[str]) -> Recipe:
+    for name in given:
+        if _BELONGS.get(name, split) != split:
+            cause = f"is for --split {_BELONGS[name]}, not {split}"
+            raise InputError(_flag(name), cause, "Leave it out, or change --split.")
+    if args.seeds is not None and args.seeds not in study.models:
+        fix = f"Name one of {listed(study.models)}."
+        raise InputError("--seeds", f"no model is called {args.seeds}", fix)
+    if split == "seeds" and args.seeds is None and args.seed_threshold is None:
+        fix = "Add --seed-threshold with a score above the threshold, or --seeds with a model."
+        raise InputError("--split", "has nothing to take its seeds from", fix)
+    if split == "none":
+        return Recipe()
+    return Recipe(
+        split, study.smallest_object, args.seed_threshold, args.seeds, args.split_distance
+    )
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
