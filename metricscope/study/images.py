@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from metrics_core import Counts, ObjectRules
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
@@ -92,6 +92,10 @@ class ImageStudy(Study):
         recipe: Recipe | None = None,
     ) -> MaskScene | DetectionScene:
         """What to draw over one image at these ascending thresholds; with a recipe, at one."""
+
+    def slice_photo(self, image: int, z: int) -> NDArray[np.uint8] | None:
+        """Of a volume, the photo of one slice, as `photo` gives an image's."""
+        return None
 
     def _without(self, changes: Iterable[tuple[int, str]]) -> BoolArray:
         """The images that stay."""
