@@ -31,7 +31,7 @@ def threshold_charts(subject: Subject) -> Charts:
     builders = {"pr": threshold_view.pr_chart}
     if SPECIFICITY in subject.measures:
         builders["roc"] = threshold_view.roc_chart
-    if not subject.hard:
+    if not subject.fixed:
         builders |= {
             "cost": cost_chart,
             "rates": threshold_view.rates_chart,

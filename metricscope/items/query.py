@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlencode
 import orjson
 
 from metrics_core.policy import Policy, Zone
+from metrics_core.recipes import Recipe
 from metricscope.errors import InputError
 from metricscope.items.selection import Change, Outcome, Selection, Side, Sort, Span, Where
 from metricscope.project.settings import TOP_CLASS
@@ -71,13 +72,23 @@ def _wheres(entries: list[dict[str, Any]]) -> tuple[Where, ...]:
     return tuple(Where(**{k: read[k](v) for k, v in each.items()}) for each in entries)  # type: ignore[arg-type]
 
 
-def _policy_entries(policies: _Policies) -> dict[str, str]:
-    return {label: _span_text(Span(policy.low, policy.threshold)) for label, policy in policies}
+def _policy_entries(policies: _Policies) -> dict[str, Any]:
+    def entry(policy: Policy) -> Any:
+        span = _span_text(Span(policy.low, policy.threshold))
+        return span if policy.recipe is None else [span, vars(policy.recipe)]
+
+    return {label: entry(policy) for label, policy in policies}
 
 
-def _policies(entries: dict[str, str]) -> _Policies:
-    spans = {label: _span(text) for label, text in entries.items()}
-    return tuple((label, Policy(span.high, span.low)) for label, span in spans.items())
+def _policies(entries: dict[str, Any]) -> _Policies:
+    def policy(entry: Any) -> Policy:
+        text, recipe = entry if isinstance(entry, list) else (entry, {})
+        span = _span(text)
+        if recipe.get("seeds") is not None:
+            _text(recipe["seeds"])
+        return Policy(span.high, span.low, Recipe(**recipe))
+
+    return tuple((label, policy(entry)) for label, entry in entries.items())
 
 
 _CODECS: dict[str, _Codec] = {

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from metrics_core.policy import Policy, Zone
+from metricscope.decide.recipe_words import recipe_text
 from metricscope.formatting import joined, money, percent, plural, threshold_text
 from metricscope.items.columns import column
 from metricscope.items.conditions import day_text
@@ -108,6 +109,7 @@ def score_text(score: np.floating[Any] | float, policy: Policy, digits: int = 4)
 
 def _policy_text(policy: Policy) -> str:
     band = "" if policy.review is None else f" with review from {threshold_text(policy.review)}"
+    band += "" if policy.recipe is None else f" (objects {recipe_text(policy.recipe)})"
     if math.isinf(policy.threshold):
         return f"set to {threshold_text(policy.threshold)}{band}"
     return f"at the threshold {threshold_text(policy.threshold)}{band}"

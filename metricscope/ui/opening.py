@@ -36,7 +36,7 @@ def open_clicked(tab: Tab, event: Mapping[str, Any]) -> None:
     selection = from_link(event["value"])
     if event["stops"] and selection.label is not None:
         high, low, *_ = (*map(float, event["stops"]), None)
-        shown = Policy(high, low)
+        shown = Policy(high, low, tab.settings.policy(selection.model, selection.label).recipe)
         selection = replace(selection, policies=((selection.label, shown),))
     open_items(tab, selection)
 

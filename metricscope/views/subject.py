@@ -12,6 +12,7 @@ from metrics_core import Costs, Counts, Sweep
 from metrics_core.arrays import FloatArray, ratio
 from metrics_core.measures import COST, CountMeasure, Measure, Needs, ScoreMeasure
 from metrics_core.policy import NOTHING, Policy
+from metrics_core.recipes import Recipe
 from metrics_core.sweep import locate
 from metricscope.catalogue import title_of
 from metricscope.decide.handles import Handles, handles
@@ -79,6 +80,15 @@ class Subject:
         return self.study.is_hard(self.model)
 
     @property
+    def recipe(self) -> Recipe | None:
+        return self.policy.recipe if self.study.takes_recipes else None
+
+    @property
+    def fixed(self) -> bool:
+        """With one stop and no slider. A recipe's counts are no sweep, so cannot follow one."""
+        return self.hard or self.recipe is not None
+
+    @property
     def mask_objects(self) -> bool:
         """Objects cut from a map merge and split, so their counts do not move one way."""
         return bool(self.study.units) and self.settings.unit == "objects"
@@ -140,7 +150,7 @@ class Subject:
     @property
     def can_stretch(self) -> bool:
         """Only scores within 0 to 1 have log-odds."""
-        return not self.hard and (self._own_stops.low, self._own_stops.high) == (0, 1)
+        return not self.fixed and (self._own_stops.low, self._own_stops.high) == (0, 1)
 
     @cached_property
     def log_odds(self) -> LogOdds | None:
@@ -172,7 +182,7 @@ class Subject:
 
     @cached_property
     def stops(self) -> Stops:
-        if self.hard:
+        if self.fixed:
             return replace(self.usual_stops, values=np.unique(self.positions))
         return self.usual_stops.including(self.positions)
 
@@ -180,12 +190,11 @@ class Subject:
     def counts(self) -> Counts:
         """At each of `stops`. Those that the sweep cannot look up are counted afresh."""
         values, sweep = self.stops.values, self.sweep
-        exact = locate(sweep.thresholds, sweep.complete, values)[1]
+        exact = locate(sweep.thresholds, sweep.complete, values)[1] & (self.recipe is None)
         counts = sweep.lookup(np.where(exact, values, math.inf))
         for stop in np.flatnonzero(~exact):
-            fresh = self.study.counts(
-                self.model, self.label, Policy(values[stop]), self.settings.unit
-            )
+            policy = Policy(values[stop], recipe=self.recipe)
+            fresh = self.study.counts(self.model, self.label, policy, self.settings.unit)
             for name, column in vars(counts).items():
                 if column is not None:
                     column[stop] = getattr(fresh, name)
@@ -242,10 +251,10 @@ class Subject:
     def view_key(self) -> Hashable:
         """Equal for two subjects of one study whose views are the same."""
         settings = self.settings
-        extra = tuple(self.positions) if self.hard else self.usual_stops.lacking(self.positions)
+        extra = tuple(self.positions) if self.fixed else self.usual_stops.lacking(self.positions)
         priced = replace(settings.label(self.label), policy=Policy())
         looks = (settings.unit, self.costs, settings.currency, self.landmarks, self.display)
-        return (self.model, self.label, priced, looks, extra, self._review_key)
+        return (self.model, self.label, priced, looks, extra, self.recipe, self._review_key)
 
     @property
     def _review_key(self) -> Hashable:

@@ -11,8 +11,9 @@ from metrics_core.arrays import FloatArray, ratio
 from metrics_core.measures import AP, POSITIVE_RATE, ROC_AUC, SPECIFICITY, Measure
 from metrics_core.policy import Policy
 from metricscope.catalogue import CATALOGUE
+from metricscope.decide.recipe_words import recipe_text
 from metricscope.decide.wording import goal_text
-from metricscope.formatting import percent
+from metricscope.formatting import percent, threshold_text
 from metricscope.glossary import TERMS
 from metricscope.items.figures import score_bar_links
 from metricscope.views import panels, zones
@@ -42,11 +43,11 @@ def threshold_view(subject: Subject, *, with_ranks: bool = True) -> View:
     opening = zones.zone_panels(subject) if subject.banded else [plain_sentence(subject)]
     rows: Rows = [[panel] for panel in opening]
     rows.append([counts_panel(subject), curve(subject)])
-    if subject.hard:
+    if subject.fixed:
         rows[-1].append(ranking)
         cost = f" Its mistakes{' before review' * subject.banded}, {subject.period}, cost "
         warning = _accuracy_warning(subject)["values"][-1]
-        text: panels.Text = [HARD_NOTE, cost, cost_text(subject), f". {warning}"]
+        text: panels.Text = [_why_fixed(subject), cost, cost_text(subject), f". {warning}"]
         rows.append([panels.sentence(text, "hard")])
     else:
         rows[-1].append(band_cost_chart(subject) if subject.banded else cost_chart(subject))
@@ -54,12 +55,24 @@ def threshold_view(subject: Subject, *, with_ranks: bool = True) -> View:
     return _with_slider(subject, rows, "Recommended", subject.advice.policy)
 
 
+def _why_fixed(subject: Subject) -> str:
+    if subject.recipe is None:
+        return HARD_NOTE
+    at = "" if subject.hard else f" at the threshold {threshold_text(subject.threshold)}"
+    return (
+        f"This model is counted with a recipe{at}: objects are {recipe_text(subject.recipe)}. "
+        "It is set on Outline vs count."
+    )
+
+
 def plain_view(subject: Subject, reset: Policy | None = None, *, story: bool = False) -> View:
     """For people who have never heard of precision. `reset` must lie on the usual stops."""
     rows: Rows = [[daily_tiles(subject, with_accuracy=story)]]
     if subject.banded:
         rows = [[panel] for panel in zones.zone_panels(subject, daily=True)]
-    if not subject.hard:
+    if subject.recipe is not None:
+        rows.append([panels.sentence([f"Objects are {recipe_text(subject.recipe)}."], "recipe")])
+    if not subject.fixed:
         chart = band_cost_chart if subject.banded else cost_chart
         title = f"What the mistakes {'and the reviews ' * subject.banded}cost"
         rows.append([chart(subject, title, PLAIN_NAME)])
@@ -107,7 +120,10 @@ def _warnings(subject: Subject, plain: bool) -> list[str]:
         text[where] = f"{fact}." if plain else f"{fact}, so {undefined} undefined."
     beyond = np.isfinite(values) & (values != subject.stops.positions)
     text[beyond] = f"The scores run only from {subject.stops.low:g} to {subject.stops.high:g}."
-    if not subject.banded and (promised := subject.advice.guaranteed_range) is not None:
+    if (
+        not (subject.banded or subject.recipe)
+        and (promised := subject.advice.guaranteed_range) is not None
+    ):
         goal = goal_text(subject.settings.label(subject.label).goal)
         outside = (values < promised[0]) | (values > promised[1])
         text[outside] = f"Here, {goal} is no longer guaranteed."
@@ -129,7 +145,7 @@ def _share(values: FloatArray) -> panels.ByStop:
 
 
 def _curves(subject: Subject) -> dict[str, Counts]:
-    own = subject.sweep if subject.hard else subject.counts
+    own = subject.sweep if subject.fixed else subject.counts
     rivals = {rival.name: rival.counts for rival in subject.rivals}
     return {subject.model if rivals else "This model": own, **rivals}
 
@@ -149,7 +165,7 @@ def roc_chart(subject: Subject) -> Chart:
         height=230,
         warning=f"ROC flatters a rare label. {rate} have this one.",
         dots=_curve_dots(subject, 1 - SPECIFICITY.of(counts), counts.recall),
-        click=None if subject.hard else "dot",
+        click=None if subject.fixed else "dot",
         note=[_area(subject, ROC_AUC)],
     )
 
@@ -158,14 +174,17 @@ def pr_chart(subject: Subject) -> Chart:
     counts = subject.counts
     everything = subject.sweep.at(-math.inf)
     chance = None if everything.tn is None else ratio(everything.tp, everything.predicted)
+    note = MERGING_NOTE if subject.mask_objects and not subject.hard else None
+    if subject.recipe is not None:
+        note = "The dot is with the recipe, and the curve without."
     return Chart(
         "Precision against recall",
         figures.pr_figure(_curves(subject), chance, as_steps=not subject.mask_objects),
         TERMS["pr_curve"],
         height=230 if subject.mask_objects else 250,
-        warning=MERGING_NOTE if subject.mask_objects and not subject.hard else None,
+        warning=note,
         dots=_curve_dots(subject, counts.recall, counts.precision),
-        click=None if subject.hard else "dot",
+        click=None if subject.fixed else "dot",
         note=[_area(subject, AP)],
     )
 
