@@ -5,6 +5,7 @@ import { View } from "./view.js";
 
 class Mount {
   evaluates = true;
+  sharpens = true;
   plotly = loadPlotly;
 
   constructor(parent) {
@@ -39,6 +40,7 @@ class Mount {
     if (id !== this.id) this.rebuild(JSON.parse(json), subject);
     this.id = id;
     if (state?.view === id) this.view.show(state.stops);
+    if (state?.view === id && state.sharp) this.view.slices.sharpen(state.sharp);
   }
 
   rebuild(spec, subject) {

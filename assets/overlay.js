@@ -1,5 +1,7 @@
 // Paints a mask's pixels and markers, or a detector's outlines, at one stop of the slider.
-import { clamp, inflate } from "./dom.js";
+import { cellsOnScreen, LEFT_OUT, OFF_TRUTH, predictedBorders, trueBorders } from "./borders.js";
+import { clamp } from "./dom.js";
+import { planesOf } from "./planes.js";
 
 const HIT = [42, 140, 230];
 const MISSED = [240, 100, 0];
@@ -10,12 +12,14 @@ const css = (rgb) => `rgb(${rgb})`;
 const rgba = (rgb, alpha) => new Uint32Array(Uint8Array.of(...rgb, alpha).buffer)[0];
 
 // Pairs of (not predicted, predicted). Missed pixels are striped and spurious ones dotted.
-const [BACKGROUND, BACKGROUND_DOT, TRUTH, TRUTH_STRIPE, IGNORED, OUTSIDE] = [0, 2, 4, 6, 8, 10];
+const [BACKGROUND, BACKGROUND_DOT, TRUTH, TRUTH_STRIPE, IGNORED, OUTSIDE, TRUE_BORDER] = [0, 2, 4, 6, 8, 10, 12];
 const PALETTE = Uint32Array.of(
   0, rgba(SPURIOUS, 190), 0, rgba([70, 0, 55], 220),
   rgba(MISSED, 205), rgba(HIT, 205), rgba(MISSED, 70), rgba(HIT, 205),
   rgba([128, 128, 128], 150), rgba([128, 128, 128], 150), 0, 0,
+  rgba([0, 0, 0], 255), rgba([0, 0, 0], 255),
 );
+const PREDICTED_BORDER = rgba([255, 240, 110], 255);
 
 function strokeTwice(context, colour, width, dash = []) {
   context.setLineDash(dash);
@@ -37,52 +41,75 @@ function cross(context, centre, radius) {
   }
 }
 
+function disc(context, centre, radius) {
+  ring(context, centre, 0.4 * radius);
+}
+
+function triangle(context, centre, radius) {
+  for (const [x, y] of [[0, -1], [0.95, 0.7], [-0.95, 0.7]]) context.lineTo(centre + x * radius, centre + y * radius);
+  context.closePath();
+}
+
 // Markers are stamped from a small picture: hundreds of stroked paths would not fit in a frame.
 function stamp(trace, radius = MARK_RADIUS) {
   const size = 2 * Math.ceil(radius) + 6;
   const context = Object.assign(document.createElement("canvas"), { width: size, height: size }).getContext("2d");
   trace(context, size / 2, radius);
   strokeTwice(context, "#fff", Math.max(1, radius / 3));
+  if (trace === disc) Object.assign(context, { fillStyle: "#fff" }).fill();
   return (target, x, y) => target.drawImage(context.canvas, Math.round(x - size / 2), Math.round(y - size / 2));
 }
 
+const MARKS = { ring, disc, cross, triangle };
+
+export function markKey(kind) {
+  if (!MARKS[kind]) return null;
+  const size = 2 * MARK_RADIUS + 6;
+  const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
+  stamp(MARKS[kind])(canvas.getContext("2d"), size / 2, size / 2);
+  return canvas;
+}
+
 export async function maskOverlay({ mask }) {
-  // A code is level * 4 + ignored * 2 + truth.
-  const codes = new Uint16Array(await inflate(mask.codes).arrayBuffer());
-  const objects = new Set(mask.missed.map(([x, y]) => `${x},${y}`)).size;
-  const spacing = mask.step * Math.sqrt((mask.rows * mask.columns) / (objects || 1));
-  let levels, kinds, image, camera, marks;
+  const planes = await planesOf(mask);
+  const objects = planes.crowd;
+  const spacing = mask.step * Math.sqrt((mask.rows * mask.columns * mask.tall) / (objects || 1));
+  let levels, kinds, image, camera, marks, border;
   return {
     // Samples the screen's pixels once, so that a frame costs the same for any size of image.
-    aim(newCamera, width, height) {
+    aim(newCamera, width, height, { borders }) {
       camera = newCamera;
       // In a crowd the markers shrink, so that they do not hide what they mark.
       const radius = clamp((spacing * camera.scale) / 5, 2, MARK_RADIUS);
-      marks = [[mask.missed, stamp(ring, radius)], [mask.spurious, stamp(cross, radius)]];
+      marks = Object.values(MARKS).map((trace) => stamp(trace, radius));
       [levels, kinds, image] = [new Uint16Array(width * height), new Uint8Array(width * height), new ImageData(width, height)];
-      const cell = (screen, origin) => Math.floor((screen + 0.5 - origin) / camera.scale / mask.step);
+      const screen = cellsOnScreen(mask, camera, width, height);
+      const onTrueBorder = borders && trueBorders(planes.truth, screen);
+      border = borders && predictedBorders(mask, planes.inObjects, planes.ids, screen);
       for (let y = 0, index = 0; y < height; y++) {
-        const row = cell(y, camera.top);
         for (let x = 0; x < width; x++, index++) {
-          const column = cell(x, camera.left);
-          const inside = row >= 0 && row < mask.rows && column >= 0 && column < mask.columns;
-          const code = inside ? codes[row * mask.columns + column] : 0;
-          levels[index] = code >> 2;
+          const cell = screen.cells[index];
+          const inside = cell >= 0;
+          const code = inside ? planes.truth[cell] : OFF_TRUTH;
+          levels[index] = inside ? planes.levels[cell] : 0;
           if (!inside) kinds[index] = OUTSIDE;
-          else if (code & 2) kinds[index] = IGNORED;
-          else if (code & 1) kinds[index] = (x + y) % 5 === 0 ? TRUTH_STRIPE : TRUTH;
+          else if (borders && onTrueBorder[index]) kinds[index] = TRUE_BORDER;
+          else if (code === LEFT_OUT) kinds[index] = IGNORED;
+          else if (code !== OFF_TRUTH) kinds[index] = (x + y) % 5 === 0 ? TRUTH_STRIPE : TRUTH;
           else kinds[index] = x % 4 === 0 && y % 4 === 0 ? BACKGROUND_DOT : BACKGROUND;
         }
       }
     },
     paint(context, stop) {
       const pixels = new Uint32Array(image.data.buffer);
-      for (let index = 0; index < pixels.length; index++) pixels[index] = PALETTE[kinds[index] + (levels[index] > stop ? 1 : 0)];
+      const { from, until } = border;
+      for (let index = 0; index < pixels.length; index++) {
+        const onBorder = from && stop < until[index] && from[index] <= stop;
+        pixels[index] = onBorder ? PREDICTED_BORDER : PALETTE[kinds[index] + (levels[index] > stop ? 1 : 0)];
+      }
       context.putImageData(image, 0, 0);
-      for (const [rows, put] of marks) {
-        for (const [x, y, first, last] of rows) {
-          if (first <= stop && stop <= last) put(context, camera.left + (x + 0.5) * camera.scale, camera.top + (y + 0.5) * camera.scale);
-        }
+      for (const [x, y, first, last, kind] of planes.marks) {
+        if (first <= stop && stop <= last) marks[kind](context, camera.left + (x + 0.5) * camera.scale, camera.top + (y + 0.5) * mask.tall * camera.scale);
       }
     },
   };

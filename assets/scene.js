@@ -1,14 +1,14 @@
 // One image under one model's overlay. The scenes of a view zoom and pan together.
 import { button, cardHeading, clamp, el } from "./dom.js";
 import { fullScreenButton } from "./fullscreen.js";
-import { maskOverlay, shapeOverlay } from "./overlay.js";
+import { markKey, maskOverlay, shapeOverlay } from "./overlay.js";
 
 const MOST_ZOOM = 32;
 const PAN_KEYS = { ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], ArrowDown: [0, -40] };
 
 export class Lens {
   constructor() {
-    Object.assign(this, { zoom: 1, x: 0.5, y: 0.5, overlay: true, enlarged: null, listeners: [] });
+    Object.assign(this, { zoom: 1, x: 0.5, y: 0.5, overlay: true, borders: true, slice: null, enlarged: null, listeners: [] });
   }
 
   set(changes) {
@@ -59,8 +59,16 @@ export function scenePanel(spec, view) {
     below,
     above,
   );
-  const loading = Promise.all([loadPhoto(spec.photo), (spec.mask ? maskOverlay : shapeOverlay)(spec)]);
-  let overlay, camera, painted;
+  const picture = () => (spec.volume ? spec.volume.slices[lens.slice] : spec);
+  let overlay, camera, painted, shown, loading;
+
+  function load() {
+    if (picture() === shown) return loading;
+    shown = picture();
+    return (loading = Promise.all([loadPhoto(shown.photo), (shown.mask ? maskOverlay : shapeOverlay)(shown)]));
+  }
+
+  if (picture()) load();
 
   function paint() {
     const stop = spec.slider === null ? 0 : view.sliders[spec.slider].index;
@@ -70,7 +78,10 @@ export function scenePanel(spec, view) {
   }
 
   async function aim() {
-    const [photo, loaded] = await loading;
+    if (!picture()) return;
+    const [awaited, slice] = [load(), lens.slice];
+    const [photo, loaded] = await awaited;
+    if (awaited !== loading) return;
     const [width, height] = [stage.clientWidth, stage.clientHeight];
     if (!width) return;
     const scale = lens.zoom * Math.min(width / spec.width, height / spec.height);
@@ -83,7 +94,8 @@ export function scenePanel(spec, view) {
     context.imageSmoothingEnabled = scale < 3;
     if (photo) context.drawImage(photo, ...frame);
     above.hidden = !lens.overlay;
-    loaded.aim(camera, width, height);
+    loaded.aim(camera, width, height, lens);
+    if (spec.volume) stage.dataset.slice = slice + 1;
     [overlay, painted] = [loaded, null];
     paint();
   }
@@ -98,7 +110,8 @@ export function scenePanel(spec, view) {
   // The images that zoom together are enlarged together, and a thumbnail alone.
   const enlarge = fullScreenButton(card, spec.opens === null ? "together" : spec, view);
   const heading = cardHeading(spec.title, "", el("span", { class: "ms-note" }, view.text(spec.note)), open, enlarge);
-  const layout = el("div", { class: spec.figures.length ? "ms-scene-beside" : "" }, heading, stage, view.figures(spec.figures));
+  const caption = spec.caption && el("span", { class: "ms-note", "data-testid": "slice-caption" }, spec.caption);
+  const layout = el("div", { class: spec.figures.length ? "ms-scene-beside" : "" }, heading, stage, caption, view.figures(spec.figures));
   card.append(layout);
   return card;
 }
@@ -106,14 +119,16 @@ export function scenePanel(spec, view) {
 export function legendPanel(spec, { lens }) {
   const zoom = (factor) => () => lens.set({ zoom: lens.zoom * factor });
   const toggle = el("input", { type: "checkbox", checked: lens.overlay, onchange: () => lens.set({ overlay: toggle.checked }) });
+  const borders = el("input", { type: "checkbox", checked: lens.borders, onchange: () => lens.set({ borders: borders.checked }) });
   return el(
     "div",
     { class: "ms-legend" },
-    spec.keys.map(([kind, name]) => el("span", {}, el("i", { class: `ms-key-${kind}` }), name)),
+    spec.keys.map(([kind, name]) => el("span", {}, markKey(kind) ?? el("i", { class: `ms-key-${kind}` }), name)),
     spec.zoom && el(
       "span",
       { class: "ms-zoom" },
       el("label", {}, toggle, "Overlay"),
+      spec.borders && el("label", {}, borders, "Borders"),
       button("+", "Zoom in", zoom(2)),
       button("−", "Zoom out", zoom(0.5)),
       button("Fit", "Fit the image", zoom(0)),

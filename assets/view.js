@@ -4,6 +4,7 @@ import { el, helpTip, setText } from "./dom.js";
 import { followEnlargement } from "./fullscreen.js";
 import { PANELS } from "./panels.js";
 import { Lens } from "./scene.js";
+import { slicesOf } from "./slices.js";
 import { summed } from "./sums.js";
 
 export class View {
@@ -12,11 +13,12 @@ export class View {
     Object.assign(this, { host, lens, movers: [], closers: [], evaluates: host.evaluates, sums: spec.sums });
     lens.listeners = [];
     this.sliders = slidersOf(spec.sliders, this);
-    const controls = this.sliders.map((slider) => slider.element).filter(Boolean);
+    this.slices = slicesOf(spec, this);
+    const controls = [...this.sliders, this.slices].map((control) => control?.element).filter(Boolean);
     const row = (panels) => el("div", { class: "ms-row" }, panels.map((panel) => PANELS[panel.type](panel, this)));
     this.element = el(
       "div",
-      { class: `ms ${spec.style}` },
+      { class: `ms ${spec.style}`, onkeydown: (event) => this.slices?.pressed(event) },
       controls.length > 0 && el("div", { class: "ms-controls" }, controls),
       spec.rows.map(row),
     );

@@ -1,12 +1,13 @@
 """What is drawn over one image. A stop is a position in the thresholds that were asked for."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, IntArray
+from metrics_core.regions import Ids
 
 Role = Literal["truth", "crowd", "hit", "spurious", "ignored"]
 
@@ -15,7 +16,10 @@ Role = Literal["truth", "crowd", "hit", "spurious", "ignored"]
 class MaskScene:
     """A pixel is predicted at stop i when its level is above i.
 
-    A row of `missed` or `spurious` marks one object: x, y, first stop, last stop (inclusive).
+    `missed` and `spurious` are rows of `metrics_core.markers`. The predicted objects are `ids` at
+    every stop, or else the components of `object_levels`, which without specks are `levels`. With
+    `corners`, pixels of a slice that touch at a corner are one object. A pixel is `tall` times
+    as high as it is wide.
     """
 
     truth: BoolArray
@@ -23,6 +27,39 @@ class MaskScene:
     levels: NDArray[np.uint16]
     missed: IntArray
     spurious: IntArray
+    true_ids: Ids
+    ids: Ids | None = None
+    object_levels: NDArray[np.uint16] | None = None
+    corners: bool = True
+    tall: float = 1
+
+    @property
+    def depth(self) -> int | None:
+        """The slices of a volume; None for an image."""
+        return len(self.truth) if self.truth.ndim == 3 else None
+
+    def slice(self, z: int) -> "MaskScene":
+        planes = ("truth", "valid", "levels", "true_ids", "ids", "object_levels")
+        cut: dict[str, Any] = {
+            name: plane[z] for name in planes if (plane := getattr(self, name)) is not None
+        }
+        missed, spurious = (rows[rows[:, -1] == z, :-1] for rows in (self.missed, self.spurious))
+        return replace(self, missed=missed, spurious=spurious, **cut)
+
+    def worst_slices(self, stops: int) -> IntArray:
+        """At each stop, the slice with most marks, and of those the one with most wrong pixels."""
+        changes = np.zeros((len(self.truth), stops + 1), dtype=np.int64)
+        for z, (truth, levels) in enumerate(zip(self.truth, self.levels, strict=True)):
+            # Below its level a true pixel is right, and any other is wrong.
+            true = np.bincount(levels[truth], minlength=stops + 1)
+            other = np.bincount(levels.ravel(), minlength=stops + 1) - true
+            changes[z] = true - other
+            changes[z, 0] += other.sum()
+        weight = self.truth[0].size + 1
+        for rows in (self.missed, self.spurious):
+            np.add.at(changes, (rows[:, -1], rows[:, 2]), weight)
+            np.add.at(changes, (rows[:, -1], rows[:, 3] + 1), -weight)
+        return np.asarray(changes.cumsum(axis=1)[:, :stops].argmax(axis=0))
 
 
 @dataclass(frozen=True)

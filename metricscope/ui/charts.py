@@ -37,6 +37,8 @@ def show_view(
         event = st.session_state.get(key, {}).get("event")
         if event and event["type"] == "items":
             open_clicked(current_tab(), event)
+        elif event and event["type"] == "slice":
+            st.session_state[f"{key}-slice"] = view.id, event["value"]
         elif event and on_event is not None:
             on_event(event)
 
@@ -50,9 +52,18 @@ def show_view(
             "scope": scope_of(current_tab(), settings, key),
             "stops": [stop_text(threshold) for threshold in thresholds],
             "ticket": st.session_state.get("ticket"),
+            "sharp": _sharp_slice(view, key),
         }
         component("thresholds.js")(key=f"unseen-{key}", data=state)
     component("component.js")(key=key, data=data, on_event_change=heard)
+
+
+def _sharp_slice(view: panels.View, key: str) -> dict[str, Any] | None:
+    """The slice that the browser last asked for, if that was of this view."""
+    asked_of, z = st.session_state.get(f"{key}-slice", (None, 0))
+    if asked_of != view.id:
+        return None
+    return {"slice": z, "pictures": [sharp(z) for sharp in view.sharp]}
 
 
 def show_chart(

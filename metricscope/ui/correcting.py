@@ -2,7 +2,6 @@
 
 import hashlib
 
-import numpy as np
 import streamlit as st
 
 from metricscope.corrections.files import corrections_table, read_corrections, truth_table
@@ -27,7 +26,7 @@ from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views import panels
 from metricscope.views.item_pages import drawn_labels
-from metricscope.views.scenes import THUMBNAIL_SIDE, legend_panel, photo_url, scene_panel
+from metricscope.views.scenes import THUMBNAIL_SIDE, legend_panel, photo_url, thumbnail_panel
 
 _SKIPPED, _GIVEN = "skipped questions", "given answers"
 _SUSPECTS, _LISTED = "The suspects", "This list"
@@ -83,10 +82,8 @@ def _show_item(tab: Tab, question: Question) -> None:
     study, item, label = as_read(tab.study), question.item, question.label
     st.markdown(f"**{study.nouns.item.capitalize()} {plain(item_names(study)[item])}**")
     if (images := tab.images) is not None:
-        at, photo = tab.settings.policy(tab.model, label), photo_url(study, item, THUMBNAIL_SIDE)
-        scene = scene_panel(
-            images, tab.model, label, item, np.array([at.threshold]), title=label, photo=photo
-        )
+        policy = tab.settings.policy(tab.model, label)
+        scene = thumbnail_panel(images, tab.model, label, item, policy, title=label)
         view = panels.view([[legend_panel(images, zoom=False), scene]], style="ms-gallery")
         show_view(view, "asked", on_event=lambda _: navigation.open_image(tab, item, label))
         return

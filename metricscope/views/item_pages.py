@@ -18,7 +18,7 @@ from metricscope.items.wording import counted_noun, score_text
 from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 from metricscope.views import panels
-from metricscope.views.scenes import THUMBNAIL_SIDE, legend_panel, photo_url, scene_panel
+from metricscope.views.scenes import legend_panel, photo_url, thumbnail_panel
 
 _ROWS, _ROWS_WITH_PHOTOS, _IMAGES = 50, 20, 12
 _ROW_PHOTO_SIDE = 192
@@ -114,14 +114,13 @@ def gallery_view(study: ImageStudy, listing: Listing, page: int) -> panels.View:
             facts.insert(0, ("In this list", plural(int(listing.amounts[places[at]]), noun)))
         if len(judging.labels) > 1:
             facts.append(("Drawn", label))
-        card = scene_panel(
+        card = thumbnail_panel(
             study,
             judging.model,
             label,
             image,
-            np.array([judging.policy(label).threshold]),
+            judging.policy(label),
             title=str(study.ids[image]),
-            photo=photo_url(study, image, THUMBNAIL_SIDE),
             figures=[panels.figure_of(name, value) for name, value in facts if value],
         )
         cards.append(card | {"opens": [image, label]})

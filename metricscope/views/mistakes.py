@@ -14,7 +14,7 @@ from metricscope.study.base import Study
 from metricscope.study.images import ImageStudy
 from metricscope.views import panels
 from metricscope.views.panels import Panel, View
-from metricscope.views.scenes import THUMBNAIL_SIDE, legend_panel, photo_url, scene_panel
+from metricscope.views.scenes import legend_panel, thumbnail_panel
 from metricscope.views.subject import Subject
 
 LONGEST_QUOTE = 400
@@ -100,14 +100,13 @@ def _gallery(study: ImageStudy, subject: Subject) -> View:
     ):
         heading = f"The {name} it was surest of" if len(images) else f"There are no {name}"
         thumbnails = [
-            scene_panel(
+            thumbnail_panel(
                 study,
                 subject.model,
                 subject.label,
                 int(image),
-                np.array([subject.threshold]),
+                subject.policy,
                 title=str(study.ids[image]),
-                photo=photo_url(study, int(image), THUMBNAIL_SIDE),
                 note=[
                     plural(count[image], f"{adjective} pixel")
                     if pixels

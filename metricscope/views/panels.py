@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -65,10 +65,14 @@ class Chart:
 
 @dataclass(frozen=True)
 class View:
-    """A view as JSON. It holds no current threshold, so it stays the same as a slider moves."""
+    """A view as JSON. It holds no current threshold, so it stays the same as a slider moves.
+
+    Each of `sharp` gives any slice in full, of a volume that is too large to be in the JSON.
+    """
 
     id: str
     json: str
+    sharp: Sequence[Callable[[int], Panel]] = field(default=(), compare=False)
 
 
 def view(
@@ -84,5 +88,14 @@ def view(
         "style": style,
         "sums": sums,
     }
-    encoded = orjson.dumps(content, default=jsonable, option=orjson.OPT_SERIALIZE_NUMPY)
-    return View(hashlib.sha256(encoded).hexdigest()[:16], encoded.decode())
+    sharp: list[Callable[[int], Panel]] = []
+
+    def plain(value: Any) -> Any:
+        """A function stays here, and the browser gets its place in the list."""
+        if not callable(value):
+            return jsonable(value)
+        sharp.append(value)
+        return len(sharp) - 1
+
+    encoded = orjson.dumps(content, default=plain, option=orjson.OPT_SERIALIZE_NUMPY)
+    return View(hashlib.sha256(encoded).hexdigest()[:16], encoded.decode(), sharp)

@@ -7,7 +7,7 @@ import numpy as np
 from metricscope.project.settings import Settings
 from metricscope.study.images import ImageStudy
 from metricscope.views import panels
-from metricscope.views.scenes import THUMBNAIL_SIDE, legend_panel, photo_url, scene_panel
+from metricscope.views.scenes import legend_panel, thumbnail_panel
 
 _SHOWN, _LABELS_TRIED = 3, 30
 
@@ -23,14 +23,13 @@ def image_preview(study: ImageStudy, model: str, settings: Settings) -> panels.V
     ]
     chosen = [each for turn in zip_longest(*having) for each in turn if each]
     scenes = [
-        scene_panel(
+        thumbnail_panel(
             study,
             model,
             label,
             image,
-            np.array([settings.policy(model, label).threshold]),
+            settings.policy(model, label),
             title=str(study.ids[image]),
-            photo=photo_url(study, image, THUMBNAIL_SIDE),
             note=[label] if len(study.labels) > 1 else [],
         )
         | {"opens": [image, label]}
