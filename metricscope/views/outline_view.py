@@ -15,7 +15,7 @@ from metricscope.views.lineup import Control, Lineup
 from metricscope.views.log_odds import ON_A_GRID, LogOdds
 from metricscope.views.outlines import Outlines, verdict
 from metricscope.views.panels import ByStop, Chart, Panel, View, by_stop, dot, figure_of
-from metricscope.views.scenes import LARGEST_SIDE, legend_panel, photo_url, scene_panel
+from metricscope.views.scenes import legend_panel, scene_panel
 from metricscope.views.stops import slider
 
 MOST_SIDE_BY_SIDE = 4
@@ -37,9 +37,8 @@ def outline_view(
     if with_charts:
         rows.append([panels.sentence([verdict(lineup.outlines)], "verdict")])
     if image is not None:
-        photo = photo_url(lineup.study, image, LARGEST_SIDE)
-        scenes = [_scene(lineup, each, image, photo, shown) for each in lineup.outlines]
-        rows += [scenes, [legend_panel(lineup.study, zoom=True)]]
+        scenes = [_scene(lineup, each, image, shown) for each in lineup.outlines]
+        rows += [scenes, [legend_panel(lineup.study, zoom=True, marked="missed" in shown)]]
     if with_charts:
         rows += [_charts(lineup), [_count_error(lineup)]]
     stretch &= all((each.stops.low, each.stops.high) == (0, 1) for each in lineup.controls)
@@ -60,9 +59,7 @@ def _slider(lineup: Lineup, control: Control, scale: LogOdds | None) -> dict[str
     return slider(control.stops, control.models, lineup.label, name, jumps=jumps, log_odds=scale)
 
 
-def _scene(
-    lineup: Lineup, outlines: Outlines, image: int, photo: str | None, shown: Sequence[str]
-) -> Panel:
+def _scene(lineup: Lineup, outlines: Outlines, image: int, shown: Sequence[str]) -> Panel:
     study, model, label = lineup.study, outlines.model, lineup.label
     if not study.known(model, label)[image]:
         return panels.sentence([f"{model} has no usable prediction for this image."], "unknown")
@@ -80,12 +77,10 @@ def _scene(
         for column, (name, spell, term) in described.items()
         if column in shown
     ]
-    panel = scene_panel(
-        study, model, label, image, stops, title=model, photo=photo, slider=index, figures=figures
+    marked = "missed" in shown
+    return scene_panel(
+        study, model, label, image, stops, title=model, slider=index, marked=marked, figures=figures
     )
-    if "mask" in panel and "missed" not in shown:
-        panel["mask"] |= {"missed": [], "spurious": []}
-    return panel
 
 
 def _count_error(lineup: Lineup) -> Panel:
