@@ -1,24 +1,11 @@
-"""The compiled loops behind `Flood`. They allocate nothing and release the GIL.
+"""The compiled loop behind `Flood`, which adds pixels to blobs and judges those again.
 
 Importing this module imports Numba. Row 0 of every table is unused, so 0 always means "none".
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-import numba
-import numpy as np
-from llvmlite import ir
-from numba.extending import intrinsic
-from numpy.typing import NDArray
-
+from metrics_core.flood_compiler import LOOK_AHEAD, Buffer, compiled, lowest_bit, prefetch, wide
 from metrics_core.matching import IOU_UNIT, MATCH_TWENTIETHS
 from metrics_core.object_rules import CLAIM_SHARE
-
-Buffer = NDArray[Any]
-# Every integer handed to a helper is widened, so that Numba compiles each helper only once.
-wide = cast(Callable[[Any], int], np.int64)
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A blob is a component of the pixels added so far. BEST is the true object it shares most pixels
 # with (SHARED of them); SNUG is the smallest of those that tie.
@@ -38,72 +25,6 @@ OVERLAP_FIELDS = 5
 PREDICTED, FOUND, OUTLINED, MERGED, SPLIT, MATCHES, IOU_SUM, BLOBS, OVERLAPS = range(9)
 FIGURES, TALLY_FIELDS = 7, 9
 TOP_GRADE = len(MATCH_TWENTIETHS) - 1
-LOOK_AHEAD = 16
-
-
-def compiled(function: Function) -> Function:
-    # Inlined and without reference counts (_nrt), handing tables to a helper costs nothing.
-    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "forceinline": True}
-    try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return cast(Function, numba.njit(**options)(function))
-
-
-def _prefetch_call(_: Any, array: Any, index: Any) -> Any:
-    """Ask the processor to start loading `array[index]`. It never faults, whatever the index."""
-
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer())
-        flags = [ir.IntType(32)(flag) for flag in (0, 3, 1)]  # For reading, kept close, as data.
-        kind = ir.FunctionType(ir.VoidType(), [value.type for value in (address, *flags)])
-        hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(hint, [address, *flags])
-
-    return numba.void(array, index), generate
-
-
-_prefetch = intrinsic(_prefetch_call)
-
-
-@compiled
-def count_levels(levels: Buffer, floor: int, histogram: Buffer) -> None:
-    for level in levels:
-        if level > floor:
-            histogram[level] += 1
-
-
-@compiled
-def enqueue(
-    padded: Buffer, floor: int, links: Buffer, earlier: Buffer, cursor: Buffer, queue: Buffer
-) -> int:
-    """Bucket the pixels by level, each with the neighbours to join. Returns how many have none."""
-    peaks, width = 0, len(earlier)
-    for y in range(len(padded) - 2):
-        above, row, below = padded[y], padded[y + 1], padded[y + 2]
-        for x in range(width):  # A bit for each neighbour that is added before this pixel.
-            level = row[x + 1]
-            earlier[x] = (
-                (above[x] >= level)
-                | (above[x + 1] >= level) << 1
-                | (above[x + 2] >= level) << 2
-                | (row[x] >= level) << 3
-                | (row[x + 2] > level) << 4
-                | (below[x] > level) << 5
-                | (below[x + 1] > level) << 6
-                | (below[x + 2] > level) << 7
-            )
-        for x in range(width):
-            level = row[x + 1]
-            if level > floor:
-                joins = links[earlier[x]]
-                peaks += joins == 0
-                place = cursor[level]
-                cursor[level] = place + 1
-                _prefetch(queue, place + LOOK_AHEAD)  # The processor cannot follow every bucket.
-                queue[place] = (y * width + x) << 8 | joins
-    return peaks
 
 
 @compiled
@@ -264,6 +185,7 @@ def pour(
     bounds: Buffer,
     offsets: Buffer,
     owner: Buffer,
+    ids: Buffer,
     blobs: Buffer,
     truths: Buffer,
     overlaps: Buffer,
@@ -276,25 +198,27 @@ def pour(
 ) -> None:
     """Add the levels `first` down to `last`, and write the totals after each into `counts`.
 
-    `owner` holds a pixel's true id until the pixel is added, and from then on the blob it joined.
+    `owner` holds the neighbours that a pixel must join until it is added, and then its blob.
     """
-    width = offsets[1 << 6]  # The step to the neighbour below.
+    end = len(queue) - 1
     for level in range(first, last - 1, -1):
         n_touched = wide(0)
         for place in range(bounds[level], bounds[level + 1]):
-            coming = queue[min(place + LOOK_AHEAD, len(queue) - 1)] >> 8
-            for row in (-width, 0, width):
-                _prefetch(owner, coming + row)
-            pixel, joins = queue[place] >> 8, queue[place] & 255
+            far, near = queue[min(place + 2 * LOOK_AHEAD, end)], queue[min(place + LOOK_AHEAD, end)]
+            prefetch(owner, wide(far))
+            prefetch(ids, wide(far))
+            prefetch(owner, near + offsets[lowest_bit(wide(owner[near]))])
+            pixel = queue[place]
+            joins = wide(owner[pixel])
             if joins:
-                blob = _root(blobs, wide(owner[pixel + offsets[joins]]))
+                blob = _root(blobs, wide(owner[pixel + offsets[lowest_bit(joins)]]))
                 joins &= joins - 1
             else:
                 tally[BLOBS] += 1
                 blob = tally[BLOBS]
                 blobs[blob, PARENT], blobs[blob, CLAIM], blobs[blob, PEAK] = blob, UNCOUNTED, level
             while joins:
-                other = _root(blobs, wide(owner[pixel + offsets[joins]]))
+                other = _root(blobs, wide(owner[pixel + offsets[lowest_bit(joins)]]))
                 joins &= joins - 1
                 if other != blob:
                     if blobs[other, AREA] > blobs[blob, AREA]:
@@ -309,7 +233,7 @@ def pour(
             if blobs[blob, AREA] == min_area:
                 _admit(blobs, truths, overlaps, tally, blob)
             n_touched = _touch(blobs, touched, n_touched, blob)
-            truth, owner[pixel] = wide(owner[pixel]), blob
+            truth, owner[pixel] = wide(ids[pixel]), blob
             if truth:
                 spare = tally[OVERLAPS] + 1
                 tally[OVERLAPS] += _share(

@@ -29,13 +29,15 @@ class _Spans:
         self.last = np.zeros(size, dtype=np.int64)
         self.ended = [np.empty((0, 4), dtype=np.int64)]
 
-    def update(self, stop: int, kinds: Kinds) -> None:
-        changed = np.flatnonzero(kinds != self.kinds)
+    def update(self, stop: int, kinds: Kinds, objects: IntArray | None = None) -> None:
+        """From this stop down, these objects (by default all) are of these kinds."""
+        differs = np.flatnonzero(kinds != (self.kinds if objects is None else self.kinds[objects]))
+        changed = differs if objects is None else objects[differs]
         ended = changed[self.kinds[changed] != UNMARKED]
         if len(ended):
             first = np.full(len(ended), stop + 1)
             self.ended.append(np.column_stack([ended, first, self.last[ended], self.kinds[ended]]))
-        self.last[changed], self.kinds = stop, kinds
+        self.last[changed], self.kinds[changed] = stop, kinds[differs]
 
     def rows(self, points: IntArray, first: int = 0) -> IntArray:
         self.update(first - 1, np.full_like(self.kinds, UNMARKED))
@@ -59,12 +61,12 @@ def object_markers(
     missed.update(n_thresholds - 1, _kinds(np.arange(n + 1) > 0, flood.seen()))
     for stop in flood.changing_stops():
         flood.lower_to(stop)
-        blobs, claims, shared = flood.verdicts()
+        blobs, counted, claims, shared = flood.verdicts()
         is_missed, is_spurious = mistakes(n, claims, shared)
-        kinds = np.full(len(flood.blobs), UNMARKED, dtype=np.int8)
-        kinds[blobs] = _kinds(is_spurious, claims > 0)
+        kinds = np.full(len(blobs), UNMARKED, dtype=np.int8)
+        kinds[counted] = _kinds(is_spurious, claims > 0)
         missed.update(stop, _kinds(is_missed, flood.seen()))
-        spurious.update(stop, kinds)
+        spurious.update(stop, kinds, blobs)
     return missed.rows(centres(ids, n)), spurious.rows(flood.summits())
 
 

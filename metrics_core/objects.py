@@ -11,7 +11,7 @@ from metrics_core.arrays import FloatArray, IntArray, as_numbers
 from metrics_core.confusion import Count
 from metrics_core.maps import as_valid, check_shape, counted_mask, scored_pair
 from metrics_core.matching import ObjectFigures, judge
-from metrics_core.object_rules import ObjectRules
+from metrics_core.object_rules import CONNECTIVITIES, ObjectRules
 from metrics_core.regions import Ids, instance_ids
 from metrics_core.sweep import locate
 
@@ -88,8 +88,13 @@ def match_ids(
 
 
 def _objects_of(mask: NDArray[Any], rules: ObjectRules) -> tuple[Ids, int]:
-    if mask.ndim != 2:
-        raise ValueError(f"the masks have shape {mask.shape}; give one image, as (height, width)")
+    # Three axes could as well be colours or a batch, so only the rules can say that it is a volume.
+    if rules.connectivity not in CONNECTIVITIES.get(mask.ndim, ()):
+        raise ValueError(
+            f"the masks have shape {mask.shape} and the connectivity is {rules.connectivity}; give "
+            "one image, as (height, width), with a connectivity of 4 or 8, or one volume, as "
+            "(depth, height, width), with rules=ObjectRules(connectivity=26), or 6 or 18"
+        )
     if mask.dtype != np.bool_:
         ids, n = instance_ids(mask, keep_ids=True, rules=rules)
         if n != 1:
@@ -109,7 +114,8 @@ def object_sweep(
 
     Args:
         truth: (height, width), 0 for background. With one other value it is split into connected
-            components; with several, each value is one object.
+            components; with several, each value is one object. It is a volume, (depth, height,
+            width), if the connectivity of `rules` is 6, 18 or 26.
         scores: The same shape. Bool, uint8 (read as value / 255), uint16 (value / 65535) or any
             other numbers, logits included, which are compared as they are.
         thresholds: By default, every value of a bool or uint8 map; for other maps, up to 1,024
@@ -142,9 +148,10 @@ def match_objects(
 ) -> ObjectCounts:
     """Judge the objects of a hard prediction against the true ones.
 
-    Both masks are (height, width), with 0 for background. A mask with one other value is split
-    into connected components by `rules`; with several, each value is one object. Pixels where
-    `valid` is False are background in both.
+    Both masks are (height, width), or (depth, height, width) if the connectivity of `rules` is 6,
+    18 or 26, with 0 for background. A mask with one other value is split into connected components
+    by `rules`; with several, each value is one object. Pixels where `valid` is False are background
+    in both.
     """
     actual, guess = as_numbers(truth, "truth"), as_numbers(predicted, "predicted")
     check_shape(guess, "predicted", actual)

@@ -5,11 +5,11 @@ from metrics_core import ObjectRules
 from metrics_core.markers import match_markers, object_markers
 from metrics_core.regions import instance_ids
 from tests.support.object_oracle import (
-    any_rules,
     claim_of,
     components,
     is_seen,
     random_scene,
+    rules_with_volumes,
     seeds,
 )
 
@@ -42,9 +42,9 @@ def check(ids, n, predicted, missed, spurious):
 
 
 @settings(max_examples=200)
-@given(seeds, any_rules)
+@given(seeds, rules_with_volumes)
 def test_markers_lie_on_exactly_the_mistaken_objects_at_every_stop(seed, rules):
-    truth, scores = random_scene(seed, steps=8)
+    truth, scores = random_scene(seed, rules, steps=8)
     ids, n = numbered(truth)
     markers = object_markers(ids, n, scores.astype(np.uint16), 8, rules)
     for stop in range(8):
@@ -56,9 +56,9 @@ def test_markers_lie_on_exactly_the_mistaken_objects_at_every_stop(seed, rules):
         assert not starts & {(x, y, last + 1, *rest) for x, y, _, last, *rest in rows}
 
 
-@given(seeds, any_rules)
+@given(seeds, rules_with_volumes)
 def test_markers_of_a_hard_prediction(seed, rules):
-    truth, predicted = map(numbered, random_scene(seed))
+    truth, predicted = map(numbered, random_scene(seed, rules))
     blobs = [predicted[0] == k + 1 for k in range(predicted[1])]
     check(*truth, blobs, *match_markers(*truth, *predicted, rules, (0, 0)))
 

@@ -8,7 +8,13 @@ from hypothesis import strategies as st
 from metrics_core import ObjectRules
 from metrics_core.objects import match_ids, sweep_levels
 from metrics_core.regions import instance_ids
-from tests.support.object_oracle import any_rules, components, figures_of, random_scene, seeds
+from tests.support.object_oracle import (
+    components,
+    figures_of,
+    random_scene,
+    rules_with_volumes,
+    seeds,
+)
 
 
 def each(ids, n):
@@ -16,9 +22,9 @@ def each(ids, n):
 
 
 @settings(max_examples=200)
-@given(seeds, any_rules)
+@given(seeds, rules_with_volumes)
 def test_hard_figures_equal_the_rules_written_out(seed, rules):
-    truth, scores = random_scene(seed)
+    truth, scores = random_scene(seed, rules)
     true = instance_ids(truth, keep_ids=True, rules=rules)
     for mask in (scores, scores > 1, np.roll(truth, 1)):
         predicted = instance_ids(mask, keep_ids=mask.dtype != bool, rules=rules)
@@ -31,9 +37,9 @@ def at(figures, stop):
 
 
 @settings(max_examples=300)
-@given(seeds, any_rules, st.integers(0, 1))
+@given(seeds, rules_with_volumes, st.integers(0, 1))
 def test_swept_figures_equal_a_labelling_at_each_stop(seed, rules, floor):
-    truth, scores = random_scene(seed)
+    truth, scores = random_scene(seed, rules)
     true = instance_ids(truth, keep_ids=True, rules=rules)
     levels = scores.astype(np.uint16) + floor
     swept = sweep_levels(*true, levels, 6, rules)

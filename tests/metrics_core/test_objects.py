@@ -10,11 +10,11 @@ from metrics_core import ObjectCounts, ObjectRules, match_objects, object_sweep
 from metrics_core.objects import sweep_levels
 from metrics_core.regions import instance_ids
 from tests.support.object_oracle import (
-    any_rules,
     components,
     judged,
     objects_of,
     random_scene,
+    rules_with_volumes,
     seeds,
 )
 
@@ -30,9 +30,9 @@ def counts(truth, predicted, valid=None, **rules):
 
 
 @settings(max_examples=300)
-@given(seeds, any_rules, st.booleans(), st.booleans())
+@given(seeds, rules_with_volumes, st.booleans(), st.booleans())
 def test_the_sweep_equals_a_loop_over_thresholds(seed, rules, binary, masked):
-    truth, scores = random_scene(seed)
+    truth, scores = random_scene(seed, rules)
     truth = truth > 0 if binary else truth
     valid = np.random.default_rng(seed).random(truth.shape) < (0.85 if masked else 1)
     sweep = object_sweep(
@@ -49,9 +49,9 @@ def test_the_sweep_equals_a_loop_over_thresholds(seed, rules, binary, masked):
 
 
 @settings(max_examples=200)
-@given(seeds, any_rules, st.booleans())
+@given(seeds, rules_with_volumes, st.booleans())
 def test_hard_masks_equal_the_rules_written_out(seed, rules, binary):
-    truth, scores = random_scene(seed)
+    truth, scores = random_scene(seed, rules)
     predicted = scores > 1 if binary else scores
     expected = judged(objects_of(truth, rules), objects_of(predicted, rules), rules)
     assert astuple(match_objects(truth, predicted, rules=rules)) == expected

@@ -1,4 +1,4 @@
-"""The rules for objects, written out slowly with scikit-image, and images to try them on."""
+"""The rules for objects, written out slowly with SciPy, and images and volumes to try them on."""
 
 from fractions import Fraction
 
@@ -7,21 +7,30 @@ import pytest
 from hypothesis import strategies as st
 from scipy import ndimage
 from scipy.optimize import linear_sum_assignment
-from skimage.measure import label
 
 from metrics_core import ObjectRules
 
-any_rules = st.builds(
-    ObjectRules,
-    connectivity=st.sampled_from([4, 8]),
-    min_area=st.sampled_from([1, 1, 2, 5]),
-    iou=st.sampled_from([0.5, 0.5, 0.55, 0.75, 0.95]),
-)
+# By connectivity: the number of axes, and along how many of them neighbours may differ.
+NEIGHBOURS = {4: (2, 1), 8: (2, 2), 6: (3, 1), 18: (3, 2), 26: (3, 3)}
+IN_IMAGES = ObjectRules()
 seeds = st.integers(0, 2**32 - 1)
 
 
+def rules_of(*connectivities):
+    return st.builds(
+        ObjectRules,
+        connectivity=st.sampled_from(connectivities),
+        min_area=st.sampled_from([1, 1, 2, 5]),
+        iou=st.sampled_from([0.5, 0.5, 0.55, 0.75, 0.95]),
+    )
+
+
+any_rules, rules_with_volumes = rules_of(4, 8), rules_of(*NEIGHBOURS)
+
+
 def components(mask, rules):
-    labelled = label(mask, connectivity=rules.connectivity // 4)
+    structure = ndimage.generate_binary_structure(*NEIGHBOURS[rules.connectivity])
+    labelled, _ = ndimage.label(mask, structure)
     objects = [labelled == k for k in range(1, labelled.max() + 1)]
     return [pixels for pixels in objects if pixels.sum() >= rules.min_area]
 
@@ -72,14 +81,15 @@ def judged(true, predicted, rules):
     return len(true), figures["predicted"], figures["found"], figures["outlined"]
 
 
-def random_scene(seed, steps=5):
+def random_scene(seed, rules=IN_IMAGES, steps=5):
     """Instance truth and whole scores below `steps`: small, so ties and exact halves abound."""
     rng = np.random.default_rng(seed)
-    shape = tuple(rng.integers(1, rng.choice([4, 9, 18]), 2))
+    ndim, _ = NEIGHBOURS[rules.connectivity]
+    shape = tuple(rng.integers(1, rng.choice([4, 9, 18] if ndim == 2 else [3, 5, 8]), ndim))
     truth = np.zeros(shape, dtype=np.int64)
     for object_id in rng.choice([1, 2, 3, 7, 40, 255, 2**31, 2**40], rng.integers(0, 9)):
-        (top, left), (height, width) = rng.integers(0, shape), rng.integers(1, 5, 2)
-        truth[top : top + height, left : left + width] = object_id
+        corner = rng.integers(0, shape)
+        truth[tuple(map(slice, corner, corner + rng.integers(1, 5, ndim)))] = object_id
     field = ndimage.gaussian_filter(rng.normal(size=shape), rng.choice([0, 0.7]))
     field += rng.choice([0, 1, 3]) * (truth > 0) + rng.choice([-1, 0, 1])
     return truth, np.clip(np.rint(field * steps / 3), 0, steps - 1).astype(np.uint8)
