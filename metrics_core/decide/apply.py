@@ -30,7 +30,7 @@ def route(
     *,
     model: str | None = None,
 ) -> Zones:
-    """Each score's `Zone`, for a decision of any format. The rest is as for `apply_decision`.
+    """Each score's `Zone`, for any decision with no recipe. The rest is as for `apply_decision`.
 
     A single choice needs every class. A row that it defers is in review for all of them.
     """
@@ -48,7 +48,9 @@ def route(
         order = [names.index(name) for name in entries]
         top = TopClass.of([columns[place] for place in order])
         return top.zones(Policy.from_entry(choice["models"][model]))[..., np.argsort(order)]
-    policies = (Policy.from_entry(entries[name]) for name in names)
+    policies = [Policy.from_entry(entries[name]) for name in names]
+    if any(policy.recipe for policy in policies):
+        raise ValueError("the decision has a recipe, which makes objects and not zones")
     zones = np.stack(list(map(Policy.zones, policies, columns)), axis=-1)
     return zones.reshape(np.shape(scores))
 

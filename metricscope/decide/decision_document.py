@@ -1,7 +1,7 @@
 """What a decision file holds: the policies in use, their costs and goals, and their figures."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from metrics_core.decide.apply import DECISION_TYPE
@@ -21,7 +21,13 @@ from metricscope.study.base import Study
 def decision_document(study: Study, settings: Settings, choices: Mapping[str, str]) -> Any:
     """`choices` are the user's reading options."""
     people = _people(study, settings)
+    entries = {
+        model: {name: _model_entry(study, model, name, settings) for name in study.labels}
+        for model in study.models
+    }
+    has_recipe = any("recipe" in entry for own in entries.values() for entry in own.values())
     optional = {
+        "purpose": settings.purpose,
         "today": settings.today,
         "review": settings.review != Review() and asdict(settings.review),
         "scoring": can_review(study)
@@ -31,7 +37,7 @@ def decision_document(study: Study, settings: Settings, choices: Mapping[str, st
         {
             "type": DECISION_TYPE,
             # An older release must refuse what it would misapply, and can read the rest.
-            "format": 2 if people else 1,
+            "format": 2 if people or has_recipe else 1,
             "kind": study.kind,
             "rule": RULE,
             "items": len(study.ids),
@@ -40,21 +46,21 @@ def decision_document(study: Study, settings: Settings, choices: Mapping[str, st
             "unit": settings.unit,
             "floor": settings.floor,
             **{key: value for key, value in optional.items() if value},
+            **(
+                {}
+                if settings.tolerance == Settings.tolerance
+                else {"tolerance": settings.tolerance}
+            ),
             **people,
             "reading": choices,
             "digests": study.digests,
             "labels": {label: _label_entry(settings.label(label)) for label in study.labels},
-            "models": {
-                model: {name: _model_entry(study, model, name, settings) for name in study.labels}
-                for model in study.models
-            },
+            "models": entries,
         }
     )
-    for model, entries in document["models"].items():
+    for model, own in document["models"].items():
         for label, figures in measured(study, model, settings).items():
-            entry = (
-                document["single_choice"]["models"][model] if label == TOP_CLASS else entries[label]
-            )
+            entry = document["single_choice"]["models"][model] if label == TOP_CLASS else own[label]
             entry["measured"] = jsonable(figures)
     return document
 
@@ -83,6 +89,8 @@ def _label_entry(settings: LabelSettings) -> dict[str, Any]:
 
 def _model_entry(study: Study, model: str, label: str, settings: Settings) -> dict[str, Any]:
     policy, advice = settings.policy(model, label), recommend(study, model, label, settings)
+    if not study.takes_recipes:  # A project's settings outlive a change of its files.
+        policy = replace(policy, recipe=None)
     entry = {
         **policy.entry(),
         "counts": asdict(study.counts(model, label, policy, settings.unit)),

@@ -4,7 +4,7 @@ import codecs
 import json
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import orjson
@@ -13,6 +13,7 @@ import pandas as pd
 from metrics_core.decide.advice import check_goal
 from metrics_core.decide.apply import DECISION_FORMATS, DECISION_TYPE
 from metrics_core.policy import Policy
+from metrics_core.recipes import Recipe
 from metricscope.decide.decision_document import decision_document
 from metricscope.decide.schema import SCHEMA
 from metricscope.errors import Guess, InputError
@@ -43,6 +44,7 @@ def decision_csv(study: Study, settings: Settings, choices: Mapping[str, str]) -
             advised = {f"recommended_{key}": at for key, at in entry.pop("recommended").items()}
             rows.append({"model": model, "label": TOP_CLASS} | entry | advised | prices)
         return csv_bytes(pd.DataFrame(rows))
+    has_recipe = _any_has(document, "recipe")
     for model, entries in document["models"].items():
         for label, entry in entries.items():
             priced = document["labels"][label]
@@ -51,6 +53,7 @@ def decision_csv(study: Study, settings: Settings, choices: Mapping[str, str]) -
                 {"model": model, "label": label}
                 | {key: entry[key] for key in ("action", "threshold")}
                 | ({"review_from": band} if "workload" in document else {})
+                | (entry.get("recipe", asdict(Recipe())) if has_recipe else {})
                 | {key: priced[key] for key in ("cost_fp", "cost_fn", "prevalence")}
                 | {"goal": priced["goal"]["kind"], "target": priced["goal"]["target"]}
                 | ({"recall_target": recall} if (recall := priced["goal"].get("recall")) else {})
@@ -117,16 +120,23 @@ class Decision:
         models, labels = self._pair_models(study.models), self._pair_labels(study.labels)
         notes = self._mismatches("model", models, study.models)
         notes += self._mismatches("label", labels, study.labels)
-        return self._settings(models, labels, study.models), notes
+        settings = self._settings(models, labels, study.models)
+        recipes = ((model, policy.recipe) for (model, _), policy in settings.policies.items())
+        notes += dict.fromkeys(
+            f"{model} takes its seeds from {recipe.seeds}, which is not among these files, so "
+            f"touching objects are not split. Add the masks of {recipe.seeds} under that name."
+            for model, recipe in recipes
+            if recipe and recipe.seeds not in (None, *study.models)
+        )
+        return settings, notes
 
     def _settings(
         self, models: Mapping[str, str], labels: Mapping[str, str], loaded: Collection[str] = ()
     ) -> Settings:
         """`models` and `labels` give the stored name for each that is wanted."""
         document = self.document
-        settings = Settings(
-            **{key: document[key] for key in ("volume", "currency", "unit", "floor")}
-        )
+        shared = ("volume", "currency", "unit", "floor", "purpose", "tolerance")
+        settings = Settings(**{key: document[key] for key in shared if key in document})
         team = document.get("review", {})
         settings.review = Review(**{key: team[key] for key in asdict(Review()) if key in team})
         if document.get("today") in (*models, *loaded):
@@ -134,7 +144,8 @@ class Decision:
         for label, stored in labels.items():
             settings.labels[label] = _label_settings(document["labels"][stored])
             for model, old in models.items():
-                settings.policies[model, label] = Policy.from_entry(document["models"][old][stored])
+                policy = Policy.from_entry(document["models"][old][stored])
+                settings.policies[model, label] = _with_seeds_renamed(policy, model, models)
         if choice := document.get("single_choice"):
             settings.single_choice, settings.labels[TOP_CLASS] = True, _label_settings(choice)
             for model, old in models.items():
@@ -200,6 +211,19 @@ class Decision:
         return notes
 
 
+def _with_seeds_renamed(policy: Policy, model: str, models: Mapping[str, str]) -> Policy:
+    """`models` gives the stored name of each. Seeds from none of them keep their model's name."""
+    if policy.recipe is None or (stored := policy.recipe.seeds) is None:
+        return policy
+    sources = [new for new, old in models.items() if old == stored] or [stored]
+    seeds = None if model in sources else sources[0]
+    return replace(policy, recipe=replace(policy.recipe, seeds=seeds))
+
+
+def _any_has(document: Mapping[str, Any], key: str) -> bool:
+    return any(entry.get(key) for own in document["models"].values() for entry in own.values())
+
+
 def _label_settings(entry: Mapping[str, Any]) -> LabelSettings:
     goal = entry["goal"]
     return LabelSettings(
@@ -226,7 +250,7 @@ def _parse(file: InputFile) -> dict[str, Any]:
     return {key: _composed(value) for key, value in document.items()}
 
 
-def _composed(value: Any, depth: int = 3) -> Any:
+def _composed(value: Any, depth: int = 4) -> Any:
     """Names as the readers spell them. Two that would become one are both kept as they are."""
     if isinstance(value, dict) and depth:
         counts = Counter(map(composed, value))
@@ -261,10 +285,18 @@ def read_decision(file: InputFile) -> Decision:
             if entry.get("review") != Policy.from_entry(entry).band():
                 cause = "a band's high end must be the threshold, and above its low end"
                 raise fault(cause, "models", model, label, "review")
+            recipe = entry.get("recipe", {})
+            for key, used in asdict(Recipe(**recipe)).items() if recipe else ():
+                if recipe.get(key) != used:
+                    need = "takes no" if used is None else "needs a"
+                    cause = f"the split {recipe['split']} {need} {key}"
+                    raise fault(cause, "models", model, label, "recipe")
     if choice and choice["models"].keys() != document["models"].keys():
         raise fault("must be those under models", "single_choice", "models")
-    banded = any(each.get("review") for by in document["models"].values() for each in by.values())
+    banded = _any_has(document, "review")
     decision = Decision(file.name, document)
     if (choice or banded) and (document["format"] == 1 or not decision.of_rows):
         raise fault("a band or a single choice needs format 2, and the kind labels", "format")
+    if _any_has(document, "recipe") and (document["format"] == 1 or document["kind"] != "masks"):
+        raise fault("a recipe needs format 2, and the kind masks", "format")
     return decision

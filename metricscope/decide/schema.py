@@ -4,7 +4,8 @@ from typing import Any, get_args
 
 from metrics_core.decide.advice import GoalKind
 from metrics_core.policy import TRIVIAL
-from metricscope.project.settings import MAX_AMOUNT
+from metrics_core.recipes import FARTHEST, SPLITS
+from metricscope.project.settings import MAX_AMOUNT, Purpose
 from metricscope.study.base import Kind, Unit
 
 RULE = "score >= threshold"
@@ -19,6 +20,7 @@ def _by_name(value: dict[str, Any], least: int = 0) -> dict[str, Any]:
 
 
 _TEXT = {"type": "string"}
+_TEXT_OR_NULL = {"type": ["string", "null"]}
 _NUMBER_OR_NULL = {"type": ["number", "null"]}
 _COST = {"type": "number", "minimum": 0, "maximum": MAX_AMOUNT}
 _COST_OR_NULL = {**_COST, **_NUMBER_OR_NULL}
@@ -31,9 +33,23 @@ _LABEL = _record(
     ),
     prevalence=_SHARE_OR_NULL,
 )
+_PIXELS = {"type": "integer", "minimum": 1, "maximum": 2**53}
+_RECIPE = {
+    **_record(
+        {
+            "seed_threshold": _NUMBER_OR_NULL,
+            "seeds": _TEXT_OR_NULL,
+            "split_distance": {"type": ["integer", "null"], "minimum": 1, "maximum": FARTHEST},
+        },
+        split={"enum": SPLITS},
+        min_area=_PIXELS,
+    ),
+    # A step that this release does not know must not be passed over.
+    "additionalProperties": False,
+}
 _CHOICE = {
     **_record(
-        {"review": _record(low=_NUMBER_OR_NULL, high=_NUMBER_OR_NULL)},
+        {"review": _record(low=_NUMBER_OR_NULL, high=_NUMBER_OR_NULL), "recipe": _RECIPE},
         action={"enum": ["threshold", *TRIVIAL]},
         threshold=_NUMBER_OR_NULL,
     ),
@@ -50,13 +66,19 @@ _REVIEW = _record(
 )
 _SINGLE_CHOICE = _record(**_LABEL["properties"], models=_by_name(_CHOICE, least=1))
 _SCORING = _record(
-    columns=_by_name({"type": ["string", "null"]}),
+    columns=_by_name(_TEXT_OR_NULL),
     bounded={"type": ["boolean", "null"]},
     hard={"type": "boolean"},
 )
 
 SCHEMA = _record(
-    {"review": _REVIEW, "single_choice": _SINGLE_CHOICE, "scoring": _by_name(_SCORING)},
+    {
+        "review": _REVIEW,
+        "single_choice": _SINGLE_CHOICE,
+        "scoring": _by_name(_SCORING),
+        "purpose": {"enum": get_args(Purpose)},
+        "tolerance": _COST,
+    },
     kind={"enum": get_args(Kind)},
     rule={"const": RULE},
     volume={**_NUMBER_OR_NULL, "exclusiveMinimum": 0, "maximum": MAX_AMOUNT},

@@ -233,7 +233,8 @@ def _restore(tab: Tab, file: InputFile) -> list[str]:
 @st.dialog("Load a decision")
 def load_decision(tab: Tab) -> None:
     st.write(
-        "Restores the thresholds, costs, goals and reading options from an exported JSON file."
+        "Restores the thresholds, any recipes, costs, goals and reading options from an "
+        "exported JSON file."
     )
     _uploaded("Decision file", "decide-file", partial(_restore, tab))
 
@@ -265,7 +266,8 @@ def export(tab: Tab, ready: bool) -> None:
     )
     with popover:
         st.write(
-            "The thresholds and any bands **in use**, with their costs, goals and reading options."
+            "The thresholds and any bands or recipes **in use**, with their costs, goals and "
+            "reading options."
         )
         # Every model's recommendations are needed, so the work waits until this is open.
         if popover.open:
