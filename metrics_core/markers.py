@@ -71,18 +71,11 @@ def object_markers(
 
 
 def match_markers(
-    ids: Ids,
-    n: int,
-    predicted_ids: Ids,
-    m: int,
-    rules: ObjectRules,
-    stops: tuple[int, int] | None = None,
+    ids: Ids, n: int, predicted_ids: Ids, m: int, rules: ObjectRules, stops: tuple[int, int]
 ) -> tuple[IntArray, IntArray]:
     """The same for a hard prediction, which holds from the first of `stops` to the last."""
     verdicts = judge(ids, n, predicted_ids, m, rules)
     is_missed, is_spurious = mistakes(n, verdicts.claims, verdicts.shared)
-    if stops is None:
-        return centres(ids, n)[is_missed], centres(predicted_ids, m)[1:][is_spurious]
     (first, last), missed, spurious = stops, _Spans(n + 1), _Spans(m)
     missed.update(last, _kinds(is_missed, verdicts.seen))
     spurious.update(last, _kinds(is_spurious, verdicts.claims > 0))
