@@ -9,12 +9,13 @@ function sentencePanel(spec, view) {
   return el("p", { class: "ms-sentence", "data-testid": spec.testId }, view.text(spec.text));
 }
 
-function tile({ name, value, help, testId, kind, opens }, view) {
+function tile({ name, value, help, testId, kind, opens, parts = [] }, view) {
   return el(
     "div",
     { class: `ms-tile ms-tile-${kind}` },
     opener(view.bind(el("strong", { "data-testid": testId }), value), opens, view),
     el("span", {}, name, helpTip(help)),
+    view.figures(parts),
   );
 }
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, binary_pair, flag
 from metrics_core.measures import ACCURACY, F1, IOU, PRECISION, RECALL
@@ -82,16 +82,49 @@ def mapped(counts: Counts, change: Callable[[IntArray], IntArray]) -> Counts:
     return Counts(change(counts.tp), change(counts.fp), change(counts.fn), tn)
 
 
+@dataclass(frozen=True, eq=False)
+class Matching:
+    """What masks count of their objects besides `Counts`, as `matching.ObjectFigures` defines it.
+
+    The integers may be as narrow as 16 bits.
+    """
+
+    merged: NDArray[np.signedinteger[Any]]
+    split: NDArray[np.signedinteger[Any]]
+    matches: NDArray[np.signedinteger[Any]]
+    iou_sum: FloatArray
+
+    def mapped(self, change: Callable[[NDArray[Any]], NDArray[Any]]) -> "Matching":
+        return Matching(*map(change, vars(self).values()))
+
+    def take(self, index: Any) -> "Matching":
+        return self.mapped(lambda cell: cell[index])
+
+
+@dataclass(frozen=True, eq=False)
+class Boundaries:
+    """Each image's measures of `boundary.Distances`; NaN where undefined, or it is left out."""
+
+    hd95: FloatArray
+    assd: FloatArray
+    nsd: FloatArray
+
+    def mapped(self, change: Callable[[FloatArray], FloatArray]) -> "Boundaries":
+        return Boundaries(*map(change, vars(self).values()))
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ItemCounts(Counts):
     """Counts with the items on the first axis, and what else a `CountMeasure` may need of them.
 
     Items that are not `known` hold zeros. `matched_iou` sums the IoUs of a detector's hits, and
-    `prices` are those of a false alarm and a miss.
+    `prices` are those of a false alarm and a miss. `boundaries` are there only if asked for.
     """
 
     known: BoolArray
     matched_iou: FloatArray | None = None
+    matching: Matching | None = None
+    boundaries: Boundaries | None = None
     prices: tuple[float, float] = (1.0, 1.0)
 
     @classmethod

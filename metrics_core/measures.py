@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # From `ItemCounts`, amounts that each add up over items. Most need only tp, fp, fn and tn.
 Parts = Callable[[Any], Sequence[Any]]
 MEASURES: dict[str, "Measure"] = {}
+# The IoUs 0.5, 0.55 ... 0.95, over which `MEAN_F1` averages.
+MATCH_TWENTIETHS = range(10, 20)
 
 
 class Needs(Flag):
@@ -31,6 +33,10 @@ class Needs(Flag):
     MATCHES = auto()
     IMAGES = auto()
     OBJECTS = auto()
+    # Objects made of pixels, matched one to one at every IoU.
+    MATCHING = auto()
+    # Distances between boundaries. They are no sweep, so they are taken only when asked for.
+    BOUNDARIES = auto()
     # Every label of a row at once, which makes it a measure of the whole model.
     WHOLE_ROWS = auto()
 
@@ -59,6 +65,10 @@ class Measure:
     def of_model(self) -> bool:
         return Needs.WHOLE_ROWS in self.needs
 
+    @property
+    def of_boundaries(self) -> bool:
+        return Needs.BOUNDARIES in self.needs
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CountMeasure(Measure):
@@ -71,7 +81,7 @@ class CountMeasure(Measure):
     parts: Parts
     combine: Callable[..., Any] = ratio
     over_labels: Literal["pooled", "mean", "sum"] = "pooled"
-    tuned_for: Literal["itself", "mistakes", "cost"] = "cost"
+    tuned_for: 'CountMeasure | Literal["itself", "mistakes", "cost"]' = "cost"
     step: Callable[[Any], float] = lambda _: 1.0
 
     def of(self, counts: Any) -> Any:
@@ -119,9 +129,29 @@ def _roc_auc(scores: "Scores") -> float:
     return float(ratio(wins + sweep.fn[0] * (sweep.tn[0] / 2), positives * negatives))
 
 
+def _where_defined(values: Any) -> tuple[Any, Any]:
+    """The parts of a mean that leaves out NaN."""
+    return np.nan_to_num(values), ~np.isnan(values)
+
+
 def _image_iou(c: Any) -> tuple[Any, Any]:
-    iou = (IOU if c.matched_iou is None else MATCHED_IOU).of(c)
-    return np.nan_to_num(iou), ~np.isnan(iou)
+    return _where_defined((IOU if c.matched_iou is None else MATCHED_IOU).of(c))
+
+
+def _distance(key: str) -> CountMeasure:
+    """Tuned for itself, it would gain by predicting nothing in the hard images."""
+
+    def parts(c: Any) -> tuple[Any, Any]:
+        return _where_defined(getattr(c.boundaries, key))
+
+    return _boundary(
+        key=key,
+        better="lower",
+        span=(0, math.inf),
+        parts=parts,
+        # A distance has no natural unit, so one mistake is worth an ordinary image's.
+        step=lambda c: float(np.nan_to_num(ratio(*map(np.sum, parts(c))))),
+    )
 
 
 PRECISION = CountMeasure(key="precision", parts=lambda c: (c.tp, c.predicted))
@@ -206,6 +236,21 @@ MATCHED_IOU = _overlap(
     step=lambda _: 0.25,
 )
 MEAN_IMAGE_IOU = _overlap(key="mean_image_iou", needs=Needs.IMAGES, parts=_image_iou)
+
+_matched = partial(_overlap, needs=Needs.OBJECTS | Needs.MATCHING)
+PANOPTIC_QUALITY = _matched(
+    key="panoptic_quality", parts=lambda c: (2 * c.matching.iou_sum, c.predicted + c.positives)
+)
+MEAN_F1 = _matched(
+    key="mean_f1",
+    parts=lambda c: (c.matching.matches / len(MATCH_TWENTIETHS) * 2, c.predicted + c.positives),
+)
+
+_boundary = partial(_overlap, needs=Needs.BOUNDARIES, tuned_for=IOU)
+HD95 = _distance("hd95")
+ASSD = _distance("assd")
+NSD = _boundary(key="nsd", parts=lambda c: _where_defined(c.boundaries.nsd))
+BOUNDARY_MEASURES = (HD95, ASSD, NSD)
 
 _per_item = partial(CountMeasure, better="lower", span=(0, math.inf), over_labels="sum")
 _per_image = partial(_per_item, needs=Needs.OBJECTS, tuned_for="mistakes")

@@ -5,6 +5,7 @@ from typing import Literal
 
 from metrics_core import measures as m
 from metricscope.formatting import decimal, percent
+from metricscope.project.settings import Purpose
 
 Place = Literal["threshold", "comparison"]
 
@@ -14,7 +15,7 @@ class Entry:
     """`path` is where it stands in the JSON: under its key if empty, and nowhere if None.
 
     With no `decimals` it is a percentage. Unless the user chooses otherwise, it is shown in the
-    places named in `usual`.
+    places named in `usual`. It leads in both where masks are for the purpose that it `serves`.
     """
 
     title: str
@@ -22,6 +23,7 @@ class Entry:
     decimals: int | None = None
     path: str | None = ""
     usual: tuple[Place, ...] = ()
+    serves: Purpose | None = None
 
     def spell(self, value: float, percent_decimals: int = 1) -> str:
         return decimal(value, self.decimals) if self.decimals else percent(value, percent_decimals)
@@ -96,6 +98,7 @@ CATALOGUE: dict[m.Measure, Entry] = {
         "that either covers. 1 is a perfect outline.",
         decimals=3,
         usual=("threshold", "comparison"),
+        serves="area",
     ),
     m.MATCHED_IOU: Entry(
         "IoU of matches",
@@ -108,6 +111,46 @@ CATALOGUE: dict[m.Measure, Entry] = {
         "Mean image IoU",
         "Each image's IoU, averaged: a small object weighs as much as a big one.",
         decimals=3,
+        serves="area",
+    ),
+    m.PANOPTIC_QUALITY: Entry(
+        "Panoptic quality",
+        "One number for count and outline together: an object earns its IoU if that is over a "
+        "half, and every other object, true or predicted, counts against it. 1 is perfect.",
+        decimals=3,
+        path="objects.panoptic_quality",
+        serves="count",
+    ),
+    m.MEAN_F1: Entry(
+        "Mean object F1",
+        "The F1 of objects matched one to one, averaged over required overlaps from 50% to 95%. "
+        "1 is perfect.",
+        decimals=3,
+        path="objects.mean_f1",
+        serves="count",
+    ),
+    m.HD95: Entry(
+        "HD95",
+        "How far off the boundary is at its worst, leaving out the farthest 5% of it, in an image "
+        "on average. 0 is perfect. Images with an empty mask are left out.",
+        decimals=2,
+        path="boundary.hd95",
+        serves="boundary",
+    ),
+    m.ASSD: Entry(
+        "ASSD",
+        "Average symmetric surface distance: how far apart the true and the predicted boundary "
+        "are on average. 0 is perfect. Images with an empty mask are left out.",
+        decimals=2,
+        path="boundary.assd",
+        serves="boundary",
+    ),
+    m.NSD: Entry(
+        "NSD",
+        "Normalised surface Dice: the share of the true and the predicted boundary that lies "
+        "within the tolerance of the other, in an image on average.",
+        path="boundary.nsd",
+        serves="boundary",
     ),
     m.COUNT_MAE: Entry(
         "Count error",
@@ -115,6 +158,7 @@ CATALOGUE: dict[m.Measure, Entry] = {
         decimals=2,
         path="objects.count_mae",
         usual=("comparison",),
+        serves="count",
     ),
     m.COUNT_BIAS: Entry(
         "Count bias",

@@ -26,6 +26,14 @@ TERMS = {
     "count_error": "Objects counted minus objects really there, image by image.",
     "found": "A true object that a predicted one lands on. One blob over two objects finds one.",
     "outlined": "A true object whose predicted outline overlaps it closely.",
+    "merged": "A missed object that the model saw, with at least half of it flagged, but joined "
+    "to something else, so that it was not counted.",
+    "unseen": "A missed object of which the model flagged less than half.",
+    "split": "A spurious object that is an extra piece of a true one, which is counted already.",
+    "invented": "A spurious object that lies almost wholly off the true objects.",
+    "purpose": "The measures that fit will lead. Area and boundary price pixels; count prices "
+    "objects.",
+    "tolerance": "How far a boundary may be off and still be right, for NSD.",
     "unit": "Count and price whole objects, or single pixels.",
     "prevalence": "How common the label is: the share of items that truly have it.",
     "interval": "The range that the true figure probably lies in, with 95% confidence.",

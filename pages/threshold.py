@@ -7,6 +7,7 @@ from metricscope.ui import controls, navigation, single_choice
 from metricscope.ui.charts import Event, show_view
 from metricscope.ui.classes import show_classes
 from metricscope.ui.display import threshold_choices
+from metricscope.ui.purpose import Measuring, purpose_input
 from metricscope.ui.review_inputs import team_popover
 from metricscope.ui.session import current_tab
 from metricscope.ui.text import plain
@@ -39,6 +40,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
     controls.model_picker(tab)
     single_choice.switch(tab)
     controls.label_picker(tab)
+    purpose_input(tab)
     controls.unit_switch(tab)
     controls.cost_inputs(tab)
     controls.volume_inputs(tab)
@@ -46,9 +48,13 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
     subject = Subject(tab.study, tab.model, tab.label, tab.settings, display=tab.project.display)
     threshold_choices(tab, subject)
 
+measuring = Measuring(tab, subject)
 # With a team, one label's advice waits for every label's.
 with controls.progress_bar():
-    view = tab.work.views(("threshold", subject.view_key), lambda: threshold_view(subject))
+    view = tab.work.views(
+        ("threshold", subject.view_key, measuring.key),
+        lambda: threshold_view(subject, boundary=measuring.curve),
+    )
 show_view(
     view,
     "threshold",
@@ -57,6 +63,7 @@ show_view(
     on_event=clicked,
     subject=f"{tab.revision} {tab.model} {tab.label}",
 )
+waiting = st.container()
 for line in model_lines(tab.study, tab.model, tab.project):
     st.markdown(plain(line))
 advice = " ".join(pitch(subject)) if subject.hard else subject.advice.message
@@ -72,3 +79,6 @@ show_view(mistakes_view(subject), "mistakes", on_event=clicked)
 every = f"Every threshold{' with no review' * subject.banded}, as CSV"
 controls.download_table_later(subject.table, f"thresholds-{view.id}", every)
 show_classes(tab)
+if measuring.pending:
+    with waiting, controls.progress_bar():
+        measuring.finish()

@@ -8,7 +8,15 @@ from numpy.typing import NDArray
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, sum_by
 from metrics_core.confusion import Counts, ItemCounts
 from metrics_core.decide.evidence import FOLDS, Evidence, deal, roundings
-from metrics_core.measures import IOU, MATCHED_IOU, PRECISION, RECALL, SPECIFICITY, CountMeasure
+from metrics_core.measures import (
+    IOU,
+    MATCHED_IOU,
+    PRECISION,
+    RECALL,
+    SPECIFICITY,
+    CountMeasure,
+    Needs,
+)
 from metrics_core.policy import NOTHING
 from metrics_core.stats.intervals import Rates, Share
 from metrics_core.sweep import locate
@@ -88,7 +96,14 @@ class ImageEvidence(Evidence):
         tn = None if counts.tn is None else (counts.fp[:, 0] + counts.tn[:, 0]) * known - fp
         iou = self._matched_iou
         matched = None if iou is None else self._item_values(iou, thresholds)
-        return ItemCounts(tp, fp, self._positives - tp, tn, known=known, matched_iou=matched)
+        matching = counts.matching if isinstance(counts, ItemCounts) else None
+        matching = matching and matching.mapped(lambda each: self._item_values(each, thresholds))
+        fn = self._positives - tp
+        return ItemCounts(tp, fp, fn, tn, known=known, matched_iou=matched, matching=matching)
+
+    def item_thresholds(self, thresholds: FloatArray) -> FloatArray:
+        """From one for each fold, one for each image."""
+        return thresholds[self._folds]
 
     def unit_counts(self, thresholds: FloatArray) -> Counts:
         counts = self.item_counts(thresholds)
@@ -96,7 +111,8 @@ class ImageEvidence(Evidence):
 
     def curve(self, measure: CountMeasure, without: int | None = None) -> FloatArray:
         if measure not in self._parts_by_fold:
-            parts = measure.parts(self._outlines or self._counts)
+            of_objects = Needs.OBJECTS in measure.needs
+            parts = measure.parts(self._counts if of_objects else self._outlines or self._counts)
             self._parts_by_fold[measure] = [*map(self._by_fold, parts)]
         kept = np.arange(FOLDS) != without
         sums = (part[kept].sum(axis=0) for part in self._parts_by_fold[measure])

@@ -60,6 +60,8 @@ def by_slice(
     def data(label: str) -> ItemCounts | Scores:
         if isinstance(measure, ScoreMeasure):
             return study.scored(model, label)
+        if measure.of_boundaries:
+            return study.boundary_counts(model, label, results.policies[label], settings.tolerance)
         costs = settings.costs(label)
         counts = study.item_counts(model, label, results.policies[label], unit)
         return replace(
@@ -77,8 +79,9 @@ def by_slice(
         return estimate(measure, pool.measured(), levels, study.groups())
 
     costs = tuple(map(settings.costs, labels)) if measure is COST else ()
+    tolerance = measure.of_boundaries and settings.tolerance
     return study.remember(
-        ("by slice", results.key, unit, condition, measure, label, costs), compute
+        ("by slice", results.key, unit, condition, measure, label, costs, tolerance), compute
     )
 
 

@@ -17,6 +17,7 @@ from metricscope.documents.evaluation import Document, evaluation
 from metricscope.formatting import UNDEFINED, decimal, money, percent, plural, threshold_text, whole
 from metricscope.project.project import Project
 from metricscope.study.base import Study
+from metricscope.study.images import CAUSES, causes
 
 BOUND_FAILED = 1
 
@@ -40,12 +41,23 @@ _OBJECTS: list[Heading] = [
 ]
 _COUNT_ERROR: list[Heading] = [("Count MAE", "count_mae", decimal), ("Bias", "count_bias", decimal)]
 _MATCHED: Heading = ("Matched IoU", "iou", decimal)
+_CAUSES: list[Heading] = [(key.title(), key, whole) for key in CAUSES]
+_MATCHING: list[Heading] = [("PQ", "panoptic_quality", decimal), ("Mean F1", "mean_f1", decimal)]
+_BOUNDARY: list[Heading] = [
+    ("HD95", "hd95", decimal),
+    ("ASSD", "assd", decimal),
+    ("NSD", "nsd", percent),
+    ("Tolerance", "tolerance", threshold_text),
+    ("Unit", "unit", str),
+    ("Without distances", "images_without_distances", whole),
+]
 _TABLES: dict[str, dict[str, list[Heading]]] = {
     "labels": {"Label": [_THRESHOLD, *_COUNTS, *_RATES, ("Accuracy", "accuracy", percent), *_AP]},
     "detections": {"Class": [_THRESHOLD, *_OBJECTS, *_RATES[:2], _AP[0], _MATCHED, *_COUNT_ERROR]},
     "masks": {
         "Pixels": [_THRESHOLD, *_COUNTS[:3], *_RATES[:2], *_IOU, *_AP],
         "Objects": [*_OBJECTS, ("Outlined", "outlined", whole), *_COUNT_ERROR],
+        "Matching": [*_CAUSES, *_MATCHING],
     },
 }
 
@@ -107,7 +119,7 @@ def describe(document: Document, project: Project, study: Study) -> None:
         if "single_choice" in figures:
             output.print_line(f"{in_use_text(study, model, project.settings)} {LABELS_ALONE}")
         rows = {label: _flat(each) for label, each in figures["labels"].items()}
-        for heading, columns in _tables(document).items():
+        for heading, columns in _tables(document, rows).items():
             output.print_line()
             output.print_table(
                 [heading, *(title for title, _, _ in columns)],
@@ -137,10 +149,12 @@ def _print_review(figures: Document, currency: str) -> None:
     output.print_table(["Label", "Review from", "Act", "Review", "Ignore", "Cost"], rows)
 
 
-def _tables(document: Document) -> dict[str, list[Heading]]:
+def _tables(document: Document, rows: Mapping[str, Document]) -> dict[str, list[Heading]]:
     """The cost goes in the table of what is priced."""
     cost: Heading = ("Cost", "cost", lambda value: money(value, document["currency"]))
     tables = _TABLES[document["kind"]]
+    if any("boundary" in row for row in rows.values()):
+        tables = {"Boundary": _BOUNDARY, **tables}
     priced = document.get("unit", next(iter(tables))).title()
     return {**tables, priced: [*tables[priced], cost]}
 
@@ -156,9 +170,12 @@ def _headline(figures: Document, currency: str) -> str:
 
 
 def _flat(figures: Document) -> Document:
+    objects = figures.get("objects", {})
     return {
         **figures,
-        **figures.get("objects", {}),
+        **objects,
+        **causes(objects),
+        **figures.get("boundary", {}),
         "threshold": Policy.from_entry(figures).threshold,
     }
 

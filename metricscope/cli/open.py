@@ -29,6 +29,8 @@ def run(args: Namespace) -> int:
     def opened() -> Project:
         project, study = load(args)
         set_goals(args, study, project.settings)
+        if not (args.unit or args.project or args.decision):
+            project.settings.unit = study.natural_unit
         project.dataset.share(study)
         return project
 

@@ -7,6 +7,7 @@ from itertools import chain
 from typing import get_args
 
 from metrics_core.policy import Policy
+from metricscope.cli.boundary import add_boundary_arguments, apply_boundary_flags
 from metricscope.cli.recipes import add_recipe_arguments, apply_recipe_flags
 from metricscope.cli.values import band, by_label, for_label, number
 from metricscope.decide.single_choice import NEEDS_CLASSES, is_offered
@@ -58,6 +59,7 @@ def add_settings_arguments(parser: ArgumentParser) -> None:
     )
     _add_review_arguments(parser)
     add_recipe_arguments(parser)
+    add_boundary_arguments(parser)
 
 
 def _add_review_arguments(parser: ArgumentParser) -> None:
@@ -122,6 +124,7 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
         settings.today = None
     _apply_review_flags(args, study, settings)
     apply_recipe_flags(args, study, settings)
+    apply_boundary_flags(args, study, settings)
     if args.unit == "pixels" and args.unit not in study.units:
         return ["The unit pixels was not used: only masks have pixels to price."]
     doubts = (study.recipe_doubts(*pair, policy) for pair, policy in settings.policies.items())

@@ -18,7 +18,8 @@ _FORM = re.compile(r"(?:(.+):)?\s*(\w+)\s*(>=|<=|>|<)\s*([^\s<>=%]+)\s*(%?)\s*",
 _EXAMPLE = "Write [MODEL:][LABEL:]MEASURE>=X or <=X, in quotes, such as 'Urgent:recall>=0.95'."
 
 _OF_MODELS = ("map", "miou", "coco_ap", "coco_ap50", "coco_ap75")
-_AMOUNTS = ("cost", "tp", "fp", "fn", "tn", "predicted", "found", "missed", "spurious", "outlined")
+_OF_OBJECTS = ("predicted", "found", "missed", "spurious", "outlined", "merged", "split")
+_AMOUNTS = ("cost", "tp", "fp", "fn", "tn", *_OF_OBJECTS)
 # What can be required, by its key in the JSON, and the values that it can take.
 _SPANS = {
     **{path[-1]: each.span for each in MEASURES.values() if (path := json_path(each))},
@@ -37,6 +38,10 @@ class Bound:
     measure: str
     comparison: str
     limit: float
+
+    @property
+    def on_boundaries(self) -> bool:
+        return self.measure in MEASURES and MEASURES[self.measure].of_boundaries
 
 
 @dataclass(frozen=True)
@@ -97,7 +102,11 @@ def _figures(bound: Bound, models: Mapping[str, Any]) -> Iterator[tuple[str, str
             continue
         for name in whole["labels"] if label is None else [label]:
             figures = whole["labels"][name]
-            yield model, name, {**figures.get("objects", {}), **figures}
+            yield (
+                model,
+                name,
+                {**figures.get("objects", {}), **figures.get("boundary", {}), **figures},
+            )
 
 
 def _check(bound: Bound, model: str, label: str | None, figures: Mapping[str, Any]) -> BoundResult:

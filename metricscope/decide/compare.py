@@ -262,7 +262,7 @@ def compare(
 ) -> Comparison:
     """Compare on one label, or with None on all together. Tuned figures are cross-validated."""
     labels = study.labels if label is None else (label,)
-    measures = [*display.shown("comparison", comparable(study, label)), COST]
+    measures = [*display.shown("comparison", comparable(study, label), settings.purpose), COST]
     priced = tuple(map(settings.pricing, labels))
-    key = ("comparison", labels, priced, settings.unit, *measures)
+    key = ("comparison", labels, priced, settings.unit, settings.tolerance, *measures)
     return study.remember(key, lambda: _compare(study, labels, settings, measures))

@@ -8,10 +8,11 @@ import numpy as np
 
 from metrics_core import Costs
 from metrics_core.arrays import BoolArray, FloatArray
-from metrics_core.confusion import ItemCounts
+from metrics_core.confusion import Boundaries, ItemCounts
 from metrics_core.decide import goals
 from metrics_core.decide.advice import pursue, settle
 from metrics_core.decide.evidence import FOLDS, Evidence
+from metrics_core.decide.images import ImageEvidence
 from metrics_core.decide.pricing import Pricing, class_weights
 from metrics_core.measures import COST, CountMeasure, Measure
 from metrics_core.policy import EVERYTHING, NOTHING
@@ -34,7 +35,7 @@ class Trial:
     shared: BoolArray
     fixed: float | None
     _evidence: dict[Unit, Evidence] = field(default_factory=dict)
-    _taken: dict[tuple[Unit, object], tuple[float, ItemCounts]] = field(default_factory=dict)
+    _taken: dict[tuple[Unit, object], tuple[Tuned, ItemCounts]] = field(default_factory=dict)
 
     def evidence(self, unit: Unit) -> Evidence:
         if unit not in self._evidence:
@@ -85,7 +86,7 @@ class Trial:
             return self.fixed, np.full(FOLDS, self.fixed)
         return settle(pricing, goals.lowest_cost(pricing.evidence, pricing.prices), must_pay=True)
 
-    def _tuned(self, unit: Unit, aim: CountMeasure | str) -> tuple[float, ItemCounts]:
+    def _tuned(self, unit: Unit, aim: CountMeasure | str) -> tuple[Tuned, ItemCounts]:
         evidence = self.evidence(unit)
         pricing = self._pricing if aim == "cost" else Pricing.of(evidence, Costs(), None)
         if aim == "cost":
@@ -95,7 +96,16 @@ class Trial:
         else:
             threshold, by_fold = self._cheapest(pricing)
         prices = pricing.prices.false_alarm, pricing.prices.miss
-        return threshold, replace(evidence.item_counts(by_fold), prices=prices)
+        return (threshold, by_fold), replace(evidence.item_counts(by_fold), prices=prices)
+
+    def _boundaries(self, by_fold: FloatArray) -> Boundaries:
+        """Each shared image's, at its fold's threshold."""
+        evidence = self.evidence("pixels")
+        assert isinstance(evidence, ImageEvidence)
+        cuts, column = np.unique(evidence.item_thresholds(by_fold), return_inverse=True)
+        found = self.study.boundaries(self.model, self.label, cuts, None, self.settings.tolerance)
+        images = np.arange(len(column))
+        return found.mapped(lambda each: np.where(self.shared, each[images, column], np.nan))
 
     def take(self, measure: Measure) -> tuple[float | None, ItemCounts | Scores]:
         """The measure's threshold if it has one, and what it is taken from."""
@@ -104,7 +114,10 @@ class Trial:
             key = (self.study.unit_for(measure, self.settings.unit), aim)
             if key not in self._taken:
                 self._taken[key] = self._tuned(*key)
-            return self._taken[key]
+            (threshold, by_fold), counts = self._taken[key]
+            if measure.of_boundaries:
+                counts = replace(counts, boundaries=self._boundaries(by_fold))
+            return threshold, counts
         scores = self.study.scored(self.model, self.label)
         if self.fixed is None or math.isfinite(self.fixed):
             return None, scores

@@ -66,6 +66,12 @@ def amount_from(text: str, currency: str = "") -> float:
     return amount
 
 
+def distance_from(text: str) -> float:
+    if not 0 <= (distance := _or_refuse(_read(text), text, "2.5")) <= MAX_AMOUNT:
+        raise ValueError(f"{typed_text(distance)} is not from 0 to {MAX_AMOUNT:g}")
+    return distance
+
+
 def share_from(text: str) -> float:
     if not 0 <= (share := number_from(text)) <= 1:
         raise ValueError(f"{typed_text(share)} is not from 0 to 1{_as_percentage(share)}")

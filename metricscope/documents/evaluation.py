@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, cast
 
+import numpy as np
+
 from metrics_core.arrays import defined_mean
-from metrics_core.measures import MEASURES, Needs
+from metrics_core.measures import BOUNDARY_MEASURES, HD95, MEASURES, Needs
 from metricscope.catalogue import json_path
 from metricscope.decide.bounds import Bound, check_bounds
 from metricscope.decide.single_choice import is_on
@@ -23,6 +25,8 @@ Document = dict[str, Any]
 
 def evaluation(study: Study, settings: Settings, bounds: Sequence[Bound] | None = None) -> Document:
     """None stands for whatever is undefined. With `bounds`, it says whether each holds."""
+    if any(bound.on_boundaries for bound in bounds or ()):
+        settings = replace(settings, purpose="boundary")
     models = {model: _model(study, model, settings) for model in study.models}
     document: Document = {
         "format": FORMAT,
@@ -95,13 +99,25 @@ def _label(study: Study, model: str, label: str, settings: Settings) -> Document
     for measure in MEASURES.values():
         # Like `tn`, what needs true negatives is there for every kind, if only as undefined.
         listed_here = measure.needs in study.has | Needs.NEGATIVES and not measure.of_model
-        if listed_here and (path := json_path(measure)):
+        if listed_here and not measure.of_boundaries and (path := json_path(measure)):
             value = (
                 study.value(measure, model, label, policy) if measure.needs in study.has else None
             )
             (figures[path[0]] if path[1:] else figures)[path[-1]] = value
+    if settings.purpose == "boundary" and Needs.BOUNDARIES in study.has:
+        figures["boundary"] = _boundary(study, model, label, settings)
     prices = {"cost_fp": costs.false_alarm, "cost_fn": costs.miss}
     return figures | prices | {"cost": costs.of(priced, items)}
+
+
+def _boundary(study: Study, model: str, label: str, settings: Settings) -> Document:
+    counts = study.boundary_counts(model, label, settings.policy(model, label), settings.tolerance)
+    return {
+        **{measure.key: measure.total(counts) for measure in BOUNDARY_MEASURES},
+        "tolerance": settings.tolerance,
+        "unit": study.length_unit,
+        "images_without_distances": np.sum(counts.known & ~HD95.parts(counts)[1]),
+    }
 
 
 def _undefined_notes(models: dict[str, Document]) -> list[str]:

@@ -21,6 +21,7 @@ def _check_settings(settings: Settings) -> None:
     review = settings.review
     _within(settings.volume, ("volume",), MAX_AMOUNT, above=True)
     _within(settings.floor, ("floor",), 1)
+    _within(settings.tolerance, ("tolerance",), MAX_AMOUNT)
     for name in ("cost", "wage", "pace", "capacity"):
         _within(getattr(review, name), ("review", name), MAX_AMOUNT, above=name == "pace")
     _within(review.accuracy, ("review", "accuracy"), 1, least=0.5, above=True)

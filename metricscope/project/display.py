@@ -1,10 +1,11 @@
 """What the user chose to show, on the pages and in the report."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from metrics_core.measures import Measure
 from metricscope.catalogue import CATALOGUE, Place
+from metricscope.project.settings import Purpose
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,15 @@ class Display:
     other_models: bool = False
     log_odds: bool | None = None
 
-    def shown(self, place: Place, among: Iterable[Measure]) -> list[Measure]:
+    def shown(
+        self, place: Place, among: Collection[Measure], purpose: Purpose | None = None
+    ) -> list[Measure]:
+        """Those that fit the `purpose` lead, whatever else is chosen."""
         if (keys := getattr(self, place)) is None:
-            return [measure for measure in among if place in CATALOGUE[measure].usual]
-        return [measure for measure in among if measure.key in keys]
+            keys = [measure.key for measure in among if place in CATALOGUE[measure].usual]
+        first = leading(among, purpose)
+        return [*first, *(each for each in among if each.key in keys and each not in first)]
+
+
+def leading(among: Collection[Measure], purpose: Purpose | None) -> list[Measure]:
+    return [measure for measure in among if purpose and CATALOGUE[measure].serves == purpose]

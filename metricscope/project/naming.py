@@ -15,6 +15,8 @@ _NAMES: dict[Key, str] = {
     ("dataset",): "the data",
     ("settings", "volume"): "the number a day",
     ("settings", "unit"): "what is priced",
+    ("settings", "purpose"): "what the masks are for",
+    ("settings", "tolerance"): "the tolerance of boundaries",
     ("settings", "today"): "today’s process",
     ("settings", "review", "cost"): "the cost of a review",
     ("settings", "review", "wage"): "a reviewer’s wage",

@@ -7,7 +7,7 @@ from datetime import date
 from importlib.metadata import version
 from typing import Any
 
-from metrics_core.measures import AP
+from metrics_core.measures import AP, Needs
 from metricscope.assets import asset, filled, script
 from metricscope.audit.run import audit
 from metricscope.catalogue import title_of
@@ -22,11 +22,11 @@ from metricscope.decide.wording import money_range, period
 from metricscope.exports import csv_bytes
 from metricscope.formatting import decimal, money, plural, threshold_text, whole
 from metricscope.glossary import TERMS
-from metricscope.project.display import Display
 from metricscope.project.project import Project
 from metricscope.report.decision import decision_table, people_lines
 from metricscope.report.views import report_data
 from metricscope.study.base import Study
+from metricscope.study.images import CAUSES
 from metricscope.views.alone import alone_note
 from metricscope.views.ranking import model_lines
 from metricscope.views.rewording import without_flags
@@ -68,7 +68,7 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
         comparison=_comparison(study, contents, project),
         currency=settings.currency,
         decision=decision_json(study, settings, choices),
-        terms=_terms(study, project.display),
+        terms=_terms(study, project),
         data=data,
         today=date.today().isoformat(),
         version=version("metricscope"),
@@ -78,12 +78,14 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
     return page.encode()
 
 
-def _terms(study: Study, display: Display) -> dict[str, str]:
+def _terms(study: Study, project: Project) -> dict[str, str]:
+    display, purpose = project.display, project.settings.purpose
     shown = {
-        *display.shown("threshold", study.measures),
-        *display.shown("comparison", study.measures),
+        *display.shown("threshold", study.measures, purpose),
+        *display.shown("comparison", study.measures, purpose),
     }
     names = {"Threshold": "threshold", "False alarm": "false_alarm", "Miss": "miss"}
+    names |= {cause.title(): cause for cause in CAUSES if Needs.MATCHING in study.has}
     names |= {title_of(each): each.key for each in study.measures if each in shown or each is AP}
     return {name: TERMS[term] for name, term in (names | {"Range": "interval"}).items()}
 

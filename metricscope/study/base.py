@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from metrics_core import Confusion, Counts, Sweep
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, defined_mean
-from metrics_core.confusion import ItemCounts
+from metrics_core.confusion import Boundaries, ItemCounts
 from metrics_core.decide.evidence import Evidence
 from metrics_core.measures import AP, F1, MEASURES, CountMeasure, Measure, Needs, ScoreMeasure
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
+from metrics_core.recipes import Recipe
 from metrics_core.scores import Scores
 from metrics_core.stats.intervals import Rates
 from metrics_core.stats.suspects import Suspect
@@ -227,6 +228,20 @@ class Study(ABC):
         """`item_counts` for some of the items."""
         return self.item_counts(model, label, policy, unit).take(items)
 
+    def boundaries(
+        self, model: str, label: str, thresholds: ArrayLike, recipe: Recipe | None, tolerance: float
+    ) -> Boundaries:
+        """Items by thresholds, where it has `Needs.BOUNDARIES`. Every mask is read again."""
+        raise TypeError(f"{self.kind} have no boundaries")
+
+    def boundary_counts(
+        self, model: str, label: str, policy: Policy, tolerance: float
+    ) -> ItemCounts:
+        """The pixels' `item_counts`, with what the boundary measures need."""
+        found = self.boundaries(model, label, [policy.threshold], policy.recipe, tolerance)
+        counts = self.item_counts(model, label, policy, "pixels")
+        return replace(counts, boundaries=found.mapped(lambda each: each[:, 0]))
+
     def presence_of(self, model: str, label: str, items: IntArray) -> FloatArray:
         """`presence` for some of the items."""
         return self.presence(model, label, "objects")[items]
@@ -354,9 +369,19 @@ class Study(ABC):
         return 1
 
     @property
+    def length_unit(self) -> str:
+        """What its distances are in."""
+        return "pixels"
+
+    @property
     def is_class_map(self) -> bool:
         """Classes such as sky and road are areas, not things to count."""
         return bool(self.units) and len(self.labels) > 1
+
+    @property
+    def natural_unit(self) -> Unit:
+        """What the dashboard prices until it is told."""
+        return "pixels" if self.is_class_map else "objects"
 
     @property
     def clustered(self) -> bool:

@@ -1,7 +1,7 @@
 """What studies of masks and of detections have in common: one sweep per image."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from metrics_core import Counts, ObjectRules
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
-from metrics_core.confusion import ItemCounts
+from metrics_core.confusion import ItemCounts, Matching
 from metrics_core.decide.images import ImageEvidence, image_rates, number_units
 from metrics_core.measures import CountMeasure
 from metrics_core.policy import NOTHING, Policy
@@ -22,13 +22,25 @@ from metricscope.study.base import Study, Unit
 from metricscope.study.photos import PHOTO_PROPERTIES, photo_properties
 from metricscope.study.scenes import DetectionScene, MaskScene
 
+# Why objects of masks are missed, and then why they are spurious.
+CAUSES = ("merged", "unseen", "split", "invented")
+
+
+def causes(objects: Mapping[str, Any]) -> dict[str, Any]:
+    """The `CAUSES` among `ImageSweeps.object_counts`, or none if those are of detections."""
+    if "merged" not in objects:
+        return {}
+    merged, split = objects["merged"], objects["split"]
+    counts = merged, objects["missed"] - merged, split, objects["spurious"] - split
+    return dict(zip(CAUSES, counts, strict=True))
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ImageSweeps:
     """Arrays of images by thresholds, all zero in the rows of images that are not `known`.
 
-    In `objects`, tp is found, fp spurious and fn missed. Masks have `pixels`; detections have
-    `matched_iou`, the sum of the IoUs of the matched pairs.
+    In `objects`, tp is found, fp spurious and fn missed. Masks have `pixels` and `matching`;
+    detections have `matched_iou`, the sum of the IoUs of the matched pairs.
     """
 
     thresholds: FloatArray
@@ -38,11 +50,16 @@ class ImageSweeps:
     outlined: IntArray
     pixels: Counts | None = None
     matched_iou: FloatArray | None = None
+    matching: Matching | None = None
 
     def counts(self, unit: Unit) -> ItemCounts:
         c = self.pixels if unit == "pixels" and self.pixels is not None else self.objects
-        known = self.known[:, None]
-        return ItemCounts(c.tp, c.fp, c.fn, c.tn, known=known, matched_iou=self.matched_iou)
+        return ItemCounts(
+            *(c.tp, c.fp, c.fn, c.tn),
+            known=self.known[:, None],
+            matched_iou=self.matched_iou,
+            matching=self.matching if c is self.objects else None,
+        )
 
     def take(self, images: slice | BoolArray) -> "ImageSweeps":
         return replace(
@@ -52,13 +69,17 @@ class ImageSweeps:
             outlined=self.outlined[images],
             pixels=self.pixels and self.pixels.take(images),
             matched_iou=None if self.matched_iou is None else self.matched_iou[images],
+            matching=self.matching and self.matching.take(images),
         )
 
     @property
     def object_counts(self) -> dict[str, IntArray]:
         objects = self.objects
         counted = {"true": objects.positives, "predicted": objects.predicted, "found": objects.tp}
-        return counted | {"missed": objects.fn, "spurious": objects.fp, "outlined": self.outlined}
+        counted |= {"missed": objects.fn, "spurious": objects.fp, "outlined": self.outlined}
+        if self.matching is not None:
+            counted |= {"merged": self.matching.merged, "split": self.matching.split}
+        return counted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -77,6 +98,11 @@ class ImageStudy(Study):
         self, model: str, label: str, thresholds: ArrayLike, recipe: Recipe | None = None
     ) -> ImageSweeps:
         """The same, at any ascending thresholds. Off the grid or by a recipe, masks are reread."""
+
+    def sweeps_of_image(self, model: str, label: str, image: int, policy: Policy) -> ImageSweeps:
+        """One row and one column. No other image is read for it."""
+        sweeps = self.image_sweeps_at(model, label, [policy.threshold])
+        return sweeps.take(slice(image, image + 1))
 
     @abstractmethod
     def mean_object_area(self, label: str) -> FloatArray:
@@ -105,9 +131,13 @@ class ImageStudy(Study):
         self, model: str, label: str, policy: Policy, unit: Unit = "objects"
     ) -> ItemCounts:
         sweeps = self.image_sweeps_at(model, label, [policy.threshold], policy.recipe)
-        counts, iou = sweeps.counts(unit).take((..., 0)), sweeps.matched_iou
-        matched = None if iou is None else iou[:, 0]
-        return ItemCounts(**vars(counts), known=sweeps.known, matched_iou=matched)
+        counts, only = sweeps.counts(unit), (..., 0)
+        return ItemCounts(
+            **vars(counts.take(only)),
+            known=sweeps.known,
+            matched_iou=None if counts.matched_iou is None else counts.matched_iou[only],
+            matching=counts.matching and counts.matching.take(only),
+        )
 
     def scored(self, model: str, label: str) -> ImageScores:
         def on_grid() -> tuple[Counts, FloatArray]:

@@ -61,17 +61,23 @@ class Job(Generic[T]):
                 progress(*self._latest)
 
 
-def job_for(tab: Tab, page: str, work: Callable[[Project], Iterable[T]]) -> Job[T]:
-    """The page's job, begun afresh only if the data, the model or a setting has changed.
+def job_for(
+    tab: Tab, page: str, work: Callable[[Project], Iterable[T]], about: object = None
+) -> Job[T]:
+    """The page's job, begun afresh only if the data, the model, a setting or `about` has changed.
 
     `work` gets a copy of the project, which the user may go on changing.
     """
     workspace, revision, project = tab.work, tab.revision, tab.project.copy()
     live = project.live_files.get(tab.model)
-    key = (revision, tab.model, project.settings, live and weakref.ref(live))
+    key = (revision, tab.model, project.settings, live and weakref.ref(live), about)
     job: Job[T] | None
     known, job = st.session_state.get(f"job-{page}", (None, None))
     if job is None or known != key:
         job = Job(lambda: work(project), lambda: workspace.revision == revision)
         st.session_state[f"job-{page}"] = key, job
     return job
+
+
+def drop_job(page: str) -> None:
+    st.session_state.pop(f"job-{page}", None)

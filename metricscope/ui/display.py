@@ -7,10 +7,14 @@ from typing import Any
 
 import streamlit as st
 
-from metrics_core.measures import MEASURES, SPECIFICITY, Measure
+from metrics_core.measures import MEASURES, NSD, SPECIFICITY, Measure
 from metricscope.catalogue import Place, title_of
+from metricscope.formatting import joined
+from metricscope.project.display import leading
 from metricscope.ui.controls import bound
+from metricscope.ui.purpose import tolerance_input
 from metricscope.ui.session import Tab
+from metricscope.views.counts import threshold_measures
 from metricscope.views.ranking import model_measures
 from metricscope.views.subject import Subject
 
@@ -28,28 +32,32 @@ def _switch(tab: Tab, widget: Callable[..., Any], label: str, field: str, **opti
 
 def measure_picker(tab: Tab, place: Place, among: Sequence[Measure]) -> list[Measure]:
     """A choice of a measure that does not apply just now is kept for when it does."""
-    shown = tab.project.display.shown(place, among)
-    kept = [
-        each.key
-        for each in tab.project.display.shown(place, MEASURES.values())
-        if each not in among
-    ]
+    display = tab.project.display
+    first = leading(among, tab.settings.purpose)
+    among = [each for each in among if each not in first]
+    shown = display.shown(place, among)
+    kept = [each.key for each in display.shown(place, MEASURES.values()) if each not in among]
     bound(
         st.pills,
         "Measures",
         [measure.key for measure in among],
         selection_mode="multi",
         format_func=lambda key: title_of(MEASURES[key]),
-        key=f"show-{place}-{len(among)}",
+        key=f"show-{place}-{len(among)}-{tab.settings.purpose}",
         value=[measure.key for measure in shown],
         store=lambda keys: _change(tab, place, (*keys, *kept)),
     )
-    return shown
+    if first:
+        names = joined([*map(title_of, first)], len(first))
+        st.caption(f"Always first, as the masks are for {tab.settings.purpose}: {names}.")
+    if NSD in (*first, *shown):
+        tolerance_input(tab)
+    return [*first, *shown]
 
 
 def threshold_choices(tab: Tab, subject: Subject) -> None:
     with st.popover("Show", icon=":material/visibility:"):
-        measure_picker(tab, "threshold", [*subject.measures, *model_measures(tab.study)])
+        measure_picker(tab, "threshold", [*threshold_measures(subject), *model_measures(tab.study)])
         possible = SPECIFICITY in subject.measures
         why = None if possible else "It needs true negatives, which objects do not have."
         _switch(

@@ -184,7 +184,8 @@ class WorkingCopy:
         own = next((each.settings for each in candidates if not each.dataset.example), Settings())
         labels = own.labels
         kept = {n: replace(labels[n], policy=Policy()) for n in study.labels if n in labels}
-        return Settings(labels=kept, volume=own.volume, currency=own.currency, review=own.review)
+        carried = Settings(labels=kept, volume=own.volume, currency=own.currency, review=own.review)
+        return replace(carried, unit=study.natural_unit)
 
     def fail(self, attempt: Attempt) -> None:
         self.visitor.attempts[self.workspace.address] = attempt

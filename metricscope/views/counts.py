@@ -1,17 +1,21 @@
 """The counts at a threshold, as a sentence and as tiles."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 
 from metrics_core.arrays import FloatArray, IntArray
 from metrics_core.measures import CountMeasure, Measure
-from metricscope.catalogue import CATALOGUE
+from metricscope.catalogue import CATALOGUE, Entry, json_path
 from metricscope.formatting import decimal, money, percent, plural, whole
 from metricscope.glossary import TERMS
 from metricscope.items.query import to_link
 from metricscope.items.selection import Outcome, Selection
+from metricscope.study.images import CAUSES, ImageStudy
+from metricscope.views.boundary import BoundaryCurve, boundary_figure
+from metricscope.views.outlines import Outlines
 from metricscope.views.panels import ByStop, Panel, Text, by_stop, figure_of, sentence
 from metricscope.views.subject import Subject
 
@@ -72,17 +76,54 @@ def _count(values: IntArray | None) -> str | ByStop:
     return "n/a" if values is None else by_stop(0, values, whole)
 
 
-def _figure(subject: Subject, measure: Measure) -> dict[str, Any]:
+def threshold_measures(subject: Subject) -> list[Measure]:
+    """Masks also have those that serve a purpose, whichever unit is counted.
+
+    One that usually stands beside the other unit's counts comes only with its purpose.
+    """
+    own, purpose = subject.measures, subject.settings.purpose
+
+    def applies(entry: Entry) -> bool:
+        return bool(entry.serves) and (entry.serves == purpose or "threshold" not in entry.usual)
+
+    others = (each for each in subject.study.measures if subject.study.units and each not in own)
+    return [*own, *(each for each in others if applies(CATALOGUE[each]))]
+
+
+def shown_measures(subject: Subject) -> list[Measure]:
+    purpose = subject.settings.purpose if subject.study.units else None
+    return subject.display.shown("threshold", threshold_measures(subject), purpose)
+
+
+def _of_images(subject: Subject) -> pd.DataFrame:
+    """The objects and the measures that only images have, at each stop."""
+    study = cast(ImageStudy, subject.study)
+    outlines = Outlines(study, subject.model, subject.label, recipe=subject.recipe)
+    return outlines.pooled(subject.stops.values)
+
+
+def _parts(table: pd.DataFrame, *causes: str) -> list[dict[str, Any]]:
+    return [
+        figure_of(cause, by_stop(0, table[cause], whole), TERMS[cause], f"count-{cause}")
+        for cause in causes
+    ]
+
+
+def _figure(subject: Subject, measure: Measure, boundary: BoundaryCurve) -> dict[str, Any]:
     entry = CATALOGUE[measure]
     value: str | ByStop
-    if isinstance(measure, CountMeasure):
+    if measure.of_boundaries:
+        return boundary_figure(subject, measure, boundary)
+    if measure not in subject.measures:
+        value = by_stop(0, _of_images(subject)[json_path(measure)[-1]], entry.spell)
+    elif isinstance(measure, CountMeasure):
         value = by_stop(0, measure.of(subject.counts), entry.spell)
     else:
         value = entry.spell(subject.study.value(measure, subject.model, subject.label))
     return figure_of(subject.title(measure), value, entry.explanation, measure.key)
 
 
-def counts_panel(subject: Subject) -> Panel:
+def counts_panel(subject: Subject, boundary: BoundaryCurve) -> Panel:
     counts = subject.counts
     left_alone = "Rightly left alone" if counts.tn is not None else "Left alone: not for objects"
     shown = [
@@ -95,9 +136,13 @@ def counts_panel(subject: Subject) -> Panel:
     for each, cell in zip(shown, _CELLS, strict=True):
         if getattr(counts, cell) is not None:
             each["opens"] = to_link(Selection(subject.model, subject.label, cell, unit=unit))
-    figures = [
-        _figure(subject, each) for each in subject.display.shown("threshold", subject.measures)
-    ]
+    if subject.mask_objects:
+        table = _of_images(subject)
+        shown[1]["parts"], shown[2]["parts"] = (
+            _parts(table, *CAUSES[:2]),
+            _parts(table, *CAUSES[2:]),
+        )
+    figures = [_figure(subject, each, boundary) for each in shown_measures(subject)]
     title = f"Counts on {plural(subject.items, subject.study.nouns.item)}"
     title += ", before review" * subject.banded
     return {

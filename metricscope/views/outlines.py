@@ -13,19 +13,36 @@ from metrics_core.decide.goals import well_matched
 from metrics_core.decide.images import number_units
 from metrics_core.measures import MISTAKES, CountMeasure, Needs
 from metrics_core.policy import NOTHING, Policy
+from metrics_core.recipes import Recipe
 from metrics_core.stats.influence import Partition, difference, measured
 from metrics_core.sweep import locate
 from metricscope.catalogue import json_path
 from metricscope.formatting import decimal, plural, threshold_text
 from metricscope.study.base import HARD_THRESHOLD
-from metricscope.study.images import ImageStudy, ImageSweeps
+from metricscope.study.images import ImageStudy, ImageSweeps, causes
 from metricscope.views.stops import middle_least, shortest
+
+# A cause, the mistakes that it is a part of, what is said of one and of many, and the cure.
+_MERGES = (
+    "merged",
+    "missed",
+    "was seen, but merged with a neighbour",
+    "were seen, but merged with a neighbour",
+    "Splitting touching objects can mend that without giving up the outline.",
+)
+_SPLITS = (
+    "split",
+    "spurious",
+    "is an extra piece of a true object",
+    "are extra pieces of true objects",
+    "A minimum area, a lower threshold or less splitting leaves fewer pieces.",
+)
 
 
 def image_measures(study: ImageStudy) -> list[CountMeasure]:
-    """The figures that only images have."""
+    """The figures that only images have, and that a sweep holds."""
     own = (each for each in study.measures if each.needs not in Needs.NEGATIVES and json_path(each))
-    return [each for each in own if isinstance(each, CountMeasure)]
+    return [each for each in own if isinstance(each, CountMeasure) and not each.of_boundaries]
 
 
 @dataclass(frozen=True)
@@ -46,13 +63,19 @@ class Best:
 class Outlines:
     """One model on one label. Tables have a row for each threshold.
 
-    Its totals are over the images that the models `beside` it have too.
+    Its totals are over the images that the models `beside` it have too. The `recipe` applies
+    to its figures at given thresholds, but not to `on_grid` and `best`, which are the sweep's.
     """
 
     study: ImageStudy
     model: str
     label: str
     beside: tuple[str, ...] = ()
+    recipe: Recipe | None = None
+
+    @property
+    def plain(self) -> "Outlines":
+        return replace(self, recipe=None)
 
     @cached_property
     def shared(self) -> BoolArray:
@@ -73,14 +96,21 @@ class Outlines:
 
     def by_image(self, measure: CountMeasure, threshold: float) -> FloatArray:
         unit = self.study.unit_for(measure, "pixels")
-        return np.asarray(
-            measure.of(self.study.item_counts(self.model, self.label, Policy(threshold), unit))
-        )
+        policy = Policy(threshold, recipe=self.recipe)
+        return np.asarray(measure.of(self.study.item_counts(self.model, self.label, policy, unit)))
 
     def pooled(self, thresholds: FloatArray) -> pd.DataFrame:
+        if self.recipe is not None:
+            sweeps = self.study.image_sweeps_at(self.model, self.label, thresholds, self.recipe)
+            return self._over_shared(sweeps)
         return self._at(thresholds, self.on_grid, self._over_shared)
 
     def of_image(self, image: int, thresholds: FloatArray) -> pd.DataFrame:
+        if self.recipe is not None:
+            policies = (Policy(at, recipe=self.recipe) for at in thresholds.tolist())
+            each = (self.study.sweeps_of_image(self.model, self.label, image, p) for p in policies)
+            return pd.concat(map(self._pooled, each), ignore_index=True)
+
         def figures(sweeps: ImageSweeps) -> pd.DataFrame:
             return self._pooled(sweeps.take(slice(image, image + 1)))
 
@@ -90,6 +120,7 @@ class Outlines:
         """The objects, and every measure of images, by their keys in the JSON."""
         study = self.study
         columns = {name: counts.sum(axis=0) for name, counts in sweeps.object_counts.items()}
+        columns |= causes(columns)
         for measure in image_measures(study):
             counts = sweeps.counts(study.unit_for(measure, "pixels"))
             columns[json_path(measure)[-1]] = measure.total(counts)
@@ -112,7 +143,7 @@ class Outlines:
     @property
     def best(self) -> Best:
         key = ("best outlines", self.model, self.label, self.beside)
-        return self.study.remember(key, self._best)
+        return self.study.remember(key, self.plain._best)
 
     def _best(self) -> Best:
         if self.study.is_hard(self.model):
@@ -198,7 +229,7 @@ def _one_model(outlines: Outlines) -> str:
         )
     if outlines.study.is_hard(outlines.model) or best.iou_threshold is None:
         return f"“{outlines.model}” has an IoU of {decimal(best.iou)}, with {counting}."
-    there = outlines.pooled(np.array([best.iou_threshold])).iloc[0]
+    there = outlines.plain.pooled(np.array([best.iou_threshold])).iloc[0]
     outlining = f"“{outlines.model}” outlines best at {threshold_text(best.iou_threshold)}"
     if (at_best_iou := int(there["missed"] + there["spurious"])) == best.mistakes:
         return f"{outlining}, and counts best there too, with {counting}."
@@ -206,6 +237,25 @@ def _one_model(outlines: Outlines) -> str:
         f"{outlining} but counts best at {threshold_text(best.count_threshold)}, with {counting} "
         f"in place of {at_best_iou:,}."
     )
+
+
+def why_off(table: pd.DataFrame) -> str:
+    """Where merges or splits are most of a model's mistakes, that, and the cure.
+
+    `table` has each `model`, its `threshold` and its pooled figures there.
+    """
+    facts, cures = [], {}
+    for row in table.to_dict("records") if "merged" in table else ():
+        if 2 * (row["merged"] + row["split"]) <= row["missed"] + row["spurious"]:
+            continue
+        cause, kind, one, many, cure = _MERGES if row["merged"] >= row["split"] else _SPLITS
+        at = f" at {threshold_text(row['threshold'])}" if row["threshold"] is not None else ""
+        facts.append(
+            f"For “{row['model']}”{at}, {row[cause]:,} of the {row[kind]:,} {kind} "
+            f"{one if row[cause] == 1 else many}."
+        )
+        cures[cause] = cure
+    return " ".join([*facts, *cures.values()])
 
 
 def worst_first(models: Sequence[Outlines], thresholds: Sequence[float], by_iou: bool) -> IntArray:

@@ -18,8 +18,15 @@ from metricscope.glossary import TERMS
 from metricscope.items.figures import score_bar_links
 from metricscope.views import panels, zones
 from metricscope.views.band_slider import two_handles
+from metricscope.views.boundary import BoundaryCurve, boundary_chart, whole_curve
 from metricscope.views.cost_charts import advice_shapes, band_cost_chart, cost_chart
-from metricscope.views.counts import cost_text, counts_panel, daily_tiles, plain_sentence
+from metricscope.views.counts import (
+    cost_text,
+    counts_panel,
+    daily_tiles,
+    plain_sentence,
+    shown_measures,
+)
 from metricscope.views.figures import threshold as figures
 from metricscope.views.figures.base import AMBER, BLUE
 from metricscope.views.panels import Chart, Panel, View, by_stop, dot
@@ -34,15 +41,23 @@ MERGING_NOTE = "Objects merge, so this curve can turn back."
 HARD_NOTE = "This model gives yes/no answers, not scores, so it has no threshold to move."
 
 
-def threshold_view(subject: Subject, *, with_ranks: bool = True) -> View:
-    """Without `with_ranks`, whoever shows the view fills in the rows of its list of labels."""
+def threshold_view(
+    subject: Subject, *, with_ranks: bool = True, boundary: BoundaryCurve | None = None
+) -> View:
+    """Without `with_ranks`, whoever shows the view fills in the rows of its list of labels.
+
+    `boundary` is what has been measured so far. Without it, any that is shown is measured now.
+    """
+    of_boundaries = [each for each in shown_measures(subject) if each.of_boundaries]
+    if boundary is None:
+        boundary = whole_curve(subject) if of_boundaries else {}
     ranking = ranking_panel(subject.study, subject.model) | {"current": subject.label}
     if not with_ranks:
         ranking["rows"] = []
     curve = roc_chart if subject.display.roc and SPECIFICITY in subject.measures else pr_chart
     opening = zones.zone_panels(subject) if subject.banded else [plain_sentence(subject)]
     rows: Rows = [[panel] for panel in opening]
-    rows.append([counts_panel(subject), curve(subject)])
+    rows.append([counts_panel(subject, boundary), curve(subject)])
     if subject.fixed:
         rows[-1].append(ranking)
         cost = f" Its mistakes{' before review' * subject.banded}, {subject.period}, cost "
@@ -51,6 +66,7 @@ def threshold_view(subject: Subject, *, with_ranks: bool = True) -> View:
         rows.append([panels.sentence(text, "hard")])
     else:
         rows[-1].append(band_cost_chart(subject) if subject.banded else cost_chart(subject))
+        rows.append([boundary_chart(subject, each, boundary) for each in of_boundaries])
         rows.append([rates_chart(subject), histogram_chart(subject), ranking])
     return _with_slider(subject, rows, "Recommended", subject.advice.policy)
 

@@ -21,7 +21,7 @@ from metricscope.study.masks.source import Profile
 
 # Raise it whenever the same files and rubric would give other counts or another profile, or an
 # entry is laid out differently. tests/metricscope/study/test_sweep_version.py says when.
-SWEEP_VERSION = 3
+SWEEP_VERSION = 4
 DEFAULT_MEGABYTES = 1024
 _BLOCK = 4096
 _STORED_ROW = np.dtype("<i4")

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.confusion import Boundaries
 from metrics_core.recipes import Recipe
 from metricscope.study.masks.drawing import scene_of
 from metricscope.study.masks.pair import Pair, Rubric
 from metricscope.study.masks.passes import ModelPass, Runner
 from metricscope.study.masks.source import Meaning
-from metricscope.study.masks.tally import Tally
+from metricscope.study.masks.tally import Rows, Tally
 from metricscope.study.masks.workers import ClusterError, workers_at
 from metricscope.study.scenes import MaskScene
 
@@ -56,17 +57,47 @@ class Loader:
     def tally(
         self, model: str, label: str, thresholds: FloatArray, recipe: Recipe | None = None
     ) -> Tally:
-        rubric = replace(
-            self._rubric(model, recipe), thresholds=thresholds, only=label, sum_scores=False
-        )
-        cases = set(self.measured[model])
-        seeded = cases.intersection(*(self.measured[name] for name in rubric.seeds))
-        parts = ((rubric, seeded), (replace(rubric, seeds={}), cases - seeded))
-        rows = [self._rows(model, label, each, sorted(some)) for each, some in parts if some]
-        return Tally(thresholds, False, reduce(np.add, rows))
+        rubric = replace(self._rubric(model, recipe), thresholds=thresholds)
+        task = f"Counting again {'with the recipe' if recipe else 'at this threshold'}"
+        return Tally(thresholds, False, self._again(model, label, rubric, task))
+
+    def tally_of_image(
+        self, model: str, label: str, image: int, thresholds: FloatArray, recipe: Recipe | None
+    ) -> Tally:
+        pair = self.pair(model, image, recipe)
+        pair.rubric = replace(pair.rubric, thresholds=thresholds, sum_scores=False)
+        return Tally(thresholds, False, Rows.of(pair.row(label)))
+
+    def boundaries(
+        self,
+        model: str,
+        label: str,
+        thresholds: FloatArray,
+        recipe: Recipe | None,
+        tolerance: float,
+    ) -> Boundaries:
+        rubric = replace(self._rubric(model, recipe), thresholds=thresholds, tolerance=tolerance)
+        return self._again(model, label, rubric, "Measuring the boundaries").boundaries()
+
+    def length_unit(self) -> str:
+        """That of the first true mask."""
+        model, cases = next(iter(self.measured.items()))
+        truth = self.pair(model, int(np.isin(self.kept, cases).argmax())).truth
+        if truth.spacing is not None:
+            return truth.unit or "spacing units"
+        return "pixels" if len(truth.shape) == 2 else "voxels"
 
     def forget(self) -> None:
         self.runner.forget()
+
+    def _again(self, model: str, label: str, rubric: Rubric, task: str) -> Rows:
+        rubric = replace(rubric, only=label, sum_scores=False)
+        cases = set(self.measured[model])
+        seeded = cases.intersection(*(self.measured[name] for name in rubric.seeds))
+        parts = ((rubric, seeded), (replace(rubric, seeds={}), cases - seeded))
+        found = [self._pass(model, each, sorted(some), task) for each, some in parts if some]
+        rows = (each.tallies.take(label, self.kept) for each in found)
+        return Rows(*(reduce(np.add, part) for part in zip(*rows, strict=True)))
 
     def _rubric(self, model: str, recipe: Recipe | None, seeds: Iterable[str] = ()) -> Rubric:
         names = [*seeds, recipe and recipe.seeds]
@@ -76,18 +107,17 @@ class Loader:
     def _with_image(self, models: Mapping[str, Meaning], case: int) -> dict[str, Meaning]:
         return {name: each for name, each in models.items() if case in self.measured[name]}
 
-    def _rows(self, model: str, label: str, rubric: Rubric, cases: list[int]) -> NDArray[np.int32]:
+    def _pass(self, model: str, rubric: Rubric, cases: list[int], task: str) -> ModelPass:
         try:
-            found = self._run(self.scheduler, model, rubric, cases)
+            found = self._run(self.scheduler, model, rubric, cases, task)
         except ClusterError:  # A dashboard may outlive the cluster that loaded it.
-            found = self._run(None, model, rubric, cases)
+            found = self._run(None, model, rubric, cases, task)
         for error in found.errors.values():
             raise error
-        return found.tallies.take(label, self.kept)
+        return found
 
     def _run(
-        self, scheduler: str | None, model: str, rubric: Rubric, cases: list[int]
+        self, scheduler: str | None, model: str, rubric: Rubric, cases: list[int], task: str
     ) -> ModelPass:
         with workers_at(scheduler) as workers:
-            task = f"Counting again {'with the recipe' if rubric.recipe else 'at this threshold'}"
             return self.runner.run(workers, {model: rubric}, cases, task).models[model]

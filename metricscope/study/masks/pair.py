@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from metrics_core import ObjectRules, objects, regions
 from metrics_core.arrays import BoolArray, FloatArray, IntArray
+from metrics_core.boundary import TrueBoundary
 from metrics_core.grid import Levels, levels
+from metrics_core.matching import ObjectFigures
 from metrics_core.pixels import pixel_counts, score_sums
 from metrics_core.policy import Policy
 from metrics_core.recipes import Recipe
@@ -20,7 +22,7 @@ from metrics_core.splitting import Map, Objects, Splitter
 from metricscope.errors import Guess, InputError
 from metricscope.study.masks.resizing import Resized
 from metricscope.study.masks.source import Extent, Layers, Mask, Meaning, OpenMask
-from metricscope.study.masks.tally import CountRow, row_of, with_sums
+from metricscope.study.masks.tally import CountRow, boundary_row, row_of, with_sums
 from metricscope.study.names import FOREGROUND, NO_CLASS
 
 RESIZE = Guess("resize", "Resize the predictions to the truth's size?", None, ("yes", "no"))
@@ -50,7 +52,8 @@ class Rubric:
 
     With `sum_scores`, the scores are added up too, since the thresholds alone would round them.
     With a `recipe`, each threshold is counted on its own. `seeds` says how to read the other
-    models that a recipe may take its seeds from.
+    models that a recipe may take its seeds from. With a `tolerance`, the boundaries are measured
+    in place of the counts.
     """
 
     truth: Meaning
@@ -63,6 +66,7 @@ class Rubric:
     sum_scores: bool = False
     recipe: Recipe | None = None
     seeds: dict[str, Meaning] = field(default_factory=dict)
+    tolerance: float | None = None
 
     @cached_property
     def key(self) -> str:
@@ -118,10 +122,10 @@ class Pair:
     def row(self, label: str) -> CountRow:
         """The counts at the rubric's thresholds; of an empty pair if neither has the label."""
         truth = self.truth_of(label)
-        if (recipe := self.rubric.recipe) is not None:
-            splitter = self.splitter(label, truth)
-            policies = (Policy(float(at), recipe=recipe) for at in self.rubric.thresholds)
-            return self._row_of(truth, map(splitter.objects, policies))
+        if self.rubric.tolerance is not None:
+            return self._boundary_row(label, truth, self.rubric.tolerance)
+        if self.rubric.recipe is not None:
+            return self._row_of(truth, map(self.splitter(label, truth).objects, self._policies))
         plane = self.prediction.plane(label)
         if self.rubric.prediction.hard:
             both = self.everything(truth), self.objects_in(plane, truth.valid)
@@ -130,7 +134,7 @@ class Pair:
         reached = self.levels(plane, truth, self.rubric.thresholds)
         pixels = pixel_counts(truth.pixels, reached, stops, truth.valid)
         found = objects.sweep_levels(truth.ids, truth.n, reached, stops, self.rules)
-        row = self._row(truth, [pixels.tp, pixels.fp, *found])
+        row = self._row(truth, [pixels.tp, pixels.fp], found)
         if not self.rubric.sum_scores:
             return row
         scores = reached if plane is None else plane
@@ -203,18 +207,41 @@ class Pair:
 
     def _row_of(self, truth: Truth, predictions: Iterable[Objects]) -> CountRow:
         """With a column for each prediction."""
-        columns = []
+        columns, figures = [], []
         for pixels, ids, m in predictions:
             hits = np.count_nonzero(pixels & truth.pixels)
-            match = objects.match_ids(truth.ids, truth.n, ids, m, self.rules)
-            columns.append([hits, np.count_nonzero(pixels) - hits, m, match.found, match.outlined])
-        return self._row(truth, list(np.array(columns).T))
+            columns.append([hits, np.count_nonzero(pixels) - hits])
+            figures.append(astuple(objects.match_ids(truth.ids, truth.n, ids, m, self.rules)))
+        curves: Any = map(np.array, zip(*figures, strict=True))
+        return self._row(truth, list(np.array(columns).T), ObjectFigures(*curves))
 
-    def _row(self, truth: Truth, curves: list[IntArray]) -> CountRow:
+    @property
+    def _policies(self) -> list[Policy]:
+        return [Policy(float(at), recipe=self.rubric.recipe) for at in self.rubric.thresholds]
+
+    def _boundary_row(self, label: str, truth: Truth, tolerance: float) -> CountRow:
+        splitter = self.splitter(label, truth)
+        true = TrueBoundary(truth.pixels, self.spacing, truth.valid)
+
+        def measures(policy: Policy) -> tuple[float, float, float]:
+            # Without a recipe the pixels need no numbering.
+            at = (
+                splitter.objects(policy).pixels
+                if policy.recipe
+                else splitter.own.at(policy.threshold)
+            )
+            found = true.distances(at.astype(bool, copy=False))
+            return found.hd95, found.assd, found.nsd(tolerance)
+
+        return boundary_row(map(measures, self._policies))
+
+    def _row(
+        self, truth: Truth, pixels: list[IntArray], found: ObjectFigures[IntArray, FloatArray]
+    ) -> CountRow:
         counted = truth.pixels.size if truth.valid is None else np.count_nonzero(truth.valid)
         positives = np.count_nonzero(truth.pixels)
         in_objects = positives if self.rules.min_area == 1 else np.count_nonzero(truth.ids)
-        return row_of(int(counted), int(positives), truth.n, int(in_objects), curves)
+        return row_of((int(counted), int(positives), truth.n, int(in_objects)), pixels, found)
 
 
 def _without(valid: BoolArray | None, ignored: BoolArray | None) -> BoolArray | None:

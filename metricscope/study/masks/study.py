@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from metrics_core import Sweep
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, in_precision
+from metrics_core.confusion import Boundaries
 from metrics_core.measures import F1, IOU, CountMeasure, Needs
 from metrics_core.policy import Policy
 from metrics_core.recipes import Recipe
 from metrics_core.scores import ImageScores
 from metrics_core.stats.suspects import Suspect, empty_masks
-from metrics_core.sweep import locate
 from metricscope.errors import Guess
 from metricscope.formatting import plural
 from metricscope.study.base import ClassConfusion, Kind, Nouns, Unit
@@ -52,7 +52,14 @@ class MaskModel:
 class MaskStudy(ImageStudy):
     kind: ClassVar[Kind] = "masks"
     nouns: ClassVar[Nouns] = Nouns("Masks", scored="pixel")
-    has: ClassVar[Needs] = Needs.NEGATIVES | Needs.PIXELS | Needs.IMAGES | Needs.OBJECTS
+    has: ClassVar[Needs] = (
+        Needs.NEGATIVES
+        | Needs.PIXELS
+        | Needs.IMAGES
+        | Needs.OBJECTS
+        | Needs.MATCHING
+        | Needs.BOUNDARIES
+    )
     takes_recipes: ClassVar[bool] = True
     overlap: ClassVar[CountMeasure] = IOU
     units: ClassVar[tuple[Unit, ...]] = ("objects", "pixels")
@@ -64,6 +71,7 @@ class MaskStudy(ImageStudy):
     # True masks that are not among the items, because no model was measured on them.
     unpredicted: int = 0
     _off_grid: Memo = field(default_factory=lambda: Memo(256), init=False, repr=False)
+    _of_one_image: Memo = field(default_factory=lambda: Memo(256), init=False, repr=False)
     _pictures: Memo = field(default_factory=lambda: Memo(8), init=False, repr=False)
 
     def with_truth(self, changes: Mapping[tuple[int, str], bool | None]) -> "MaskStudy":
@@ -109,6 +117,35 @@ class MaskStudy(ImageStudy):
         if np.array_equal(wanted, self.results[model].tallies[label].thresholds):
             return self.image_sweeps(model, label)
         return self.remember_large(("image sweeps", model, label, wanted.tobytes()), picked)
+
+    def sweeps_of_image(self, model: str, label: str, image: int, policy: Policy) -> ImageSweeps:
+        result, wanted = self.results[model], np.array([policy.threshold])
+        tally, known = result.tallies[label], result.known[[image]]
+        index, exact = tally.locate(wanted)
+        if known[0] and (policy.recipe or not exact):
+            cuts, index = in_precision(wanted, tally.thresholds.dtype), np.zeros(1, dtype=np.int64)
+            tally = self._of_one_image(
+                (model, label, image, policy),
+                lambda: self.pixels.tally_of_image(model, label, image, cuts, policy.recipe),
+            )
+        else:
+            tally = tally.of_image(image)
+        return tally.sweeps_at(index, wanted, known)
+
+    def boundaries(
+        self, model: str, label: str, thresholds: ArrayLike, recipe: Recipe | None, tolerance: float
+    ) -> Boundaries:
+        cuts = in_precision(thresholds, self.results[model].tallies[label].thresholds.dtype)
+        found = self._off_grid(
+            ("boundaries", model, label, cuts.tobytes(), recipe, tolerance),
+            lambda: self.pixels.boundaries(model, label, cuts, recipe, tolerance),
+        )
+        known = self.known(model, label)[:, None]
+        return found.mapped(lambda each: np.where(known, each, np.nan))
+
+    @property
+    def length_unit(self) -> str:
+        return self.remember("length unit", self.pixels.length_unit)
 
     def photo(self, image: int) -> NDArray[np.uint8] | None:
         return self._pictures(("photo", image), lambda: self.pixels.photo(image))
@@ -207,11 +244,10 @@ class MaskStudy(ImageStudy):
     ) -> tuple[Tally, IntArray]:
         """A tally that is exact at these thresholds, and their positions in it."""
         tally = self.results[model].tallies[label]
-        grid = tally.thresholds
-        index, exact = locate(grid, tally.complete, wanted)
-        rounded = in_precision(wanted, grid.dtype)
-        if recipe is None and (exact | (rounded < grid[0]) | (rounded > grid[-1])).all():
+        index, exact = tally.locate(wanted)
+        if recipe is None and exact:
             return tally, index
+        rounded = in_precision(wanted, tally.thresholds.dtype)
         steps = np.unique(rounded)
         memo = self._off_grid if len(steps) < _WORTH_KEEPING else self.remember_large
         again = memo(

@@ -1,0 +1,83 @@
+"""The boundary measures under a slider. They are no sweep, so only some stops have a value."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from metrics_core.arrays import defined_mean
+from metrics_core.measures import BOUNDARY_MEASURES, NSD, Measure
+from metricscope.catalogue import CATALOGUE
+from metricscope.formatting import threshold_text
+from metricscope.views.figures.base import axis, figure, marked_line, share_axis
+from metricscope.views.panels import ByStop, Chart, by_stop, figure_of
+from metricscope.views.stops import COARSE, round_stops
+from metricscope.views.subject import Subject
+
+# By threshold, the exact value of each boundary measure.
+BoundaryCurve = Mapping[float, Mapping[Measure, float]]
+NOT_MEASURED = "…"
+_STEPS = 10
+
+
+def _coarse(subject: Subject) -> list[float]:
+    """Round thresholds, without the ends, where all or nothing is flagged."""
+    grid = round_stops(subject.sweep, COARSE).values
+    places = np.unique(np.linspace(0, len(grid) - 1, _STEPS + 1).round().astype(int))
+    return [*map(float, grid[places[1:-1]])]
+
+
+def _measured(subject: Subject, thresholds: list[float]) -> BoundaryCurve:
+    asked = (thresholds, subject.recipe, subject.settings.tolerance)
+    found = subject.study.boundaries(subject.model, subject.label, *asked)
+    means = {each: defined_mean(getattr(found, each.key), axis=0) for each in BOUNDARY_MEASURES}
+    return {
+        threshold: {measure: float(values[at]) for measure, values in means.items()}
+        for at, threshold in enumerate(thresholds)
+    }
+
+
+def curve_parts(subject: Subject) -> Iterator[BoundaryCurve]:
+    """The threshold in use first, and then the coarse grid."""
+    yield _measured(subject, [subject.threshold])
+    if not subject.fixed and (coarse := _coarse(subject)):
+        yield _measured(subject, coarse)
+
+
+def whole_curve(subject: Subject) -> BoundaryCurve:
+    return {at: values for part in curve_parts(subject) for at, values in part.items()}
+
+
+def _title(subject: Subject, measure: Measure) -> str:
+    title, unit = CATALOGUE[measure].title, subject.study.length_unit
+    if measure is NSD:
+        return f"{title} within {threshold_text(subject.settings.tolerance)} {unit}"
+    return f"{title} in {unit}"
+
+
+def _at_stops(subject: Subject, measure: Measure, curve: BoundaryCurve) -> ByStop:
+    spell, stops = CATALOGUE[measure].spell, subject.stops.values.tolist()
+    return by_stop(0, [spell(curve[at][measure]) if at in curve else NOT_MEASURED for at in stops])
+
+
+def boundary_figure(subject: Subject, measure: Measure, curve: BoundaryCurve) -> dict[str, Any]:
+    help = f"{CATALOGUE[measure].explanation} {NOT_MEASURED} means not measured at this threshold."
+    return figure_of(
+        _title(subject, measure), _at_stops(subject, measure, curve), help, measure.key
+    )
+
+
+def boundary_chart(subject: Subject, measure: Measure, curve: BoundaryCurve) -> Chart:
+    entry, stops = CATALOGUE[measure], subject.stops
+    x = sorted(at for at in curve if stops.low <= at <= stops.high)
+    trace = marked_line(x, np.array([curve[at][measure] for at in x]), entry.title, 0)
+    y = share_axis(entry.title) if measure is NSD else axis(entry.title, rangemode="tozero")
+    return Chart(
+        _title(subject, measure),
+        figure([trace], axis("Threshold", (stops.low, stops.high)), y, showlegend=False),
+        f"{entry.explanation} Only the dots are measured; the line merely joins them.",
+        height=180,
+        rules=[0],
+        click="x",
+        note=[_at_stops(subject, measure, curve)],
+    )
