@@ -103,7 +103,7 @@ class ImageEvidence(Evidence):
 
     def item_thresholds(self, thresholds: FloatArray) -> FloatArray:
         """From one for each fold, one for each image."""
-        return thresholds[self._folds]
+        return thresholds.take(self._folds)
 
     def unit_counts(self, thresholds: FloatArray) -> Counts:
         counts = self.item_counts(thresholds)

@@ -13,20 +13,20 @@ import pytest
 from metricscope.study.masks.cache import SWEEP_VERSION
 from tests.support.mask_files import VOC_PALETTE, file, files, study_of
 
-PINNED_VERSION = 3
+PINNED_VERSION = 4
 PINNED = {
-    "8-bit scores": "4942752e57c3",
-    "16-bit scores": "75c9d04c5aec",
-    "object rules": "efd5b94487e4",
-    "instances": "e7694c2501c1",
-    "valid region": "cd2952c97a69",
-    "palette": "4b3bc238760a",
-    "colours": "a8e895df2146",
-    "stack": "1e11c3b52cca",
-    "JPEG": "e400a1e94fe3",
-    "resized scores": "6f30dd1d0118",
-    "resized classes": "d395cbc19aec",
-    "outlines": "7215a8a6e62e",
+    "8-bit scores": "8fac008f4bce",
+    "16-bit scores": "7316d55c630d",
+    "object rules": "175290be5e92",
+    "instances": "ef445d0b83fc",
+    "valid region": "bbb43b0adca9",
+    "palette": "fb1e752d3395",
+    "colours": "d0ddf9147f7d",
+    "stack": "a2bea80b238a",
+    "JPEG": "4da6fc87c049",
+    "resized scores": "66f556c2fc06",
+    "resized classes": "780e44508d84",
+    "outlines": "4c7a2ac35e84",
 }
 
 # Arithmetic, not a random generator, whose stream may differ between releases of NumPy.
