@@ -31,6 +31,14 @@ TERMS = {
     "unseen": "A missed object of which the model flagged less than half.",
     "split": "A spurious object that is an extra piece of a true one, which is counted already.",
     "invented": "A spurious object that lies almost wholly off the true objects.",
+    "recipe": "A threshold, a minimum area and a way to split touching objects. Each model has its "
+    "own for each label.",
+    "splitting": "Seeds are surer patches inside a blob, and each grows into one object. By shape, "
+    "a blob is cut between its widest places. Neither moves the outline.",
+    "seed_threshold": "Each patch that scores this or more is a seed. A blob with no seed stays "
+    "one object.",
+    "split_distance": "How close the centres of two objects can be. Try a typical object’s radius.",
+    "min_area": "Smaller objects are dropped, and smaller seeds start none.",
     "purpose": "The measures that fit will lead. Area and boundary price pixels; count prices "
     "objects.",
     "tolerance": "How far a boundary may be off and still be right, for NSD.",
