@@ -8,7 +8,7 @@ import numpy as np
 from metrics_core.arrays import defined_mean
 from metrics_core.measures import BOUNDARY_MEASURES, NSD, Measure
 from metricscope.catalogue import CATALOGUE
-from metricscope.formatting import threshold_text
+from metricscope.study.base import Study
 from metricscope.views.figures.base import axis, figure, marked_line, share_axis
 from metricscope.views.panels import ByStop, Chart, by_stop, figure_of
 from metricscope.views.stops import COARSE, round_stops
@@ -48,11 +48,13 @@ def whole_curve(subject: Subject) -> BoundaryCurve:
     return {at: values for part in curve_parts(subject) for at, values in part.items()}
 
 
+def boundary_title(study: Study, measure: Measure, tolerance: float) -> str:
+    title, unit = CATALOGUE[measure].title, study.length_unit
+    return f"{title} within {tolerance:g} {unit}" if measure is NSD else f"{title} in {unit}"
+
+
 def _title(subject: Subject, measure: Measure) -> str:
-    title, unit = CATALOGUE[measure].title, subject.study.length_unit
-    if measure is NSD:
-        return f"{title} within {threshold_text(subject.settings.tolerance)} {unit}"
-    return f"{title} in {unit}"
+    return boundary_title(subject.study, measure, subject.settings.tolerance)
 
 
 def _at_stops(subject: Subject, measure: Measure, curve: BoundaryCurve) -> ByStop:

@@ -22,21 +22,10 @@ from metricscope.study.base import HARD_THRESHOLD
 from metricscope.study.images import ImageStudy, ImageSweeps, causes
 from metricscope.views.stops import middle_least, shortest
 
-# A cause, the mistakes that it is a part of, what is said of one and of many, and the cure.
-_MERGES = (
-    "merged",
-    "missed",
-    "was seen, but merged with a neighbour",
-    "were seen, but merged with a neighbour",
-    "Splitting touching objects can mend that without giving up the outline.",
-)
-_SPLITS = (
-    "split",
-    "spurious",
-    "is an extra piece of a true object",
-    "are extra pieces of true objects",
-    "A minimum area, a lower threshold or less splitting leaves fewer pieces.",
-)
+_CURES = {
+    "merged": "Splitting touching objects can mend merges without giving up the outline.",
+    "split": "A minimum area, a lower threshold or less splitting leaves fewer pieces.",
+}
 
 
 def image_measures(study: ImageStudy) -> list[CountMeasure]:
@@ -176,7 +165,12 @@ def _wrong(count: int) -> str:
 
 
 def verdict(models: Sequence[Outlines]) -> str:
-    """Whether outlining and counting agree: across the models, or across one's thresholds."""
+    """Whether outlining and counting agree, and why the count is off where the outline is best."""
+    return f"{_agreement(models)} {_why_at_best_outline(models)}".strip()
+
+
+def _agreement(models: Sequence[Outlines]) -> str:
+    """Across the models, or across one's thresholds."""
     if len(models) == 1:
         return _one_model(models[0])
     study, label, shared = models[0].study, models[0].label, int(models[0].shared.sum())
@@ -239,22 +233,36 @@ def _one_model(outlines: Outlines) -> str:
     )
 
 
-def why_off(table: pd.DataFrame) -> str:
-    """Where merges or splits are most of a model's mistakes, that, and the cure.
+def _why_at_best_outline(models: Sequence[Outlines]) -> str:
+    """For the model that outlines best."""
+    if not (outlining := [each for each in models if each.best.iou_threshold is not None]):
+        return ""
+    leader = max(outlining, key=lambda each: each.best.iou)
+    threshold = leader.best.iou_threshold
+    table = leader.plain.pooled(np.array([threshold]))
+    said = None if leader.study.is_hard(leader.model) else threshold
+    return why_off(table.assign(model=leader.model, threshold=said))
 
-    `table` has each `model`, its `threshold` and its pooled figures there.
+
+def why_off(table: pd.DataFrame) -> str:
+    """The causes of the mistakes, where objects merge or split, and the cure if most of them do.
+
+    `table` has each `model`, its `threshold` or None, and its pooled figures there.
     """
     facts, cures = [], {}
     for row in table.to_dict("records") if "merged" in table else ():
-        if 2 * (row["merged"] + row["split"]) <= row["missed"] + row["spurious"]:
+        if not row["merged"] + row["split"]:
             continue
-        cause, kind, one, many, cure = _MERGES if row["merged"] >= row["split"] else _SPLITS
-        at = f" at {threshold_text(row['threshold'])}" if row["threshold"] is not None else ""
-        facts.append(
-            f"For “{row['model']}”{at}, {row[cause]:,} of the {row[kind]:,} {kind} "
-            f"{one if row[cause] == 1 else many}."
-        )
-        cures[cause] = cure
+        kinds = {
+            "missed": f"{row['merged']:,} seen but merged, {row['unseen']:,} unseen",
+            "spurious": f"{row['split']:,} split off a true one, {row['invented']:,} invented",
+        }
+        parts = (f"{row[kind]:,} {kind} ({why})" for kind, why in kinds.items() if row[kind])
+        at = "" if pd.isna(row["threshold"]) else f"At {threshold_text(row['threshold'])}, "
+        facts.append(f"{at}“{row['model']}” has {' and '.join(parts)}.")
+        cause = max(_CURES, key=row.__getitem__)
+        if 2 * row[cause] > row["missed"] + row["spurious"]:
+            cures[cause] = _CURES[cause]
     return " ".join([*facts, *cures.values()])
 
 
