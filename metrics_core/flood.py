@@ -11,7 +11,7 @@ from metrics_core.arrays import BoolArray, FloatArray, IntArray, chunks
 from metrics_core.flood_compiler import read_only
 from metrics_core.flood_order import count_above, order_of
 from metrics_core.grid import Levels
-from metrics_core.matching import IOU_UNIT, ObjectFigures, judge_overlaps
+from metrics_core.matching import IOU_UNIT, ObjectFigures
 from metrics_core.object_rules import ObjectRules
 from metrics_core.regions import Ids, centres
 
@@ -53,11 +53,11 @@ class Flood:
         self.blobs = np.zeros((peaks + 1, kernel.BLOB_FIELDS), dtype=np.int32)
         self.touched = np.empty(peaks + 1, dtype=np.int32)
         self.truths = np.zeros((n + 1, kernel.TRUTH_FIELDS), dtype=np.int32)
-        self.true_areas = np.zeros(n + 1, dtype=np.int64)
-        count_above(self.ids, 0, self.true_areas)
-        self.truths[1:, kernel.SIZE] = self.true_areas[1:]
-        self.truths[:, kernel.LACKING] = np.maximum((self.true_areas + 1) // 2, 1)
-        true_pixels = int(self.true_areas[1:].sum())
+        sizes = np.zeros(n + 1, dtype=np.int64)
+        count_above(self.ids, 0, sizes)
+        self.truths[:, kernel.SIZE] = sizes
+        self.truths[:, kernel.LACKING] = np.maximum((sizes + 1) // 2, 1)
+        true_pixels = int(sizes.sum())
         self.overlaps = np.empty((true_pixels + 2, kernel.OVERLAP_FIELDS), dtype=np.int32)
         buckets = min(peaks, true_pixels) + n + true_pixels // TRUE_PIXELS_PER_BUCKET
         self.buckets = np.zeros(1 << int(buckets).bit_length(), dtype=np.int32)
@@ -67,14 +67,22 @@ class Flood:
         """The figures at each stop."""
         self.lower_to(self.floor)
         if self.floor and self.levels.size >= self.rules.min_area:
-            truth = np.flatnonzero(self.true_areas[1:]) + 1
-            pairs = np.ones_like(truth), truth, self.true_areas[truth]
-            area = np.array([0, self.levels.size])
-            whole = judge_overlaps(*pairs, area, self.true_areas, self.rules).figures
-            *counts, iou_sum = vars(whole).values()
-            self.counts.T[: self.floor] = *counts, iou_sum * IOU_UNIT
+            self.counts.T[: self.floor] = self._as_one_blob()
         predicted, found, outlined, merged, split, matches, fits = self.counts
         return ObjectFigures(predicted, found, outlined, merged, split, matches, fits / IOU_UNIT)
+
+    def _as_one_blob(self) -> IntArray:
+        """The figures when every pixel is predicted, and so every true object is seen."""
+        blobs = np.zeros((2, kernel.BLOB_FIELDS), dtype=np.int32)
+        truths, tally = np.zeros_like(self.truths), np.zeros_like(self.tally)
+        sizes = truths[:, kernel.SIZE] = self.truths[:, kernel.SIZE]
+        whole = blobs[1]
+        whole[kernel.PARENT], whole[kernel.CLAIM] = 1, kernel.UNCOUNTED
+        whole[kernel.AREA], whole[kernel.ON_TRUTH] = self.levels.size, sizes.sum()
+        whole[kernel.BEST] = whole[kernel.SNUG] = largest = sizes.argmax()
+        whole[kernel.SHARED], tally[kernel.MERGED] = sizes[largest], np.count_nonzero(sizes)
+        kernel.judge(blobs, truths, tally, 1, 1, float(self.rules.iou))
+        return tally[: kernel.FIGURES]
 
     def lower_to(self, stop: int) -> None:
         """Add every pixel that is predicted at this stop."""

@@ -58,4 +58,15 @@ def _lowest_bit_call(_: Any, bits: Any) -> Any:
     return bits(bits), generate
 
 
+def _unsigned_call(_: Any, number: Any) -> Any:
+    """Like `wide`, for a place in a table: Numba then drops its test for counting from the end."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        narrow = context.cast(builder, arguments[0], number, numba.uint32)
+        return builder.zext(narrow, ir.IntType(64))
+
+    return numba.int64(number), generate
+
+
 prefetch, lowest_bit = intrinsic(_prefetch_call), intrinsic(_lowest_bit_call)
+unsigned = intrinsic(_unsigned_call)

@@ -3,7 +3,15 @@
 Importing this module imports Numba. Row 0 of every table is unused, so 0 always means "none".
 """
 
-from metrics_core.flood_compiler import LOOK_AHEAD, Buffer, compiled, lowest_bit, prefetch, wide
+from metrics_core.flood_compiler import (
+    LOOK_AHEAD,
+    Buffer,
+    compiled,
+    lowest_bit,
+    prefetch,
+    unsigned,
+    wide,
+)
 from metrics_core.matching import IOU_UNIT, MATCH_TWENTIETHS
 from metrics_core.object_rules import CLAIM_SHARE
 
@@ -30,9 +38,10 @@ TOP_GRADE = len(MATCH_TWENTIETHS) - 1
 @compiled
 def _root(blobs: Buffer, blob: int) -> int:
     while blobs[blob, PARENT] != blob:
-        blobs[blob, PARENT] = blobs[blobs[blob, PARENT], PARENT]
-        blob = blobs[blob, PARENT]
-    return blob
+        above = unsigned(blobs[unsigned(blobs[blob, PARENT]), PARENT])
+        blobs[blob, PARENT] = above
+        blob = above
+    return unsigned(blob)
 
 
 @compiled
@@ -53,11 +62,11 @@ def _share(
 ) -> bool:
     """Add to the overlap of a blob and a true object. True if it is new and took row `spare`."""
     bucket = _bucket(buckets, blob, truth)
-    row = buckets[bucket]
+    row = unsigned(buckets[unsigned(bucket)])
     while row and (overlaps[row, BLOB] != blob or overlaps[row, TRUTH] != truth):
-        row = overlaps[row, NEXT_IN_BUCKET]
+        row = unsigned(overlaps[row, NEXT_IN_BUCKET])
     if not row:
-        row = spare
+        row = unsigned(spare)
         overlaps[row, BLOB], overlaps[row, TRUTH], overlaps[row, PIXELS] = blob, truth, 0
         overlaps[row, NEXT_IN_BUCKET], buckets[bucket] = buckets[bucket], row
         overlaps[row, NEXT_IN_BLOB], blobs[blob, FIRST] = blobs[blob, FIRST], row
@@ -80,9 +89,9 @@ def _absorb(
 ) -> None:
     blobs[small, PARENT] = large
     blobs[large, AREA] += blobs[small, AREA]
-    row = wide(blobs[small, FIRST])
+    row = unsigned(blobs[small, FIRST])
     while row:
-        following, truth = overlaps[row, NEXT_IN_BLOB], wide(overlaps[row, TRUTH])
+        following, truth = overlaps[row, NEXT_IN_BLOB], unsigned(overlaps[row, TRUTH])
         bucket = _bucket(buckets, small, truth)
         before = buckets[bucket]
         if before == row:
@@ -109,7 +118,7 @@ def _admit(blobs: Buffer, truths: Buffer, overlaps: Buffer, tally: Buffer, blob:
     """A speck is about to be part of a blob that counts."""
     row = blobs[blob, FIRST]
     while row:
-        _cover(truths, tally, wide(overlaps[row, TRUTH]), wide(overlaps[row, PIXELS]))
+        _cover(truths, tally, unsigned(overlaps[row, TRUTH]), wide(overlaps[row, PIXELS]))
         row = overlaps[row, NEXT_IN_BLOB]
 
 
@@ -140,7 +149,7 @@ def _rematch(truths: Buffer, field: int, old: int, new: int) -> int:
 
 
 @compiled
-def _judge(
+def judge(
     blobs: Buffer, truths: Buffer, tally: Buffer, blob: int, min_area: int, least_iou: float
 ) -> None:
     area, shared, snug = blobs[blob, AREA], blobs[blob, SHARED], blobs[blob, SNUG]
@@ -171,7 +180,7 @@ def _judge(
 
 @compiled
 def _touch(blobs: Buffer, touched: Buffer, count: int, blob: int) -> int:
-    touched[count] = blob
+    touched[unsigned(count)] = blob
     count += 1 - wide(blobs[blob, TOUCHED])
     blobs[blob, TOUCHED] = 1
     return count
@@ -204,21 +213,22 @@ def pour(
     for level in range(first, last - 1, -1):
         n_touched = wide(0)
         for place in range(bounds[level], bounds[level + 1]):
-            far, near = queue[min(place + 2 * LOOK_AHEAD, end)], queue[min(place + LOOK_AHEAD, end)]
+            far = queue[unsigned(min(place + 2 * LOOK_AHEAD, end))]
+            near = unsigned(queue[unsigned(min(place + LOOK_AHEAD, end))])
             prefetch(owner, wide(far))
             prefetch(ids, wide(far))
             prefetch(owner, near + offsets[lowest_bit(wide(owner[near]))])
-            pixel = queue[place]
+            pixel = unsigned(queue[unsigned(place)])
             joins = wide(owner[pixel])
             if joins:
-                blob = _root(blobs, wide(owner[pixel + offsets[lowest_bit(joins)]]))
+                blob = _root(blobs, unsigned(owner[unsigned(pixel + offsets[lowest_bit(joins)])]))
                 joins &= joins - 1
             else:
                 tally[BLOBS] += 1
                 blob = tally[BLOBS]
                 blobs[blob, PARENT], blobs[blob, CLAIM], blobs[blob, PEAK] = blob, UNCOUNTED, level
             while joins:
-                other = _root(blobs, wide(owner[pixel + offsets[lowest_bit(joins)]]))
+                other = _root(blobs, unsigned(owner[unsigned(pixel + offsets[lowest_bit(joins)])]))
                 joins &= joins - 1
                 if other != blob:
                     if blobs[other, AREA] > blobs[blob, AREA]:
@@ -229,11 +239,12 @@ def pour(
                             _admit(blobs, truths, overlaps, tally, blob)
                     _absorb(blobs, truths, overlaps, buckets, blob, other)
                     n_touched = _touch(blobs, touched, n_touched, other)
+            blob = unsigned(blob)
             blobs[blob, AREA] += 1
-            if blobs[blob, AREA] == min_area:
+            if min_area > 1 and blobs[blob, AREA] == min_area:
                 _admit(blobs, truths, overlaps, tally, blob)
             n_touched = _touch(blobs, touched, n_touched, blob)
-            truth, owner[pixel] = wide(ids[pixel]), blob
+            truth, owner[pixel] = unsigned(ids[pixel]), blob
             if truth:
                 spare = tally[OVERLAPS] + 1
                 tally[OVERLAPS] += _share(
@@ -242,8 +253,8 @@ def pour(
                 if blobs[blob, AREA] >= min_area:
                     _cover(truths, tally, truth, wide(1))
         for place in range(n_touched):
-            blob = wide(touched[place])
+            blob = unsigned(touched[place])
             blobs[blob, TOUCHED] = 0
-            _judge(blobs, truths, tally, blob, min_area, iou)
+            judge(blobs, truths, tally, blob, min_area, iou)
         for field in range(len(counts)):
             counts[field, level - 1] = tally[field]

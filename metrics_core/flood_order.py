@@ -11,7 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, IntArray
-from metrics_core.flood_compiler import LOOK_AHEAD, Buffer, compiled, prefetch, read_only, wide
+from metrics_core.flood_compiler import (
+    LOOK_AHEAD,
+    Buffer,
+    compiled,
+    prefetch,
+    read_only,
+    unsigned,
+    wide,
+)
 from metrics_core.grid import Levels
 
 PLANE_BITS = 9
@@ -123,9 +131,10 @@ def _earlier_in_volume(padded: Buffer, earlier: Buffer) -> None:
 
 @compiled
 def count_above(values: Buffer, floor: int, histogram: Buffer) -> None:
-    for value in values:
+    for place in range(len(values)):
+        value = values[place]
         if value > floor:
-            histogram[value] += 1
+            histogram[unsigned(value)] += 1
 
 
 @compiled
@@ -145,7 +154,7 @@ def _enqueue(
             )
             joins[pixel] = earlier
             peaks += earlier == 0
-            place = cursor[level]
+            place = unsigned(cursor[level])
             cursor[level] = place + 1
             prefetch(queue, place + LOOK_AHEAD)  # The processor cannot follow every bucket.
             queue[place] = pixel
