@@ -1,6 +1,5 @@
 """Judge one set of predicted objects against the true ones."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Generic
 
@@ -34,9 +33,6 @@ class ObjectFigures(Generic[Count, Rate]):
     split: Count
     matches: Count
     iou_sum: Rate
-
-    def __iter__(self) -> Iterator[Count]:
-        return iter((self.predicted, self.found, self.outlined))
 
 
 @dataclass(frozen=True, eq=False)
