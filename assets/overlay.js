@@ -41,8 +41,11 @@ function cross(context, centre, radius) {
   }
 }
 
-function disc(context, centre, radius) {
-  ring(context, centre, 0.4 * radius);
+function links(context, centre, radius) {
+  for (const x of [centre - 0.5 * radius, centre + 0.5 * radius]) {
+    context.moveTo(x + 0.68 * radius, centre);
+    context.arc(x, centre, 0.68 * radius, 0, 2 * Math.PI);
+  }
 }
 
 function triangle(context, centre, radius) {
@@ -55,18 +58,19 @@ function stamp(trace, radius = MARK_RADIUS) {
   const size = 2 * Math.ceil(radius) + 6;
   const context = Object.assign(document.createElement("canvas"), { width: size, height: size }).getContext("2d");
   trace(context, size / 2, radius);
-  strokeTwice(context, "#fff", Math.max(1, radius / 3));
-  if (trace === disc) Object.assign(context, { fillStyle: "#fff" }).fill();
+  strokeTwice(context, "#fff", Math.max(1, radius / (trace === links ? 4 : 3)));
   return (target, x, y) => target.drawImage(context.canvas, Math.round(x - size / 2), Math.round(y - size / 2));
 }
 
-const MARKS = { ring, disc, cross, triangle };
+// In the order of a mark's kind.
+const MARKS = { unseen: ring, merged: links, invented: cross, split: triangle };
+const KEYED_MARKS = { ...MARKS, "missed-object": ring, "spurious-object": cross };
 
 export function markKey(kind) {
-  if (!MARKS[kind]) return null;
+  if (!KEYED_MARKS[kind]) return null;
   const size = 2 * MARK_RADIUS + 6;
   const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
-  stamp(MARKS[kind])(canvas.getContext("2d"), size / 2, size / 2);
+  stamp(KEYED_MARKS[kind])(canvas.getContext("2d"), size / 2, size / 2);
   return canvas;
 }
 
@@ -77,10 +81,10 @@ export async function maskOverlay({ mask }) {
   let levels, kinds, image, camera, marks, border;
   return {
     // Samples the screen's pixels once, so that a frame costs the same for any size of image.
-    aim(newCamera, width, height, { borders }) {
+    aim(newCamera, width, height, { borders, zoom }) {
       camera = newCamera;
       // In a crowd the markers shrink, so that they do not hide what they mark.
-      const radius = clamp((spacing * camera.scale) / 5, 2, MARK_RADIUS);
+      const radius = clamp((spacing * camera.scale) / 5, 2, MARK_RADIUS * Math.min(Math.sqrt(zoom), 1.7));
       marks = Object.values(MARKS).map((trace) => stamp(trace, radius));
       [levels, kinds, image] = [new Uint16Array(width * height), new Uint8Array(width * height), new ImageData(width, height)];
       const screen = cellsOnScreen(mask, camera, width, height);

@@ -59,7 +59,7 @@ export function scenePanel(spec, view) {
     below,
     above,
   );
-  const picture = () => (spec.volume ? spec.volume.slices[lens.slice] : spec);
+  const picture = () => (spec.volume ? view.slices.pictureOf(spec.volume) : spec);
   let overlay, camera, painted, shown, loading;
 
   function load() {
@@ -71,7 +71,7 @@ export function scenePanel(spec, view) {
   if (picture()) load();
 
   function paint() {
-    const stop = spec.slider === null ? 0 : view.sliders[spec.slider].index;
+    const stop = view.stopOf(spec);
     if (!overlay || stop === null || stop === painted) return;
     overlay.paint(above.getContext("2d"), (painted = stop));
     stage.dataset.drawn = "true";
@@ -95,7 +95,7 @@ export function scenePanel(spec, view) {
     if (photo) context.drawImage(photo, ...frame);
     above.hidden = !lens.overlay;
     loaded.aim(camera, width, height, lens);
-    if (spec.volume) stage.dataset.slice = slice + 1;
+    if (spec.volume) Object.assign(stage, { ariaLabel: `${spec.description}, slice ${slice + 1}` }).dataset.slice = slice + 1;
     [overlay, painted] = [loaded, null];
     paint();
   }
@@ -116,19 +116,23 @@ export function scenePanel(spec, view) {
   return card;
 }
 
-export function legendPanel(spec, { lens }) {
+export function legendPanel(spec, { lens, scenes }) {
   const zoom = (factor) => () => lens.set({ zoom: lens.zoom * factor });
-  const toggle = el("input", { type: "checkbox", checked: lens.overlay, onchange: () => lens.set({ overlay: toggle.checked }) });
-  const borders = el("input", { type: "checkbox", checked: lens.borders, onchange: () => lens.set({ borders: borders.checked }) });
+  const toggle = (part, name) =>
+    el("label", {}, el("input", { type: "checkbox", checked: lens[part], onchange: ({ target }) => lens.set({ [part]: target.checked }) }), name);
+  const key = ([kind, name, help]) =>
+    (kind !== "ignored" || scenes.some((scene) => scene.ignores)) &&
+    el("span", { title: help, "data-key": kind }, markKey(kind) ?? el("i", { class: `ms-key-${kind}` }), name);
+  const group = ([name, keys]) =>
+    el("span", { class: "ms-keys" }, name && el("b", {}, spec.zoom && name === "Borders" ? toggle("borders", name) : name), keys.map(key));
   return el(
     "div",
     { class: "ms-legend" },
-    spec.keys.map(([kind, name]) => el("span", {}, markKey(kind) ?? el("i", { class: `ms-key-${kind}` }), name)),
+    spec.groups.map(group),
     spec.zoom && el(
       "span",
       { class: "ms-zoom" },
-      el("label", {}, toggle, "Overlay"),
-      spec.borders && el("label", {}, borders, "Borders"),
+      toggle("overlay", "Overlay"),
       button("+", "Zoom in", zoom(2)),
       button("−", "Zoom out", zoom(0.5)),
       button("Fit", "Fit the image", zoom(0)),

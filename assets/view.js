@@ -13,7 +13,8 @@ export class View {
     Object.assign(this, { host, lens, movers: [], closers: [], evaluates: host.evaluates, sums: spec.sums });
     lens.listeners = [];
     this.sliders = slidersOf(spec.sliders, this);
-    this.slices = slicesOf(spec, this);
+    this.scenes = spec.rows.flat().filter(({ type }) => type === "scene");
+    this.slices = slicesOf(this);
     const controls = [...this.sliders, this.slices].map((control) => control?.element).filter(Boolean);
     const row = (panels) => el("div", { class: "ms-row" }, panels.map((panel) => PANELS[panel.type](panel, this)));
     this.element = el(
@@ -35,6 +36,10 @@ export class View {
 
   show(stops) {
     this.sliders.forEach((slider, index) => slider.show(stops[index]));
+  }
+
+  stopOf({ slider }) {
+    return slider === null ? 0 : this.sliders[slider].index;
   }
 
   value(live) {

@@ -6,6 +6,7 @@ thinned and say so, and the dashboard fetches the slice on show in full.
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import orjson
@@ -19,48 +20,70 @@ MASK_BYTES = 2_500_000
 PHOTO_PIXELS = 6_000_000
 _LOSSLESS_VOXELS = 400_000
 OF_THE_WHOLE = "The figures are of the whole volume."
+_MARKED_ONCE = "A mistake is marked on one slice only."
 _HELP = (
     "The arrow keys step through the slices, as [ and ] do from the threshold or an image. An "
-    "object may cross many slices. It is counted once, and marked on one of them."
+    "object may cross many slices, and is counted once. Two that look apart here may be joined "
+    "in another slice."
 )
 
 
-def packed_volume(
-    scene: MaskScene, stops: int, photo_of: Callable[[int], NDArray[np.uint8] | None], marked: bool
-) -> Panel:
-    slices = [scene.slice(z) for z in range(len(scene.truth))]
-    full = [packed_mask(each, step_for(scene, LARGEST_SIDE), marked) for each in slices]
-    masks, rough = _within_budget(slices, full, marked)
-    voxels, longest = scene.truth.size, max(scene.truth.shape[1:])
+class Photos(NamedTuple):
+    urls: list[str | None]
+    reduced: bool
+
+
+def slice_photos(
+    photo_of: Callable[[int], NDArray[np.uint8] | None], shape: tuple[int, ...]
+) -> Photos:
+    voxels, longest = math.prod(shape), max(shape[1:])
     side = min(math.ceil(longest * math.sqrt(PHOTO_PIXELS / voxels)), LARGEST_SIDE)
-    lossy = voxels > _LOSSLESS_VOXELS
-    photos = [encoded_photo(photo_of(z), side, lossy) for z in range(len(slices))]
-    if not rough and any(photos) and side < min(longest, LARGEST_SIDE):
-        rough = "The photo is shown reduced."
+    urls = [encoded_photo(photo_of(z), side, voxels > _LOSSLESS_VOXELS) for z in range(shape[0])]
+    return Photos(urls, any(urls) and side < min(longest, LARGEST_SIDE))
 
-    def sharp(z: int) -> Panel:
-        return {"mask": full[z], "photo": encoded_photo(photo_of(z), LARGEST_SIDE)}
 
-    pictures = zip(masks, photos, strict=True)
+def slice_masks(scene: MaskScene, marked: bool, step: int | None = None) -> list[Panel]:
+    """With no `step`, each in as much detail as an image."""
+    step = step or step_for(scene, LARGEST_SIDE)
+    return [packed_mask(scene.slice(z), step, marked) for z in range(len(scene.truth))]
+
+
+def packed_volume(
+    scene: MaskScene,
+    stops: int,
+    marked: bool,
+    full: Sequence[Panel],
+    photos: Photos,
+    sharp: Callable[[int], Panel],
+) -> Panel:
+    """`full` are its `slice_masks`, and `sharp` gives one of them again, with its whole photo."""
+    masks, rough = _within_budget(scene, full, marked)
+    rough = rough or "The photo is shown reduced." * photos.reduced
+    pictures = zip(masks, photos.urls, strict=True)
     return {
-        "slices": [{"mask": mask, "photo": photo, "rough": rough} for mask, photo in pictures],
+        "slices": [{"mask": mask, "photo": photo} for mask, photo in pictures],
+        "rough": rough,
         "sharp": sharp if rough else None,
         "worst": scene.worst_slices(stops),
-        "note": OF_THE_WHOLE,
+        "note": f"{OF_THE_WHOLE} {_MARKED_ONCE}" if marked else OF_THE_WHOLE,
         "help": _HELP,
     }
 
 
+def _bytes_of(masks: Sequence[Panel]) -> int:
+    return sum(len(orjson.dumps(mask)) for mask in masks)
+
+
 def _within_budget(
-    slices: Sequence[MaskScene], full: list[Panel], marked: bool
-) -> tuple[list[Panel], str]:
+    scene: MaskScene, masks: Sequence[Panel], marked: bool
+) -> tuple[Sequence[Panel], str]:
     """The masks, and what to say if they are thinned."""
-    size, step, masks = len(orjson.dumps(full)), full[0]["step"], full
+    size, step = _bytes_of(masks), masks[0]["step"]
     if size <= MASK_BYTES:
-        return full, ""
-    crowded = sum(len(mask["marks"]["values"]) for mask in full) > MASK_BYTES / 2
-    while size > MASK_BYTES and step < max(slices[0].truth.shape):
+        return masks, ""
+    crowded = _bytes_of([mask["marks"] for mask in masks]) > MASK_BYTES / 2
+    while size > MASK_BYTES and step < max(scene.truth.shape[1:]):
         step = math.ceil(step * math.sqrt(size / MASK_BYTES))
-        masks = [packed_mask(each, step, marked and not crowded) for each in slices]
-        size = len(orjson.dumps(masks))
+        masks = slice_masks(scene, marked and not crowded, step)
+        size = _bytes_of(masks)
     return masks, f"Drawn roughly, from 1 pixel in {step**2:,}{', with no marks' * crowded}."

@@ -64,7 +64,7 @@ class MaskStudy(ImageStudy):
     overlap: ClassVar[CountMeasure] = IOU
     units: ClassVar[tuple[Unit, ...]] = ("objects", "pixels")
     floor_measure: ClassVar[CountMeasure] = IOU
-    legend: ClassVar[dict[str, str]] = {"missed": "Missed pixels", "spurious": "Spurious pixels"}
+    legend: ClassVar[dict[str, str]] = {"missed": "Missed", "spurious": "Spurious"}
 
     results: Mapping[str, MaskModel] = field(repr=False)
     pixels: Loader = field(repr=False)
