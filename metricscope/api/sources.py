@@ -67,6 +67,8 @@ def study_sources(
         for model in models:
             model.value = _as_meant(model, true.value, reading)
     if _are_images(judged, options):
+        if _means_volumes(options):
+            _stack_slices([*judged, *(each for each in others if each.role != "meta")])
         _prepare_images(judged, others)
     else:
         tables = [*judged, *(each for each in others if each.role == "meta")]
@@ -203,6 +205,31 @@ def _holds_images(paths: tuple[str, ...]) -> bool:
     files = files_of(paths)
     suffixes = formats.IMAGE_SUFFIXES if len(files) > 1 else formats.suffixes("picture")
     return any(file.suffix in suffixes for file in files) or is_annotation(files)
+
+
+def _means_volumes(options: Mapping[str, Any]) -> bool:
+    from metricscope.readers.masks.volumes import VOLUMES, implies_volumes
+
+    spacing: Any = options.get("spacing")
+    lengths = spacing if isinstance(spacing, str) else ",".join(map(str, np.ravel(spacing)))
+    if (said := options.get(VOLUMES)) is not None:
+        return str(said).casefold() in ("yes", "true")
+    told = {"spacing": lengths, "connectivity": str(options.get("connectivity"))}
+    return implies_volumes(Reading(told)) is not None
+
+
+def _stack_slices(pictured: list[_Given]) -> None:
+    """Three axes are then one volume, and beside a lone one a fourth holds classes or colours."""
+    is_single = False
+    for each in pictured:
+        value = each.value
+        if not isinstance(value, Images) or value.names:
+            continue
+        if len({array.shape for array in value.arrays}) == 1 and (
+            is_single or value.arrays[0].ndim == 2
+        ):
+            each.value = Images([np.ma.stack(list(value.arrays))])
+            is_single = is_single or each is pictured[0]
 
 
 def _prepare_images(judged: list[_Given], others: list[_Given]) -> None:

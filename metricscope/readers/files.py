@@ -10,6 +10,8 @@ from typing import BinaryIO, cast
 from metricscope.errors import InputError
 from metricscope.readers.normal_form import composed
 
+PACKED_NIFTI = ".nii.gz"
+
 
 @dataclass(frozen=True)
 class InputFile:
@@ -33,11 +35,14 @@ class InputFile:
 
     @cached_property
     def suffix(self) -> str:
-        return PurePosixPath(self.name).suffix.lower()
+        """`.nii.gz` is one suffix, as such a file is read without being unpacked first."""
+        is_scan = self.name.lower().endswith(PACKED_NIFTI)
+        return PACKED_NIFTI if is_scan else PurePosixPath(self.name).suffix.lower()
 
     @cached_property
     def stem(self) -> str:
-        return PurePosixPath(self.name).stem
+        name = PurePosixPath(self.name).name
+        return name[: len(name) - len(self.suffix)]
 
     @property
     def size(self) -> int:

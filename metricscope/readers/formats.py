@@ -9,7 +9,7 @@ from typing import Literal
 from PIL import Image
 
 from metricscope.errors import InputError
-from metricscope.readers.files import Files, InputFile
+from metricscope.readers.files import PACKED_NIFTI, Files, InputFile
 
 Role = Literal["table", "picture", "array", "annotations", "names", "packed"]
 HEAD_BYTES = 512
@@ -69,6 +69,8 @@ YAML = _format("YAML", ".yaml .yml", None, "names")
 NAMES = _format("a list of names", ".names .labels", None, "names")
 TIFF = _format("TIFF", ".tif .tiff", rb"II[*+]\x00|MM\x00[*+]", "picture")
 PICTURE = _format("an image", " ".join(PILLOW_KINDS), rb"\x89PNG|\xff\xd8\xff", "picture")
+NIFTI = _format("NIfTI", f".nii {PACKED_NIFTI}", rb".{344}n[+i]1\x00|.{4}n[+i]2\x00", "picture")
+NRRD = _format("NRRD", ".nrrd", rb"NRRD000\d", "picture")
 ZIP = _format("ZIP", ".zip", rb"PK", "packed")
 GZIP = _format("gzip", ".gz", rb"\x1f\x8b\x08", "packed")
 BZIP2 = _format("bzip2", ".bz2", rb"BZh\d1AY&SY", "packed")
@@ -78,7 +80,7 @@ ZSTANDARD = _format("Zstandard", ".zst", rb"\x28\xb5\x2f\xfd", "packed")
 _AS_TABLE = "Save the table as CSV or Parquet."
 _AS_ARRAYS = "Save each table as CSV, Parquet or NPY, and each mask as PNG, TIFF or NPY."
 _UNSAFE = f"It is not safe to open. {_AS_ARRAYS}"
-_AS_SLICES = "Save each slice as PNG, TIFF or NPY."
+_AS_SCAN = "Save it whole as NIfTI, NRRD or TIFF."
 _UNPACK = "Unpack it and give the folder, or make a ZIP of it."
 _REFUSED = (
     Format(
@@ -88,12 +90,11 @@ _REFUSED = (
         _is_tfrecord,
         "Export boxes as COCO, YOLO or Pascal VOC, masks as PNG, and tables as CSV.",
     ),
-    _format("a DICOM file", ".dcm .dicom", rb".{128}DICM[\x00\x02]\x00", "picture", fix=_AS_SLICES),
-    _format("a NIfTI file", ".nii", rb".{344}n[+i]1\x00|.{4}n[+i]2\x00", "picture", fix=_AS_SLICES),
-    _format("an NRRD file", ".nrrd .nhdr", rb"NRRD000\d", "picture", fix=_AS_SLICES),
-    _format("a MetaImage file", ".mha .mhd", rb"ObjectType = Image", "picture", fix=_AS_SLICES),
-    _format("a Zeiss CZI file", ".czi", rb"ZISRAWFILE", "picture", fix=_AS_SLICES),
-    _format("a Nikon ND2 file", ".nd2", rb"\xda\xce\xbe\x0a", "picture", fix=_AS_SLICES),
+    _format("a DICOM file", ".dcm .dicom", rb".{128}DICM[\x00\x02]\x00", "picture", fix=_AS_SCAN),
+    _format("a detached NRRD header", ".nhdr", None, "picture", fix=_AS_SCAN),
+    _format("a MetaImage file", ".mha .mhd", rb"ObjectType = Image", "picture", fix=_AS_SCAN),
+    _format("a Zeiss CZI file", ".czi", rb"ZISRAWFILE", "picture", fix=_AS_SCAN),
+    _format("a Nikon ND2 file", ".nd2", rb"\xda\xce\xbe\x0a", "picture", fix=_AS_SCAN),
     _format("a MATLAB file", ".mat", rb"MATLAB \d\.\d MAT-file", "array", fix=_AS_ARRAYS),
     _format("a NetCDF file", ".nc", rb"CDF[\x01\x02\x05]", "array", fix=_AS_ARRAYS),
     _format("an HDF5 file", ".h5 .hdf5 .h5ad", rb"\x89HDF\r\n", "array", fix=_AS_ARRAYS),
@@ -123,7 +124,7 @@ _REFUSED = (
 COMPRESSIONS = (GZIP, BZIP2, XZ, ZSTANDARD)
 _CONTAINERS = (WORKBOOK, *COMPRESSIONS)
 # The first that matches wins. The other formats need their suffix.
-_BY_CONTENT = (*_REFUSED, PARQUET, NPY, WORKBOOK, TIFF, PICTURE, *COMPRESSIONS, JSON)
+_BY_CONTENT = (*_REFUSED, PARQUET, NPY, WORKBOOK, TIFF, PICTURE, NIFTI, NRRD, *COMPRESSIONS, JSON)
 FORMATS = (*_BY_CONTENT, DELIMITED, TABBED, TEXT, JSON_LINES, NPZ, XML, YAML, NAMES, ZIP)
 _BY_SUFFIX = {suffix: each for each in reversed(FORMATS) for suffix in each.suffixes}
 
@@ -142,7 +143,7 @@ IMAGE_SUFFIXES = suffixes("picture", "array")
 
 
 def named_format(file: InputFile) -> Format | None:
-    """By the name alone. What is compressed and would be refused counts as itself: `.nii.gz`."""
+    """By the name alone. What is compressed and would be refused counts as itself: `.dcm.gz`."""
     outer = _BY_SUFFIX.get(file.suffix)
     inner = named_format(InputFile(file.stem, b"")) if outer in COMPRESSIONS else None
     return inner if inner and inner.fix else outer
@@ -159,7 +160,7 @@ def identify(file: InputFile) -> Format | None:
     with file.open() as stream:
         head = stream.read(HEAD_BYTES)
     named = named_format(file)
-    if named and named.matches(head):
+    if named and (named.matches(head) or (file.suffix == PACKED_NIFTI and GZIP.matches(head))):
         return named
     found = next((each for each in _BY_CONTENT if each.matches(head)), None)
     # One that is refused may be built on another, as MATLAB's is on HDF5 and R's on gzip.

@@ -45,10 +45,13 @@ READING_OPTIONS = {
     "invert": "yes or no: read a mask's dark pixels, or a map's low scores, as the objects",
     "resize": "yes or no: resize predicted masks of another size, or leave those images out",
     "class-axis": "first or last: the axis that holds the classes in a stack of score maps",
+    "volumes": "yes or no: whether a true mask's third axis is depth, or holds separate images",
+    "spacing": "Z,Y,X or Y,X: the size of a voxel or pixel, as in 2,1,1 or '0.5,0.5 mm'",
+    "axis-order": "zyx or xyz: the order of an array's axes, beside NIfTI or NRRD files",
     "array": "the array to read from NPZ files that hold several",
     "min-area": "the fewest pixels that make an object (default 1)",
     "iou": "the overlap at which two outlines match, 0.5 to 0.95 (default 0.5)",
-    "connectivity": "4 or 8: whether pixels that touch at a corner are one object (default 8)",
+    "connectivity": "4 or 8 (default), in volumes 6, 18 or 26 (default): the neighbours that join",
 }
 
 _KIND_OPTIONS = ("truth-kind", "pred-kind")

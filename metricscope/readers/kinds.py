@@ -16,7 +16,7 @@ from metricscope.study.base import Kind
 
 _ARRAY_SUFFIXES = formats.suffixes("array")
 _PICTURE_SUFFIXES = formats.suffixes("picture")
-MASK_OPTIONS = ("min-area", "connectivity", "ignore-value")
+MASK_OPTIONS = ("min-area", "connectivity", "ignore-value", "spacing")
 _MASK_KINDS = ("instances", "soft")
 _TALLEST_MASK = 8
 _SAMPLE_BYTES = 4_000_000

@@ -1,5 +1,8 @@
 """The most that will be read. Each limit is checked before the memory or disk is taken."""
 
+import math
+from collections.abc import Sequence
+
 from metricscope.errors import InputError
 
 GB = 1024**3
@@ -7,10 +10,11 @@ MAX_FILE_BYTES = 4 * GB
 MAX_UNPACKED_BYTES = 20 * GB
 # A compressed file may grow by this factor, or else up to this size.
 MAX_INFLATION, ANY_INFLATION_BYTES = 500, 64 * 1024**2
+MAX_BATCH_BYTES = 2 * GB
 MAX_FILES = 500_000
 MAX_ZIP_DEPTH = 3
 MAX_FOLDER_DEPTH = 32
-MAX_PIXELS = 150_000_000
+MAX_PIXELS = MAX_VOXELS = 150_000_000
 MAX_IMAGE_VALUES = 1_000_000_000
 MAX_TABLE_CELLS = 1_000_000_000
 # A table may outgrow its file by this factor, or else up to this many cells.
@@ -52,6 +56,26 @@ def check_pixels(file_name: str, width: int, height: int, planes: int = 1) -> No
     else:
         return
     raise InputError(file_name, cause, "Cut it into tiles or scale it down.")
+
+
+def check_voxels(file_name: str, shape: Sequence[int], planes: int = 1) -> None:
+    voxels, size = math.prod(map(int, shape)), " x ".join(f"{length:,}" for length in shape)
+    if voxels > MAX_VOXELS:
+        cause = f"is {size} voxels, over the limit of {MAX_VOXELS:,} in one volume"
+    elif voxels * int(planes) > MAX_IMAGE_VALUES:
+        cause = (
+            f"has {planes:,} volumes of {size} voxels, "
+            f"over the limit of {MAX_IMAGE_VALUES:,} values in one file"
+        )
+    else:
+        return
+    raise InputError(file_name, cause, "Crop it to the part that matters, or cut it into blocks.")
+
+
+def check_batches(file_name: str, size: int) -> None:
+    if size > MAX_BATCH_BYTES:
+        cause = f"brings the images kept in batches over the limit of {MAX_BATCH_BYTES // GB} GB"
+        raise InputError(file_name, cause, "Give each image a file of its own.")
 
 
 def check_cells(file_name: str, rows: int, columns: int) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from metrics_core import ObjectRules
+from metrics_core.object_rules import CONNECTIVITIES
 from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed
 from metricscope.readers.files import InputFile
@@ -80,14 +81,22 @@ class Reading:
         self.guesses[key] = Guess(key, title, value, tuple(among), reason)
         return value
 
-    def object_rules(self) -> ObjectRules:
+    def object_rules(self, axes: int = 2) -> ObjectRules:
+        """For images, or with three `axes` for volumes."""
+        among = tuple(map(str, CONNECTIVITIES[axes]))
+        connectivity = (self.chosen("connectivity") or among[-1]).strip()
+        if connectivity not in among:
+            cause = f"{connectivity!r} is not possible for {'volumes' if axes == 3 else 'images'}"
+            fix = f"Give {', '.join(among[:-1])} or {among[-1]}."
+            question = Guess("connectivity", "Connectivity", None, among, cause)
+            raise InputError("--connectivity", cause, fix, question=question)
         try:
             return ObjectRules(
-                connectivity=int(self.chosen("connectivity") or 8),
+                connectivity=int(connectivity),
                 min_area=int(self.chosen("min-area") or 1),
                 iou=float(self.chosen("iou") or 0.5),
             )
         except ValueError as error:
             raise InputError(
-                "--connectivity, --min-area or --iou", str(error), "Give a number in that range."
+                "--min-area or --iou", str(error), "Give a number in that range."
             ) from error

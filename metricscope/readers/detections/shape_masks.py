@@ -103,7 +103,7 @@ class _ShapeLayers(Layers):
 
     def __init__(self, image: ShapeImage, shape: Extent, meaning: Meaning) -> None:
         self.image, self.shape, self.meaning = image, shape, meaning
-        self.size = shape[1], shape[0]
+        self.size, self.spacing, self.unit = (shape[1], shape[0]), meaning.spacing, meaning.unit
         self.classes = list(meaning.names.values())
         self.labels = self.classes if meaning.label is None else [meaning.label]
 

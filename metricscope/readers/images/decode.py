@@ -12,10 +12,23 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from metricscope.errors import InputError
 from metricscope.readers import limits
 from metricscope.readers.files import InputFile
-from metricscope.readers.formats import NPY, NPZ, PILLOW_KINDS, TIFF, refuse_unread
+from metricscope.readers.formats import (
+    GZIP,
+    HEAD_BYTES,
+    NIFTI,
+    NPY,
+    NPZ,
+    NRRD,
+    PICTURE,
+    PILLOW_KINDS,
+    TIFF,
+    refuse_unread,
+)
 from metricscope.readers.images import arrays
-from metricscope.readers.images.raster import Raster, full_palette, upright
-from metricscope.readers.images.tiff import read_tiff
+from metricscope.readers.images.frames import Turn
+from metricscope.readers.images.raster import Header, Raster, full_palette, upright
+from metricscope.readers.images.scans import Scan, open_scan
+from metricscope.readers.images.tiff import read_tiff, tiff_header
 
 Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS
 _PILLOW_FORMATS = sorted(set(PILLOW_KINDS.values()), key=lambda kind: (kind != "PNG", kind))
@@ -24,19 +37,42 @@ _PNG_DEPTH_AT = 24
 _PLAIN_MODES = {"1", "L", "LA", "P", "RGB", "RGBA", "I", "F", "I;16", "I;16L", "I;16B", "I;16N"}
 
 
-def read_raster(file: InputFile, array: str | None = None) -> Raster:
-    """`array` picks one of several arrays in an NPZ file."""
+def read_raster(
+    file: InputFile, array: str | None = None, volume: bool = False, turn: Turn | None = None
+) -> Raster:
+    """`array` picks one of several arrays in an NPZ file. A `volume` may have an axis more."""
     with _decoding(file) as (stream, head):
         if NPY.matches(head):
-            raster = _from_array(arrays.read_npy(file.name, stream))
+            raster = arrays.read_npy(file.name, stream, volume)
         elif NPZ.matches(head):
-            raster = _from_array(arrays.read_npz(file.name, stream, array))
+            with arrays.npz_member(file.name, stream, array) as member:
+                raster = arrays.read_npy(file.name, member, volume)
         elif TIFF.matches(head):
-            raster = read_tiff(file.name, stream) or _read_with_pillow(file.name, stream, b"")
+            tiff = read_tiff(file.name, stream, volume)
+            raster = tiff or _read_with_pillow(file.name, stream, b"")
+        elif scan := _scan(file, stream, head):
+            raster = scan.raster(volume)
         else:
             raster = _read_with_pillow(file.name, stream, head)
-    native = raster.values.dtype.newbyteorder("=")
-    return replace(raster, values=np.ascontiguousarray(raster.values, dtype=native))
+    if volume and raster.values.ndim - raster.channels < 3:
+        raise arrays.flat_error(file.name, raster.values.shape)
+    values = turn.of(raster.values) if turn else raster.values
+    return replace(raster, values=np.ascontiguousarray(values, values.dtype.newbyteorder("=")))
+
+
+def read_header(file: InputFile, array: str | None = None, volume: bool = False) -> Header:
+    """Of what `read_raster` would give, but for a picture's channels. No pixel is decoded."""
+    with _decoding(file) as (stream, head):
+        if NPY.matches(head):
+            return arrays.npy_shape(file.name, stream, volume)
+        if NPZ.matches(head):
+            with arrays.npz_member(file.name, stream, array) as member:
+                return arrays.npy_shape(file.name, member, volume)
+        if TIFF.matches(head):
+            return tiff_header(file.name, stream, volume)
+        if scan := _scan(file, stream, head):
+            return scan.header(volume)
+    return Header(image_size(file)[::-1])
 
 
 def array_names(file: InputFile) -> list[str]:
@@ -48,16 +84,16 @@ def array_names(file: InputFile) -> list[str]:
 def image_size(file: InputFile) -> tuple[int, int]:
     """Width and height once upright, from the header alone for the usual photo formats."""
     with _decoding(file) as (stream, head):
-        if not any(each.matches(head) for each in (NPY, NPZ, TIFF)):
+        if not any(each.matches(head) for each in (NPY, NPZ, TIFF, NIFTI, NRRD, GZIP)):
             image = _open(file.name, stream)
             return (image.height, image.width) if _orientation(image) > 4 else image.size
     height, width = read_photo(file).shape[:2]
     return width, height
 
 
-def read_photo(file: InputFile) -> NDArray[np.uint8]:
+def read_photo(file: InputFile, turn: Turn | None = None) -> NDArray[np.uint8]:
     """Height x width x 3, upright. Anything deeper than 8 bits is stretched to be visible."""
-    raster = read_raster(file)
+    raster = read_raster(file, turn=turn)
     values = raster.values
     if raster.palette is not None:
         return np.asarray(raster.palette[values])
@@ -71,10 +107,12 @@ def read_photo(file: InputFile) -> NDArray[np.uint8]:
     return np.ascontiguousarray(np.broadcast_to(shown, (*shown.shape[:2], 3)))
 
 
-def photo_at(file: InputFile | None, size: tuple[int, ...]) -> NDArray[np.uint8] | None:
+def photo_at(
+    file: InputFile | None, size: tuple[int, ...], turn: Turn | None = None
+) -> NDArray[np.uint8] | None:
     """At this width and height. A photo that cannot be read does not hide what is drawn on it."""
     try:
-        photo = None if file is None else read_photo(file)
+        photo = None if file is None else read_photo(file, turn)
     except InputError:
         return None
     if photo is None or photo.shape[1::-1] == size:
@@ -95,7 +133,7 @@ def _decoding(file: InputFile) -> Iterator[tuple[BinaryIO, bytes]]:
     """The stream and its first bytes. Decoders raise errors of every type on a damaged file."""
     with file.open() as stream:
         try:
-            head = stream.read(32)
+            head = stream.read(HEAD_BYTES)
             stream.seek(0)
             yield stream, head
         except InputError:
@@ -107,15 +145,17 @@ def _decoding(file: InputFile) -> Iterator[tuple[BinaryIO, bytes]]:
         except UnidentifiedImageError as error:
             refuse_unread(file)
             cause = "is not an image or array that can be read"
-            raise InputError(file.name, cause, "Save it as PNG, TIFF, JPEG or NPY.") from error
+            raise InputError(
+                file.name, cause, "Save it as PNG, TIFF, JPEG, NPY, NIfTI or NRRD."
+            ) from error
         except Exception as error:
             refuse_unread(file)
             cause = f"is damaged or cut short ({str(error)[:120] or type(error).__name__})"
             raise InputError(file.name, cause, "Save or copy it again.") from error
 
 
-def _from_array(values: NDArray[Any]) -> Raster:
-    return Raster(values, channels=values.dtype == np.uint8 and values.shape[2:] in ((3,), (4,)))
+def _scan(file: InputFile, stream: BinaryIO, head: bytes) -> Scan | None:
+    return None if PICTURE.matches(head) else open_scan(file.name, stream, head)
 
 
 def _open(name: str, stream: BinaryIO) -> Image.Image:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from metricscope.readers.files import PACKED_NIFTI
 from metricscope.readers.formats import IMAGE_SUFFIXES
 
 _SUFFIXES = IMAGE_SUFFIXES | {".json", ".ome", ".txt", ".xml"}
@@ -85,6 +86,8 @@ def pair_names(left: Iterable[str], right: Iterable[str], *, lone: bool = False)
 def _parts(name: str) -> Key:
     """Folders, then the stem. Only known extensions go, because ids may hold dots."""
     *folders, stem = name.strip().replace("\\", "/").split("/")
+    if stem.lower().endswith(PACKED_NIFTI):
+        stem = stem[: stem.rfind(".")]
     while (dot := stem.rfind(".")) > 0 and stem[dot:].lower() in _SUFFIXES:
         stem = stem[:dot]
     return (*folders, stem)

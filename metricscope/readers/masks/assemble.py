@@ -1,6 +1,6 @@
 """A study from what the passes found, with a note for whatever was left out or changed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,31 +9,28 @@ import pandas as pd
 from metrics_core.arrays import IntArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed, plural
-from metricscope.readers.files import InputFile
-from metricscope.readers.images.decode import image_size, photo_at
 from metricscope.readers.images.pairing import image_ids
 from metricscope.readers.masks.classes import Classes, background_last
+from metricscope.readers.masks.photos import Photo, flat_photo, note_photos, photo_volume
 from metricscope.readers.masks.plan import Plan
 from metricscope.readers.masks.sources import tell_of
-from metricscope.readers.masks.survey import spread
 from metricscope.readers.reading import Reading
 from metricscope.study.base import ClassConfusion
 from metricscope.study.masks.loader import Loader
 from metricscope.study.masks.passes import ModelPass, Pass, Runner
-from metricscope.study.masks.source import Extent
 from metricscope.study.masks.study import MaskModel, MaskStudy
 from metricscope.study.masks.tally import Tally
+from metricscope.study.masks.volumes import VolumeStudy
 from metricscope.study.names import NO_CLASS
 
 _ERRORS_EXPLAINED = 5
-_PHOTOS_CHECKED = 100
 
 
 def assemble(
     runner: Runner,
     plan: Plan,
     found: Pass,
-    photos: Sequence[InputFile | None],
+    photos: Sequence[Photo | None],
     images: int,
     reading: Reading,
 ) -> MaskStudy:
@@ -55,18 +52,20 @@ def assemble(
         classed = _confusion(by_image, labels, plan.classes) if plan.classes else ()
         hard = plan.rubrics[model].prediction.hard
         results[model] = MaskModel(known[model][kept], hard, tallies, *classed)
-    sizes = [found.shapes[case][::-1] for case in kept.tolist()]
-    framed = [(photos[case], size) for case, size in zip(kept.tolist(), sizes, strict=True)]
-    _note_photos(framed, reading)
+    framed = [(photos[case], found.shapes[case]) for case in kept.tolist()]
+    note_photos(framed, reading)
     measured = {model: np.flatnonzero(each).tolist() for model, each in known.items()}
     ids = image_ids([runner.cases[case].truth.name for case in kept.tolist()])
-    shown = [partial(photo_at, *each) for each in framed]
-    study = MaskStudy(
+    shown = [partial(flat_photo, *each) for each in framed]
+    kind: Callable[..., MaskStudy] = MaskStudy
+    if len(framed[0][1]) == 3:
+        kind = partial(VolumeStudy, photos=[partial(photo_volume, *each) for each in framed])
+    study = kind(
         ids=pd.Index(ids, name="image"),
         labels=tuple(labels),
         models=tuple(models),
         meta=pd.DataFrame(index=range(len(ids))),
-        rules=reading.object_rules(),
+        rules=next(iter(plan.rubrics.values())).rules,
         results=results,
         unpredicted=images - len(kept),
         pixels=Loader(runner, plan.rubrics, kept, measured, shown, reading.scheduler),
@@ -115,21 +114,6 @@ def _note_changes(model: str, result: ModelPass, runner: Runner, reading: Readin
             f"Resized {plural(len(result.resized), 'prediction')} of {model} to the truth's size, "
             f"ids and classes by the nearest pixel and scores bilinearly: {names}."
         )
-
-
-def _note_photos(photos: Sequence[tuple[InputFile | None, Extent]], reading: Reading) -> None:
-    unreadable, stretched = [], []
-    given = [(file, size) for file, size in photos if file is not None]
-    for file, size in spread(given, _PHOTOS_CHECKED):
-        try:
-            if image_size(file) != size:
-                stretched.append(file.name)
-        except InputError as error:
-            unreadable.append(f"{file.name}, which {error.cause}")
-    if unreadable:
-        reading.note(f"Masks are shown without their photo for {listed(unreadable, 3)}.")
-    if stretched:
-        reading.note(f"Photos of another size are stretched to their masks: {listed(stretched)}.")
 
 
 def _note_empty_truth(study: MaskStudy, reading: Reading) -> None:

@@ -12,12 +12,15 @@ from metrics_core.grid import full_scale
 from metricscope.errors import InputError
 from metricscope.readers.files import InputFile
 from metricscope.readers.images.arrays import volume_error
+from metricscope.readers.images.decode import read_header, read_raster
+from metricscope.readers.images.frames import Frame, Turn
+from metricscope.readers.images.raster import Header
 from metricscope.readers.masks.stored import (
     MOST_CLASSES_IN_IMAGE,
     Stored,
     distinct,
     profile_of,
-    read_stored,
+    stored_of,
 )
 from metricscope.study.masks.source import ClassMap, Extent, Layers, Meaning, Profile
 from metricscope.study.names import FOREGROUND, NO_CLASS
@@ -27,41 +30,59 @@ from metricscope.study.names import FOREGROUND, NO_CLASS
 class MaskFile:
     """`array` names one of an NPZ file's arrays. With `planes`, channels are classes' scores.
 
-    With `tagged`, the pixels that the file tags as no data are left out.
+    With `tagged`, the pixels that the file tags as no data are left out. `turn` makes it lie as
+    the other masks of its image do, and `frame` is theirs, for a file that states no spacing.
     """
 
     file: InputFile
     array: str | None = None
     planes: bool = False
     tagged: bool = True
+    volume: bool = False
+    turn: Turn | None = None
+    frame: Frame | None = None
 
     @property
     def name(self) -> str:
         return self.file.name
 
     def digest(self) -> str:
-        return f"{self.file.digest()}:{self.array}:{self.planes}:{self.tagged}"
+        how = self.array, self.planes, self.tagged, self.volume, self.turn, self.frame
+        return f"{self.file.digest()}:{how}"
 
     def portable(self) -> "MaskFile":
         return replace(self, file=InputFile(self.name, self.file.read()))
 
+    def header(self) -> Header:
+        """Of the file as it is stored."""
+        return read_header(self.file, self.array, self.volume)
+
     def open(self) -> "_Decoded":
-        return _Decoded(self.name, read_stored(self.file, self.array, self.planes, self.tagged))
+        raster = read_raster(self.file, self.array, self.volume, self.turn)
+        raster = replace(raster, frame=self.frame or raster.frame)
+        stored = stored_of(self.name, raster, 2 + self.volume, self.planes, self.tagged)
+        return _Decoded(self.name, stored, self.volume)
 
 
 @dataclass(frozen=True)
 class _Decoded:
     name: str
     stored: Stored
+    volume: bool
 
     def profile(self) -> Profile:
         return profile_of(self.stored)
 
     def layers(self, meaning: Meaning, shape: Extent | None) -> Layers:
+        layers, stated = self._layers(meaning), meaning if meaning.spacing else self.stored.frame
+        layers.spacing, layers.unit = stated.spacing, stated.unit
+        return layers
+
+    def _layers(self, meaning: Meaning) -> Layers:
         if meaning.axis is not None:
             return _Stack(self.name, self.stored, meaning)
         if self.stored.form == "stack":
-            raise volume_error(self.name, self.stored.values.shape)
+            raise volume_error(self.name, self.stored.values.shape, self.volume)
         if meaning.kind == "region":
             meaning = Meaning("soft" if self.stored.lossy else "binary")
         return (_Classes if meaning.kind == "classes" else _Single)(self.name, self.stored, meaning)
@@ -108,8 +129,13 @@ class _Single(_Flat):
             present &= ~self._ignored
         if kind == "binary":
             return present
-        ids = values.astype(np.int64) if background or values.dtype.kind not in "iu" else values
-        return np.asarray((ids - background) * present)
+        if not background and values.dtype.kind in "iu":
+            return values if self._ignored is None else values * present
+        is_small = max(-float(values.min()), float(values.max())) < 2**30
+        ids = values.astype(np.int32 if is_small else np.int64)
+        ids -= background
+        ids *= present
+        return ids
 
 
 class _Classes(_Flat):
@@ -144,7 +170,7 @@ class _Classes(_Flat):
 class _Stack(Layers):
     def __init__(self, name: str, stored: Stored, meaning: Meaning) -> None:
         values = stored.values
-        if values.ndim != 3 or values.shape[meaning.axis or 0] != meaning.planes:
+        if stored.form != "stack" or values.shape[meaning.axis or 0] != meaning.planes:
             raise InputError(
                 name,
                 f"has shape {values.shape}, where the other files have {meaning.planes} planes",
@@ -164,7 +190,10 @@ class _Stack(Layers):
         return scores != 0 if self.meaning.hard else scores
 
     def class_map(self) -> ClassMap:
-        top = self.planes.argmax(axis=0)
+        top = np.empty(self.shape, np.int32)
+        # Slice by slice, as NumPy copies all the planes to find the top one.
+        for part in np.ndindex(self.shape[:-2]):
+            top[part] = self.planes[:, *part].argmax(axis=0)
         if self.meaning.rest is not None:
             scale = 1 if self.meaning.hard else full_scale(self.planes.dtype) or 1
             top[self.planes.max(axis=0) < self.meaning.rest_below * scale] = len(self.planes)

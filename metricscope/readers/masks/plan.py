@@ -15,6 +15,7 @@ from metricscope.readers.masks.overrules import choose_classes, choose_inversion
 from metricscope.readers.masks.sources import Source
 from metricscope.readers.masks.stored import GREY_TO_COLOUR
 from metricscope.readers.masks.survey import Survey
+from metricscope.readers.masks.volumes import Space
 from metricscope.readers.reading import Reading
 from metricscope.study.masks.pair import RESIZE, Rubric
 from metricscope.study.masks.source import Meaning
@@ -34,9 +35,17 @@ class Plan:
 
 class Planner:
     def __init__(
-        self, truth: Source, models: Sequence[Source], legend: Legend | None, reading: Reading
+        self,
+        truth: Source,
+        models: Sequence[Source],
+        legend: Legend | None,
+        reading: Reading,
+        space: Space,
     ) -> None:
+        self.space = space
         self.legend, self.reading, self.images = legend, reading, len(truth.masks)
+        if space.batches and truth.survey:
+            self.images = len(truth.survey.files)
         self.shapes = truth.shapes
         self.truth = truth.survey and _truth_survey(truth.survey, legend, reading)
         self.models = {each.name: each for each in models}
@@ -61,10 +70,10 @@ class Planner:
             name: grid_of(meaning, self.surveys.get(name), self.images, self.reading)
             for name, meaning in meanings.items()
         }
-        rules, resize = self.reading.object_rules(), self._resize()
+        rules, resize = self.reading.object_rules(self.space.axes), self._resize()
         rubrics = {
             name: Rubric(
-                truth,
+                self.space.measured(truth),
                 meaning,
                 grids[name].thresholds,
                 rules,
@@ -77,7 +86,7 @@ class Planner:
         return Plan(rubrics, grids, self.classes, self.truth, self.surveys)
 
     def _resize(self) -> bool:
-        if self.reading.chosen(RESIZE.key) is None:
+        if self.space.volume or self.reading.chosen(RESIZE.key) is None:
             return False
         answer = self.reading.choose(RESIZE.key, title=RESIZE.title, guess=None, among=RESIZE.among)
         return answer == "yes"

@@ -12,9 +12,12 @@ from metricscope.errors import InputError
 from metricscope.readers.images.arrays import volume_error
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.masks.assemble import assemble
+from metricscope.readers.masks.batches import unbatched
 from metricscope.readers.masks.layers import MaskFile
 from metricscope.readers.masks.legend import Legend
 from metricscope.readers.masks.origins import origin_of
+from metricscope.readers.masks.photos import placed_photo
+from metricscope.readers.masks.placing import placed
 from metricscope.readers.masks.plan import Plan, Planner
 from metricscope.readers.masks.rivals import check_model
 from metricscope.readers.masks.sources import (
@@ -26,6 +29,7 @@ from metricscope.readers.masks.sources import (
     settle_runs,
 )
 from metricscope.readers.masks.survey import Survey, spread
+from metricscope.readers.masks.volumes import Space, choose_space, choose_spacing
 from metricscope.readers.reading import Reading
 from metricscope.study.masks.measure import Rubrics
 from metricscope.study.masks.pair import RESIZE
@@ -44,12 +48,20 @@ def read_mask_study(inputs: Inputs, reading: Reading) -> MaskStudy:
         for name, files in inputs.predictions.items()
     ]
     legend = find_legend(inputs, [truth, *models], reading)
-    cases, photos = gather_cases(truth, models, inputs, reading)
+    cases, files = gather_cases(truth, models, inputs, reading)
+    space = choose_space([case.truth for case in cases], reading)
+    unpaired = len(truth.masks) - len(cases)
+    if space.batches:
+        cases, files = unbatched(cases, files, reading)
+    images = len(cases) + unpaired
+    cases = placed(cases, space, reading)
+    photos = [file and placed_photo(case, file) for case, file in zip(cases, files, strict=True)]
+    space = choose_spacing([case.truth for case in cases], space, reading)
     for source in (truth, *models):
         settle_runs(source, cases, reading)
     runner = Runner(cases)
-    plan, found = _measure(runner, truth, models, legend, reading)
-    study = assemble(runner, plan, found, photos, len(truth.masks), reading)
+    plan, found = _measure(runner, truth, models, legend, space, reading)
+    study = assemble(runner, plan, found, photos, images, reading)
     reading.origins["truth"] = origin_of(truth, next(iter(plan.rubrics.values())).truth)
     for model in models:
         check_model(study, model.name, plan, reading)
@@ -60,11 +72,17 @@ def read_mask_study(inputs: Inputs, reading: Reading) -> MaskStudy:
 
 
 def _measure(
-    runner: Runner, truth: Source, models: Sequence[Source], legend: Legend | None, reading: Reading
+    runner: Runner,
+    truth: Source,
+    models: Sequence[Source],
+    legend: Legend | None,
+    space: Space,
+    reading: Reading,
 ) -> tuple[Plan, Pass]:
     def decide(found: Pass, record: Reading) -> Plan:
         surveyed = [_surveyed_model(model, runner, found) for model in models]
-        return Planner(_surveyed_truth(truth, runner, found), surveyed, legend, record).plan()
+        true = _surveyed_truth(truth, runner, found, space)
+        return Planner(true, surveyed, legend, record, space).plan()
 
     every = range(len(runner.cases))
     rubrics: Rubrics = dict.fromkeys(model.name for model in models)
@@ -90,14 +108,16 @@ def _measure(
     return plan, found
 
 
-def _surveyed_truth(truth: Source, runner: Runner, found: Pass) -> Source:
+def _surveyed_truth(truth: Source, runner: Runner, found: Pass, space: Space) -> Source:
     if truth.shapes:
         return truth
     profiles = found.truth_profiles
     flat = {image: profile for image, profile in profiles.items() if profile.form != "stack"}
     if not flat:
         for image, profile in profiles.items():
-            raise volume_error(runner.cases[image].truth.name, profile.shape)
+            error = volume_error(runner.cases[image].truth.name, profile.shape, space.volume)
+            fix = error.fix if space.volume else "If that axis is depth, set --volumes yes."
+            raise InputError(error.file, error.cause, fix)
         raise _first_error(found, *found.models)
     return _surveyed(truth, [runner.cases[image].truth for image in flat], flat)
 

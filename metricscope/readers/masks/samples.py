@@ -53,8 +53,8 @@ def sample_of(study: MaskStudy, model: str, labels: Sequence[str], coder: Coder)
     for image in spread(images, _IMAGES):
         pair = study.pixels.pair(model, image)
         truth, predicted = coder(pair)
-        step = int(np.ceil(np.sqrt(truth.size / _PIXELS_KEPT)))
-        kept = np.s_[:: min(step, len(truth)), :: min(step, truth.shape[1])]
+        step = int(np.ceil((truth.size / _PIXELS_KEPT) ** (1 / truth.ndim)))
+        kept = (slice(None, None, step),) * truth.ndim
         counts = True if pair.valid is None else pair.valid[kept]
         sample.truths.append(np.where(counts, truth[kept].astype(np.int64), -1))
         sample.predictions.append(predicted[kept].astype(np.int64))

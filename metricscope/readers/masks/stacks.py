@@ -12,8 +12,6 @@ from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
 from metricscope.study.masks.source import Meaning
 
-_AXES = {"first": 0, "last": 2}
-
 
 def meaning_of(
     survey: Survey,
@@ -56,11 +54,12 @@ def meaning_of(
 
 def _choose_axis(survey: Survey, truth: Survey | None, reading: Reading) -> int:
     sizes = {profile.shape for profile in truth.profiles} if truth else set()
+    last = 2 + survey.files[0].volume
     shapes = [profile.shape for profile in survey.profiles]
-    votes = sum((shape[1:] in sizes) - (shape[:2] in sizes) for shape in shapes)
-    why = "the other two axes are the truth's height and width"
+    votes = sum((shape[1:] in sizes) - (shape[:last] in sizes) for shape in shapes)
+    why = "the other axes have the truth's size"
     if not votes:
-        votes, why = shapes[0][2] - shapes[0][0], "it is the shorter end of the shape"
+        votes, why = shapes[0][last] - shapes[0][0], "it is the shorter end of the shape"
         if not votes:
             why = f"the shape {shapes[0]} fits either way, and first is the more usual"
             reading.note(f"In {survey.name}, {why}; set the class axis if it is last.")
@@ -68,14 +67,14 @@ def _choose_axis(survey: Survey, truth: Survey | None, reading: Reading) -> int:
         "class-axis",
         title=f"The axis of {survey.name} that holds the classes",
         guess="first" if votes >= 0 else "last",
-        among=tuple(_AXES),
+        among=("first", "last"),
         why=why,
         source=survey.name,
     )
-    return _AXES[chosen]
+    return 0 if chosen == "first" else last
 
 
 def _not_classes(survey: Survey) -> InputError:
-    error = volume_error(survey.files[0].name, survey.profiles[0].shape)
+    error = volume_error(survey.files[0].name, survey.profiles[0].shape, survey.files[0].volume)
     fix = f"{error.fix} If the planes are classes, set --truth-kind to classes."
     return InputError(error.file, error.cause, fix)

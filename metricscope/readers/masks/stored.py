@@ -10,8 +10,8 @@ from metrics_core.arrays import BoolArray
 from metrics_core.grid import full_scale
 from metrics_core.pixels import byte_histogram
 from metricscope.errors import InputError
-from metricscope.readers.files import InputFile
-from metricscope.readers.images.decode import read_raster
+from metricscope.readers.images.arrays import blocks
+from metricscope.readers.images.frames import Frame
 from metricscope.readers.images.raster import Raster
 from metricscope.readers.masks.transparency import with_alpha
 from metricscope.study.masks.source import Profile, Storage
@@ -31,7 +31,7 @@ _LARGE_PRIME = 2_654_435_761
 
 @dataclass(frozen=True, eq=False)
 class Stored:
-    """`values` are greys, indices into `palette`, colours as 0xRRGGBB, or a 3-D stack.
+    """`values` are greys, indices into `palette`, colours as 0xRRGGBB, or a stack of planes.
 
     A lossy picture's colours cannot be trusted, so its values are its brightest channel.
     `shades` are the greys as they are shown, where that differs. The pixels that a tag marks as
@@ -45,6 +45,7 @@ class Stored:
     bits: int | None = None
     shades: NDArray[Any] | None = None
     no_data: BoolArray | None = None
+    frame: Frame = Frame()
 
     def colours(self) -> NDArray[Any]:
         if self.palette is not None:
@@ -61,9 +62,9 @@ class Stored:
         return np.asarray(np.max([colours >> shift & 0xFF for shift in (0, 8, 16)], axis=0))
 
 
-def read_stored(file: InputFile, array: str | None, planes: bool, tagged: bool) -> Stored:
-    """With `tagged`, a no-data tag is followed."""
-    raster = read_raster(file, array)
+def stored_of(name: str, raster: Raster, axes: int, planes: bool, tagged: bool) -> Stored:
+    """Space has so many `axes`. With `tagged`, a no-data tag is followed."""
+    frame = raster.frame
     no_data = _no_data(raster) if tagged else None
     if no_data is not None:
         raster = replace(raster, values=_filled(raster.values, no_data))
@@ -71,16 +72,16 @@ def read_stored(file: InputFile, array: str | None, planes: bool, tagged: bool) 
     if values.dtype.kind == "f" and not np.isfinite([values.min(), values.max()]).all():
         count = np.count_nonzero(~np.isfinite(values))
         raise InputError(
-            file.name,
+            name,
             f"holds NaN or infinity in {count:,} of its pixels",
             "Replace them with numbers, and leave those pixels out with --valid.",
         )
     if raster.opacity is not None or raster.transparent:
         raster = with_alpha(raster, distinct(values))
-    stored = _from_raster(raster, planes)
+    stored = _from_raster(raster, axes, planes)
     if no_data is not None and no_data.ndim > stored.values.ndim:
         no_data = np.asarray(no_data[..., :3].all(axis=-1))
-    return replace(stored, no_data=no_data)
+    return replace(stored, no_data=no_data, frame=frame)
 
 
 def _no_data(raster: Raster) -> BoolArray | None:
@@ -100,7 +101,7 @@ def _filled(values: NDArray[Any], no_data: BoolArray) -> NDArray[Any]:
     return np.where(no_data, others.min() if others.size else values.dtype.type(0), values)
 
 
-def _from_raster(raster: Raster, planes: bool) -> Stored:
+def _from_raster(raster: Raster, axes: int, planes: bool) -> Stored:
     values = raster.values
     if raster.palette is not None:
         return _from_palette(values, pack(raster.palette))
@@ -109,7 +110,7 @@ def _from_raster(raster: Raster, planes: bool) -> Stored:
         return Stored(written.astype(values.dtype), "grey", shades=values)
     if raster.channels and not ((planes and not _is_grey(values[..., :3])) or _are_shares(values)):
         return _from_channels(raster)
-    form: Storage = "grey" if values.ndim == 2 else "stack"
+    form: Storage = "grey" if values.ndim == axes else "stack"
     return Stored(values, form, lossy=raster.lossy, bits=raster.bits)
 
 
@@ -211,9 +212,9 @@ def _landmarks(values: NDArray[Any]) -> tuple[float, ...]:
 def _has_fractions(pixels: NDArray[Any]) -> bool:
     if pixels.dtype.kind != "f":
         return False
-    flat = pixels.ravel()
-    whole = all((part == np.rint(part)).all() for part in (flat[::101], flat))
-    return not whole or float(np.abs(flat).max()) > 2**53
+    parts = (pixels.ravel()[::101], *blocks(pixels))
+    whole = all((part == np.rint(part)).all() for part in parts)
+    return not whole or max(-float(pixels.min()), float(pixels.max())) > 2**53
 
 
 def _has_mid_greys(pixels: NDArray[Any]) -> bool:

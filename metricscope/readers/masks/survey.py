@@ -21,6 +21,7 @@ FEW_VALUES = 32
 WHITE = 0xFFFFFF
 _MASKS_EXAMINED = 8
 _PIXELS_EXAMINED = 16_000_000
+_RUNS_EXAMINED = 4_000_000
 _SHARE_IN_ONE_REGION = 0.7
 # In a score map a rare value is one region too, but only a pixel or two of it.
 _SMALLEST_TYPICAL_OBJECT = 4
@@ -166,6 +167,7 @@ def _in_one_region(
     """For each value but the background, whether it looks like one object."""
     from skimage.measure import label
 
+    codes = _bounded(codes)
     starts, lengths = runs(codes)
     run_values = codes.take(starts)
     values, ranks = np.unique(run_values, return_inverse=True)
@@ -175,14 +177,27 @@ def _in_one_region(
         specks = np.median(areas(ids, len(values))[1:]) < _SMALLEST_TYPICAL_OBJECT
         if specks or _is_gradual(ids):
             return np.zeros(len(values), dtype=bool)
-    regions, count = label(ids, connectivity=2, return_num=True)
+    regions, count = label(ids, connectivity=ids.ndim, return_num=True)
     owners = np.zeros(count + 1, dtype=np.int64)
     owners[regions.take(starts)] = ids.take(starts)
     return np.asarray((np.bincount(owners, minlength=len(values) + 1)[1:] == 1)[counted])
 
 
+def _bounded(codes: NDArray[Any]) -> NDArray[Any]:
+    """Of a volume that changes too often to be examined whole, the slices where it changes most."""
+    if codes.ndim == 2:
+        return codes
+    changes = np.array([np.count_nonzero(plane[:, 1:] != plane[:, :-1]) for plane in codes])
+    depth = max(1, _RUNS_EXAMINED // max(changes.max(), 1))
+    if changes.sum() <= _RUNS_EXAMINED:
+        return codes
+    first = int(np.convolve(changes, np.ones(depth), "valid").argmax())
+    return codes[first : first + depth]
+
+
 def _only_on_slopes(values: NDArray[Any], white: int) -> bool:
     """Whether the mid-greys lie between a darker and a brighter pixel, and are outnumbered."""
+    values = _bounded(values).reshape(-1, values.shape[-1])
     inner = values[1:-1, 1:-1]
     rows, columns = np.nonzero((inner > white / 4) & (inner < white * 3 / 4))
     if not 0 < len(rows) < values.size / 4:
@@ -195,5 +210,9 @@ def _only_on_slopes(values: NDArray[Any], white: int) -> bool:
 
 def _is_gradual(ranks: NDArray[np.int32]) -> bool:
     """Whether values border only the next value up or down, like the bands of a smooth slope."""
-    steps = np.abs(np.concatenate([np.diff(ranks, axis=axis).ravel() for axis in (0, 1)]))
-    return bool(np.count_nonzero(steps == 1) > _SHARE_OF_GRADUAL_STEPS * np.count_nonzero(steps))
+    gradual = changes = 0
+    for plane in ranks.reshape(-1, *ranks.shape[-2:]):
+        steps = np.abs(np.concatenate([np.diff(plane, axis=axis).ravel() for axis in (0, 1)]))
+        gradual += int(np.count_nonzero(steps == 1))
+        changes += int(np.count_nonzero(steps))
+    return gradual > _SHARE_OF_GRADUAL_STEPS * changes

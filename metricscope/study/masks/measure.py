@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from metricscope.errors import InputError
 from metricscope.study.masks.pair import Case, Pair, Rubric
+from metricscope.study.masks.room import room_for
 from metricscope.study.masks.source import Extent, Profile
 from metricscope.study.masks.tally import ABSENT, CountRow
 
@@ -25,6 +26,11 @@ class Measurement:
 
 def measure(case: Case, rubrics: Rubrics) -> dict[str, Measurement]:
     """Profile each model's pair of masks and, given a rubric, count it too."""
+    with room_for(case.shape):
+        return _measure(case, rubrics)
+
+
+def _measure(case: Case, rubrics: Rubrics) -> dict[str, Measurement]:
     try:
         truth = case.truth.open()
     except InputError as error:
