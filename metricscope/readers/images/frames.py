@@ -65,6 +65,9 @@ class Frame:
         return _IN_MM[self.unit] / _IN_MM[other.unit] if self.unit and other.unit else 1.0
 
 
+UNSTATED = Frame()
+
+
 @dataclass(frozen=True)
 class Turn:
     """Axis i of the result is axis `order[i]`, backwards if i is among `flips`.
@@ -88,7 +91,7 @@ class Turn:
         """A view."""
         own = range(self.first, self.first + len(self.order))
         moved = np.moveaxis(values, [own[axis] for axis in self.order], own)
-        return np.flip(moved, [own[axis] for axis in self.flips])
+        return np.flip(moved, tuple(own[axis] for axis in self.flips))
 
 
 def turn_onto(own: Frame, other: Frame) -> Turn | None:

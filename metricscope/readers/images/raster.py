@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from metricscope.readers.images.frames import Frame
+from metricscope.readers.images.frames import UNSTATED, Frame
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Header:
     """
 
     shape: tuple[int, ...]
-    frame: Frame = Frame()
+    frame: Frame = UNSTATED
     depth: bool = False
     colour: bool = False
     scan: bool = False
@@ -48,7 +48,7 @@ class Raster:
     opacity: NDArray[np.uint8] | None = None
     transparent: int | tuple[int, ...] | None = None
     no_data: float | None = None
-    frame: Frame = Frame()
+    frame: Frame = UNSTATED
 
 
 def upright(values: NDArray[Any], orientation: int) -> NDArray[Any]:

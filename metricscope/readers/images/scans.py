@@ -110,6 +110,8 @@ def _nifti(name: str, stream: BinaryIO, head: bytes) -> Scan:
         raise _detached(name, ".nii or .nii.gz")
     fields["pixdim"][0] = -1 if fields["pixdim"][0] < 0 else 1  # Many writers leave it at 0.
     dtype, shape = fields.get_data_dtype(), tuple(map(int, fields.get_data_shape()))[::-1]
+    if not dtype.itemsize:
+        raise ValueError("its NIfTI header names no type of number")
     arrays.check_numeric(name, dtype)
     unit = _NIFTI_UNITS.get(int(fields["xyzt_units"]) % 8)
 

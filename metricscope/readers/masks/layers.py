@@ -132,7 +132,7 @@ class _Single(_Flat):
         if not background and values.dtype.kind in "iu":
             return values if self._ignored is None else values * present
         is_small = max(-float(values.min()), float(values.max())) < 2**30
-        ids = values.astype(np.int32 if is_small else np.int64)
+        ids: NDArray[Any] = values.astype(np.int32 if is_small else np.int64)
         ids -= background
         ids *= present
         return ids

@@ -36,7 +36,9 @@ class Photo:
     refusal: str | None = None
 
 
-def placed_photo(case: Case, file: InputFile) -> Photo:
+def placed_photo(case: Case, file: InputFile | None) -> Photo | None:
+    if file is None:
+        return None
     truth = case.truth
     if not isinstance(truth, MaskFile) or truth.frame is None:
         return Photo(file)

@@ -55,7 +55,7 @@ def read_source(
         raise InputError(
             listed(file.name for file in files) or name,
             f"{name} has no mask or annotation that can be read",
-            "Give PNG, TIFF, JPEG, NPY, NIfTI or NRRD masks, or a COCO, LabelMe or Kaggle RLE file.",
+            "Give PNG, TIFF, JPEG, NPY, NIfTI or NRRD masks, or COCO, LabelMe or Kaggle RLE.",
         )
     if others:
         skipped = listed(file.name for file in others)

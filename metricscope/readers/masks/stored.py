@@ -11,7 +11,7 @@ from metrics_core.grid import full_scale
 from metrics_core.pixels import byte_histogram
 from metricscope.errors import InputError
 from metricscope.readers.images.arrays import blocks
-from metricscope.readers.images.frames import Frame
+from metricscope.readers.images.frames import UNSTATED, Frame
 from metricscope.readers.images.raster import Raster
 from metricscope.readers.masks.transparency import with_alpha
 from metricscope.study.masks.source import Profile, Storage
@@ -45,7 +45,7 @@ class Stored:
     bits: int | None = None
     shades: NDArray[Any] | None = None
     no_data: BoolArray | None = None
-    frame: Frame = Frame()
+    frame: Frame = UNSTATED
 
     def colours(self) -> NDArray[Any]:
         if self.palette is not None:

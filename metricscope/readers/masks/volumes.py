@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from metrics_core.object_rules import CONNECTIVITIES
 from metricscope.errors import Guess, InputError
 from metricscope.formatting import listed
-from metricscope.readers.formats import PILLOW_KINDS
+from metricscope.readers.formats import PICTURE, TIFF
 from metricscope.readers.images.arrays import size_text
 from metricscope.readers.images.decode import read_header
 from metricscope.readers.images.frames import Frame, unit_of
@@ -23,6 +23,8 @@ _TITLE = "Read the masks as volumes"
 _ANSWERS = (("yes", "as a volume"), ("no", "as separate images"))
 _FROM_HEADERS = "header"
 _MASKS_ASKED = 12
+# These have neither a third axis nor a spacing.
+_PLAIN_PICTURES = set(PICTURE.suffixes) - set(TIFF.suffixes)
 _LENGTHS = (1e-9, 1e9)
 
 
@@ -47,7 +49,7 @@ def implies_volumes(reading: Reading) -> str | None:
     """Which other choice, if any, only volumes can have."""
     if (reading.chosen(SPACING) or "").count(",") == 2:
         return "the spacing has three lengths"
-    if reading.chosen("connectivity") in map(str, CONNECTIVITIES[3]):
+    if reading.chosen("connectivity") in [*map(str, CONNECTIVITIES[3])]:
         return "only volumes have that connectivity"
     return None
 
@@ -71,7 +73,7 @@ def choose_space(masks: Sequence[Mask], reading: Reading) -> Space:
 
 def _third_axis(mask: MaskFile) -> Header | InputError | None:
     """Its header as a volume, or why it cannot be one. None if it is one flat picture."""
-    if mask.file.suffix in PILLOW_KINDS:
+    if mask.file.suffix in _PLAIN_PICTURES:
         return None
     refusal = None
     try:
@@ -88,8 +90,8 @@ def _third_axis(mask: MaskFile) -> Header | InputError | None:
 
 def _question(name: str, header: Header) -> InputError:
     cause = (
-        f"has the shape {size_text(header.shape)}, and does not say whether its first axis is "
-        "depth, separate images or classes"
+        f"has the shape {size_text(header.shape)}, and does not say whether that is a volume, "
+        "separate images or classes"
     )
     fix = (
         "Set --volumes yes for a volume, or --volumes no for separate images. "
@@ -128,7 +130,7 @@ def choose_spacing(masks: Sequence[Mask], space: Space, reading: Reading) -> Spa
 
 
 def _stated(mask: Mask) -> Frame:
-    if not isinstance(mask, MaskFile) or (mask.file.suffix in PILLOW_KINDS and not mask.frame):
+    if not isinstance(mask, MaskFile) or (mask.file.suffix in _PLAIN_PICTURES and not mask.frame):
         return Frame()
     try:
         frame = mask.frame or mask.header().frame

@@ -33,7 +33,7 @@ UNREAD = [
     # A length of 24 and its checksum.
     ("TFRecord", ".tfrecord", bytes.fromhex("1800000000000000a37f4b22") + b"\n" * 28),
     ("DICOM", ".dcm", bytes(128) + b"DICM\x02\x00\x00\x00UL"),
-    ("NIfTI", ".nii", b"\x5c\x01" + bytes(342) + b"n+1\0"),
+    ("MetaImage", ".mha", b"ObjectType = Image\nNDims = 3\n"),
     ("HDF5", ".h5", b"\x89HDF\r\n\x1a\n" + bytes(40)),
     ("MATLAB", ".mat", b"MATLAB 5.0 MAT-file, Platform"),
     ("pickle", ".pkl", pickle.dumps({"score": [0.5]})),
@@ -69,8 +69,8 @@ def test_a_format_that_is_not_read_is_named(tmp_path, name, suffix, content):
 
 
 def test_scans_beside_their_settings_are_named(tmp_path):
-    scans = {f"{n}.nii.gz": gzip.compress(UNREAD[2][2]) for n in range(3)}
-    assert "NIfTI" in cause(tmp_path, {**scans, "plans.json": b'{"a": 1}'}, scans)
+    scans = {f"{n}.mha.gz": gzip.compress(UNREAD[2][2]) for n in range(3)}
+    assert "MetaImage" in cause(tmp_path, {**scans, "plans.json": b'{"a": 1}'}, scans)
 
 
 def test_weights_beside_the_scores_are_passed_over(tmp_path):
