@@ -17,7 +17,6 @@ from metricscope.study.images import ImageStudy
 from metricscope.study.memo import Memo
 from metricscope.views.lineup import Lineup
 from metricscope.views.outline_view import outline_view
-from metricscope.views.outlines import worst_first
 from metricscope.views.panels import View
 from metricscope.views.presentation import pitch
 from metricscope.views.single_choice import Choosing, choice_view
@@ -152,10 +151,7 @@ class Screen:
     def _order(self, study: ImageStudy, choice: Choice) -> IntArray:
         """As it was at first, so that the list does not shuffle as the slider moves."""
         lineup = self._lineup(study, choice)
-        return self.memo(
-            ("order", choice.model, choice.label),
-            lambda: worst_first(lineup.outlines, lineup.thresholds, by_iou=False),
-        )
+        return self.memo(("order", choice.model, choice.label), lineup.worst_first)
 
     def _with_image(self, choice: Choice) -> Choice:
         """The same image if it has the label, or else the worst that has."""

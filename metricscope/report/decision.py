@@ -5,6 +5,7 @@ import pandas as pd
 from metrics_core.policy import Policy
 from metricscope.decide import single_choice_story
 from metricscope.decide.plan import review_plan
+from metricscope.decide.recipe_words import recipe_text
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.review_story import band_text, in_use_text
 from metricscope.decide.single_choice import is_on
@@ -19,7 +20,8 @@ from metricscope.views.presentation import review_advice
 def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame:
     """Counts are at the threshold in use; the expected cost is that of the recommended one.
 
-    Where a band is in use or recommended, more columns give both, and the mistakes left.
+    Where a band is in use or recommended, more columns give both, and the mistakes left. Where a
+    recipe is in use, a column says it.
     """
 
     def row(label: str) -> dict[str, object]:
@@ -48,6 +50,9 @@ def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame
 
     review_plan(study, model, settings)  # Here, where its progress can be seen.
     table = pd.DataFrame([*study.map_labels("Working out recommendations", row)])
+    recipes = [policy.recipe for policy in settings.policies_of(model, study.labels).values()]
+    if study.takes_recipes and any(recipes):
+        table["recipe"] = [recipe_text(recipe) if recipe else "" for recipe in recipes]
     return table.join(_bands(study, model, settings))
 
 

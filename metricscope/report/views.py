@@ -18,7 +18,6 @@ from metricscope.study.images import ImageStudy
 from metricscope.views.lineup import Lineup
 from metricscope.views.mistakes import mistakes_view
 from metricscope.views.outline_view import MOST_SIDE_BY_SIDE, outline_view
-from metricscope.views.outlines import worst_first
 from metricscope.views.panels import View
 from metricscope.views.ranking import ranking_panel
 from metricscope.views.single_choice import Choosing, choice_view
@@ -63,7 +62,7 @@ def report_data(
         }
         if isinstance(study, ImageStudy):
             lineup = Lineup(study, models[:MOST_SIDE_BY_SIDE], label, settings, False)
-            worst = worst_first(lineup.outlines, lineup.thresholds, by_iou=False)[0]
+            worst = lineup.worst_first()[0]
             stretch = subjects[0].log_odds is not None
             view = outline_view(lineup, int(worst) if examples else None, stretch=stretch)
             views["outline"] = _placed(view, lineup.positions)

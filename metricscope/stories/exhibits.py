@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import cast
 
+from metrics_core.recipes import Recipe
 from metricscope.project.settings import Settings
 from metricscope.stories.step import Exhibit
 from metricscope.study.base import Study
@@ -23,13 +24,29 @@ def side_by_side(
         lineup = Lineup(
             cast(ImageStudy, study), study.models, label, settings, share=not with_charts
         )
-        key = ("story", lineup.view_key, image, shown, with_charts)
-        view = study.remember_large(
-            key, lambda: outline_view(lineup, image, shown=shown, with_charts=with_charts)
-        )
-        return view, lineup.positions
+        return _outlines(lineup, image, shown, with_charts)
 
     return exhibit
+
+
+def by_recipe(
+    study: ImageStudy, model: str, label: str, image: int, shown: Sequence[str], recipe: Recipe
+) -> Exhibit:
+    def exhibit(settings: Settings) -> tuple[View, Sequence[float]]:
+        settings.set_recipe(model, label, recipe)
+        return _outlines(Lineup(study, [model], label, settings, False, live=True), image, shown)
+
+    return exhibit
+
+
+def _outlines(
+    lineup: Lineup, image: int, shown: Sequence[str], with_charts: bool = False
+) -> tuple[View, Sequence[float]]:
+    view = lineup.study.remember_large(
+        ("story", lineup.view_key, image, shown, with_charts),
+        lambda: outline_view(lineup, image, shown=shown, with_charts=with_charts),
+    )
+    return view, lineup.positions
 
 
 def priced(study: Study, model: str, label: str) -> Exhibit:

@@ -5,13 +5,15 @@ from typing import cast
 
 import numpy as np
 
+from metrics_core.recipes import Recipe
 from metricscope.examples.loaded import LoadedExample
-from metricscope.stories.exhibits import side_by_side
+from metricscope.stories.exhibits import by_recipe, side_by_side
 from metricscope.stories.step import Step
 from metricscope.study.images import ImageStudy
 from metricscope.views.outlines import Outlines
 
 TREE = 0
+COMBINED = Recipe("seeds", seeds="dots", seed_threshold=0.5)
 
 
 def steps(loaded: LoadedExample) -> Iterator[Step]:
@@ -37,9 +39,19 @@ def steps(loaded: LoadedExample) -> Iterator[Step]:
         side_by_side(study, label, TREE, ("iou", "predicted", "missed")),
     )
     yield Step(
-        "No setting rescues it",
+        "No threshold rescues it",
         f"Press “Best count” for each model. Over all {len(study.ids)} trees, “outlines” still "
         f"gets {outlines.best.mistakes} lemons wrong, and “dots” gets {dots.best.mistakes} wrong. "
         "Judge a model by the job that it has to do.",
         side_by_side(study, label, TREE, ("iou", "predicted", "missed", "spurious"), True),
+    )
+    both = (
+        Outlines(study, "outlines", label, recipe=COMBINED).of_image(TREE, np.array([0.5])).iloc[0]
+    )
+    yield Step(
+        "Together they do both",
+        "Keep the outline of “outlines”, and let each dot of “dots” claim one lemon within it. "
+        f"The IoU is {both['iou']:.2f}, and the count is {both['predicted']:.0f} of "
+        f"{both['true']:.0f}. On the Outline vs count page, that is splitting by seeds.",
+        by_recipe(study, "outlines", label, TREE, ("iou", "predicted", "missed"), COMBINED),
     )

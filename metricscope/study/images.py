@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from metrics_core import Counts, ObjectRules
 from metrics_core.arrays import BoolArray, FloatArray, IntArray, ratio
-from metrics_core.confusion import ItemCounts, Matching
+from metrics_core.confusion import Boundaries, ItemCounts, Matching
 from metrics_core.decide.images import ImageEvidence, image_rates, number_units
 from metrics_core.measures import CountMeasure
 from metrics_core.policy import NOTHING, Policy
@@ -118,6 +118,12 @@ class ImageStudy(Study):
         recipe: Recipe | None = None,
     ) -> MaskScene | DetectionScene:
         """What to draw over one image at these ascending thresholds; with a recipe, at one."""
+
+    def boundaries_of_image(
+        self, model: str, label: str, image: int, policy: Policy, tolerance: float
+    ) -> Boundaries:
+        """`boundaries` of one image that the model has, without reading the others."""
+        raise TypeError(f"{self.kind} have no boundaries")
 
     def slice_photo(self, image: int, z: int) -> NDArray[np.uint8] | None:
         """Of a volume, the photo of one slice, as `photo` gives an image's."""

@@ -1,37 +1,24 @@
-"""The controls and the table of the Outline vs count page."""
+"""The pickers of the Outline vs count page."""
 
 import secrets
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from metrics_core.measures import Needs
-from metricscope.catalogue import CATALOGUE, json_path
-from metricscope.glossary import TERMS
 from metricscope.study.images import ImageStudy
 from metricscope.ui import sharing
 from metricscope.ui.address import keep_in_address
 from metricscope.ui.components import component
-from metricscope.ui.controls import bound, download_table
+from metricscope.ui.controls import bound
 from metricscope.ui.navigation import page
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
 from metricscope.views.lineup import Lineup
 from metricscope.views.outline_view import MOST_SIDE_BY_SIDE
-from metricscope.views.outlines import image_measures, worst_first
 
 LISTED_IMAGES = 400
 ORDERS = ("Worst count first", "Worst IoU first", "By name")
-_OBJECTS = {
-    "true": ("True", None),
-    "predicted": ("Counted", TERMS["count"]),
-    "found": ("Found", TERMS["found"]),
-    "outlined": ("Outlined", TERMS["outlined"]),
-    "missed": ("Missed", TERMS["miss"]),
-    "spurious": ("Spurious", TERMS["false_alarm"]),
-}
 
 
 def say_if_trial(tab: Tab) -> None:
@@ -57,7 +44,7 @@ def choose_models(tab: Tab, study: ImageStudy) -> Lineup:
             width=380,
         )
         models = chosen or [tab.model]
-    apart = Lineup(study, models, tab.label, tab.trial or tab.settings, share=False)
+    apart = Lineup(study, models, tab.label, tab.trial or tab.settings, False, live=True)
     if tab.trial or not apart.can_share:
         return apart
     scored = [model for model in models if not study.is_hard(model)]
@@ -65,7 +52,13 @@ def choose_models(tab: Tab, study: ImageStudy) -> Lineup:
     store = partial(sharing.switch, tab, scored)
     bound(st.toggle, "One slider for all models", key="share", value=shared, store=store)
     keep_in_address({"sliders": "one" if shared else "apart"})
-    return Lineup(study, models, tab.label, tab.settings, shared)
+    return Lineup(study, models, tab.label, tab.settings, shared, live=True)
+
+
+def image_before_totals(tab: Tab, lineup: Lineup) -> int | None:
+    """The image that stays on show while a recipe's totals, and so the order, are worked out."""
+    settled = tab.image_label == tab.label and tab.image in range(len(lineup.study.ids))
+    return tab.image if settled and lineup.recipes else None
 
 
 def choose_image(tab: Tab, lineup: Lineup) -> int:
@@ -77,7 +70,7 @@ def choose_image(tab: Tab, lineup: Lineup) -> int:
     )
     order = np.arange(len(ids))
     if by != "By name":
-        order = worst_first(lineup.outlines, lineup.thresholds, by == "Worst IoU first")
+        order = lineup.worst_first(by == "Worst IoU first")
     image = tab.image if tab.image in range(len(ids)) else None
     if tab.image_label != tab.label:
         image = lineup.image_with_label(order, image)
@@ -121,31 +114,3 @@ def reveal(key: str) -> None:
     """Scroll to the view with this key, after each `open_and_reveal`."""
     data = {"key": key, "ticket": st.session_state.pop("reveal", None)}
     component("reveal.js")(key="unseen-reveal", data=data)
-
-
-def show_table(lineup: Lineup) -> None:
-    table = lineup.table()
-    number = st.column_config.NumberColumn
-    formats = {
-        "model": st.column_config.TextColumn("Model"),
-        "threshold": number("Threshold", help=TERMS["threshold"], format="%.10g"),
-    }
-    of_outline: dict[str, Any] = {}
-    of_count: dict[str, Any] = {}
-    for measure in image_measures(lineup.study):
-        entry = CATALOGUE[measure]
-        column = number(
-            entry.title, help=entry.explanation, format=f"%.{(entry.decimals or 2) + 1}f"
-        )
-        (of_count if Needs.OBJECTS in measure.needs else of_outline)[json_path(measure)[-1]] = (
-            column
-        )
-    objects = {key: number(name, help=help, format="%,d") for key, (name, help) in _OBJECTS.items()}
-    formats |= of_outline | objects | of_count
-    st.dataframe(table[list(formats)], hide_index=True, column_config=formats, placeholder="n/a")
-    if (undefined := table["images_without_iou"].max()) > 0:
-        st.caption(
-            f"Up to {undefined:,} of the images have no IoU, as there is nothing to compare in "
-            "them. They are left out of the mean and of the chart."
-        )
-    download_table(table, "outline-and-count")

@@ -8,16 +8,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from metrics_core.arrays import IntArray
-from metrics_core.measures import COUNT_BIAS
+from metrics_core.arrays import FloatArray, IntArray, defined_mean
+from metrics_core.measures import BOUNDARY_MEASURES, COUNT_BIAS, HD95
 from metrics_core.policy import Policy
+from metrics_core.recipes import Recipe
 from metrics_core.sweep import locate
 from metricscope.project.settings import Settings
 from metricscope.study.base import HARD_THRESHOLD
 from metricscope.study.images import ImageStudy
 from metricscope.views.figures.base import Figure
 from metricscope.views.figures.outlines import scatter_figure
-from metricscope.views.outlines import Outlines
+from metricscope.views.outlines import Outlines, worst_first
 from metricscope.views.stops import COARSE, Stops, round_stops
 
 
@@ -36,25 +37,50 @@ class Control:
 
 @dataclass(frozen=True, eq=False)
 class Lineup:
-    """With `share`, the models that have scores all follow the first one's threshold."""
+    """With `share`, the models that have scores all follow the first one's threshold.
+
+    A recipe's counts are no sweep, so its model has a slider only in a `live` view, which is made
+    again on each release.
+    """
 
     study: ImageStudy
     models: Sequence[str]
     label: str
     settings: Settings
     share: bool
+    live: bool = False
 
     @cached_property
     def outlines(self) -> list[Outlines]:
         return [self.outlines_of(model) for model in self.models]
 
     def outlines_of(self, model: str) -> Outlines:
-        return Outlines(self.study, model, self.label, tuple(self.models))
+        return Outlines(self.study, model, self.label, tuple(self.models), self.recipes.get(model))
+
+    @cached_property
+    def recipes(self) -> dict[str, Recipe]:
+        """Of the models that have one."""
+        models = self.models if self.study.takes_recipes else ()
+        chosen = {model: self.settings.policy(model, self.label).recipe for model in models}
+        return {model: recipe for model, recipe in chosen.items() if recipe}
+
+    @property
+    def tolerance(self) -> float | None:
+        """None unless the boundaries are to be measured."""
+        wanted = self.settings.purpose == "boundary" and HD95.needs in self.study.has
+        return self.settings.tolerance if wanted else None
+
+    @property
+    def afresh(self) -> dict[str, Policy]:
+        """The models with figures that no sweep holds, so that every image is read again."""
+        models = self.recipes if self.tolerance is None else self.models
+        return {model: self.policy_of(model) for model in models}
 
     @cached_property
     def _round(self) -> dict[str, Stops]:
         scored = [model for model in self.models if not self.study.is_hard(model)]
-        return {m: round_stops(self.study.sweep(m, self.label), COARSE) for m in scored}
+        sliding = [model for model in scored if self.live or model not in self.recipes]
+        return {m: round_stops(self.study.sweep(m, self.label), COARSE) for m in sliding}
 
     @property
     def can_share(self) -> bool:
@@ -67,9 +93,12 @@ class Lineup:
         shared = self.share and self.can_share
         groups = [tuple(self._round)] if shared else [(model,) for model in self._round]
         controls = [self._control(models) for models in groups]
-        fixed = Stops(np.array([HARD_THRESHOLD]), 0, 1)
-        hard = [model for model in self.models if model not in self._round]
-        return controls + [Control((model,), fixed, HARD_THRESHOLD) for model in hard]
+        return controls + [self._fixed(model) for model in self.models if model not in self._round]
+
+    def _fixed(self, model: str) -> Control:
+        hard = self.study.is_hard(model)
+        at = HARD_THRESHOLD if hard else self.settings.policy(model, self.label).threshold
+        return Control((model,), Stops(np.array([at]), 0, 1), at)
 
     def _control(self, models: tuple[str, ...]) -> Control:
         """Each model's best thresholds are stops too, if every model is known exactly there."""
@@ -105,7 +134,19 @@ class Lineup:
     @property
     def view_key(self) -> Hashable:
         extras = tuple(each.usual.lacking([each.threshold]) for each in self.controls)
-        return (tuple(self.models), self.label, self.share, extras)
+        measured = (self.settings.purpose, self.tolerance, *self.afresh.items())
+        return (tuple(self.models), self.label, self.share, self.live, extras, measured)
+
+    def policy_of(self, model: str) -> Policy:
+        return Policy(self.control_of(model).threshold, recipe=self.recipes.get(model))
+
+    def counted_at(self, model: str) -> FloatArray:
+        """The stops of its slider; under a recipe, only where that stands."""
+        control = self.control_of(model)
+        return np.array([control.threshold]) if model in self.recipes else control.stops.values
+
+    def worst_first(self, by_iou: bool = False) -> IntArray:
+        return worst_first(self.outlines, self.thresholds, by_iou)
 
     def image_with_label(self, order: IntArray, preferred: int | None) -> int | None:
         """`preferred` if its truth has the label, or else the first in `order` that has, if any."""
@@ -122,6 +163,15 @@ class Lineup:
         table = pd.concat([each.pooled(np.array([at])) for each, at in pairs], ignore_index=True)
         table.insert(0, "threshold", self.thresholds)
         table.insert(0, "model", list(self.models))
+        if self.tolerance is None:
+            return table
+        shared = self.outlines[0].shared
+        found = [
+            self.study.boundary_counts(model, self.label, policy, self.tolerance)
+            for model, policy in self.afresh.items()
+        ]
+        for measure in BOUNDARY_MEASURES:
+            table[measure.key] = [defined_mean(measure.of(each)[shared]) for each in found]
         return table
 
     def scatter(self) -> Figure:

@@ -1,6 +1,6 @@
 """The view in which models stand side by side on one image."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from metrics_core.measures import COUNT_MAE
@@ -11,35 +11,40 @@ from metricscope.glossary import TERMS
 from metricscope.views import panels
 from metricscope.views.figures.base import series_colour
 from metricscope.views.figures.outlines import Curve, count_figure, iou_figure
+from metricscope.views.image_figures import FIGURES, image_figures
 from metricscope.views.lineup import Control, Lineup
 from metricscope.views.log_odds import ON_A_GRID, LogOdds
 from metricscope.views.outlines import Outlines, verdict
-from metricscope.views.panels import ByStop, Chart, Panel, View, by_stop, dot, figure_of
+from metricscope.views.panels import ByStop, Chart, Panel, View, by_stop, dot
+from metricscope.views.recipes import recipe_effects
 from metricscope.views.scenes import legend_panel, scene_panel
 from metricscope.views.stops import slider
 
 MOST_SIDE_BY_SIDE = 4
+_ON_RELEASE = "Let go to apply the recipe here."
 
 
 def outline_view(
     lineup: Lineup,
     image: int | None,
     *,
-    shown: Sequence[str] = ("iou", "predicted", "missed", "spurious"),
+    shown: Sequence[str] = FIGURES,
     with_charts: bool = True,
     stretch: bool = False,
 ) -> View:
     """`shown` are the image's figures. With no `image`, none of the user's pixels go in.
 
-    `stretch` draws the thresholds by log-odds, if every model's scores are within 0 to 1.
+    Charts are of sweeps, so under a recipe a sentence stands for them. `stretch` draws the
+    thresholds by log-odds, if every model's scores are within 0 to 1.
     """
     rows: list[Sequence[Panel | Chart]] = []
     if with_charts:
-        rows.append([panels.sentence([verdict(lineup.outlines)], "verdict")])
+        said = recipe_effects(lineup) if lineup.recipes else verdict(lineup.outlines)
+        rows.append([panels.sentence([said], "verdict")])
     if image is not None:
         scenes = [_scene(lineup, each, image, shown) for each in lineup.outlines]
         rows += [scenes, [legend_panel(lineup.study, zoom=True, marked="missed" in shown)]]
-    if with_charts:
+    if with_charts and not lineup.recipes:
         rows += [_charts(lineup), [_count_error(lineup)]]
     stretch &= all((each.stops.low, each.stops.high) == (0, 1) for each in lineup.controls)
     scale = ON_A_GRID if stretch else None
@@ -48,38 +53,36 @@ def outline_view(
 
 
 def _slider(lineup: Lineup, control: Control, scale: LogOdds | None) -> dict[str, Any]:
-    if len(control.models) > 1:
-        return slider(
-            control.stops, control.models, lineup.label, "Shared threshold", log_odds=scale
-        )
-    best = lineup.outlines_of(control.models[0]).best
-    bests = (("Best IoU", best.iou_threshold), ("Best count", best.count_threshold))
-    jumps = [(name, at) for name, at in bests if at is not None and at in control.usual.values]
-    name = "Threshold" if len(lineup.models) == 1 else f"Threshold of {control.models[0]}"
-    return slider(control.stops, control.models, lineup.label, name, jumps=jumps, log_odds=scale)
+    stops, (model, *others) = control.stops, control.models
+    name = "Threshold" if len(lineup.models) == 1 else f"Threshold of {model}"
+    options: dict[str, Any] = {"log_odds": scale}
+    if lineup.recipes.keys() & control.models:
+        options["warnings"] = [
+            "" if at == control.threshold else _ON_RELEASE for at in stops.values
+        ]
+    elif not others:
+        best = lineup.outlines_of(model).best
+        bests = (("Best IoU", best.iou_threshold), ("Best count", best.count_threshold))
+        options["jumps"] = [(text, at) for text, at in bests if at in control.usual.values]
+    name = "Shared threshold" if others else name
+    return slider(stops, control.models, lineup.label, name, **options)
 
 
 def _scene(lineup: Lineup, outlines: Outlines, image: int, shown: Sequence[str]) -> Panel:
-    study, model, label = lineup.study, outlines.model, lineup.label
+    study, model, label, recipe = lineup.study, outlines.model, lineup.label, outlines.recipe
     if not study.known(model, label)[image]:
         return panels.sentence([f"{model} has no usable prediction for this image."], "unknown")
-    index, stops = lineup.slider_of(model), lineup.control_of(model).stops.values
-    table = outlines.of_image(image, stops)
-    overlap = CATALOGUE[study.overlap]
-    described: dict[str, tuple[str, Callable[[Any], str], str]] = {
-        "iou": (overlap.title, overlap.spell, study.overlap.key),
-        "predicted": (f"Counted, of {table['true'].iloc[0]:,}", whole, "count"),
-        "missed": ("Missed", whole, "found"),
-        "spurious": ("Spurious", whole, "false_alarm"),
-    }
-    figures = [
-        figure_of(name, by_stop(index, table[column], spell), TERMS[term], f"image-{column}")
-        for column, (name, spell, term) in described.items()
-        if column in shown
-    ]
-    marked = "missed" in shown
     return scene_panel(
-        study, model, label, image, stops, title=model, slider=index, marked=marked, figures=figures
+        study,
+        model,
+        label,
+        image,
+        lineup.counted_at(model),
+        title=model,
+        slider=None if recipe else lineup.slider_of(model),
+        recipe=recipe,
+        marked="missed" in shown,
+        figures=image_figures(lineup, model, image, shown),
     )
 
 

@@ -15,7 +15,7 @@ from tests.support.browser import (
 )
 
 STORIES = {
-    "Lemons": ("outlines", ["counts 39", "“outlines” still"]),
+    "Lemons": ("outlines", ["counts 39", "“outlines” still", "is 0.91, and the count is 50 of 51"]),
     "Bank mailbox": (
         "Model A",
         ["right 96% of the time", "costs £5.00", "costs £10.00", "for £0.05"],

@@ -7,8 +7,9 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from metrics_core.arrays import FloatArray, IntArray
+from metrics_core.arrays import FloatArray, IntArray, in_precision
 from metrics_core.confusion import Boundaries
+from metrics_core.policy import Policy
 from metrics_core.recipes import Recipe
 from metricscope.study.masks.drawing import scene_of
 from metricscope.study.masks.pair import Pair, Rubric
@@ -61,12 +62,14 @@ class Loader:
         task = f"Counting again {'with the recipe' if recipe else 'at this threshold'}"
         return Tally(thresholds, False, self._again(model, label, rubric, task))
 
-    def tally_of_image(
-        self, model: str, label: str, image: int, thresholds: FloatArray, recipe: Recipe | None
-    ) -> Tally:
-        pair = self.pair(model, image, recipe)
-        pair.rubric = replace(pair.rubric, thresholds=thresholds, sum_scores=False)
-        return Tally(thresholds, False, Rows.of(pair.row(label)))
+    def rows_of_image(
+        self, model: str, label: str, image: int, policy: Policy, tolerance: float | None = None
+    ) -> Rows:
+        """The counts, or with a `tolerance` the boundary measures."""
+        pair = self.pair(model, image, policy.recipe)
+        cuts = in_precision([policy.threshold], pair.rubric.thresholds.dtype)
+        pair.rubric = replace(pair.rubric, thresholds=cuts, sum_scores=False, tolerance=tolerance)
+        return Rows.of(pair.row(label))
 
     def boundaries(
         self,

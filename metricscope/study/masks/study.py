@@ -20,7 +20,7 @@ from metricscope.formatting import plural
 from metricscope.study.base import ClassConfusion, Kind, Nouns, Unit
 from metricscope.study.images import ImageStudy, ImageSweeps
 from metricscope.study.masks.loader import Loader
-from metricscope.study.masks.tally import Tally
+from metricscope.study.masks.tally import Rows, Tally
 from metricscope.study.memo import Memo
 from metricscope.study.scenes import MaskScene
 
@@ -124,13 +124,21 @@ class MaskStudy(ImageStudy):
         index, exact = tally.locate(wanted)
         if known[0] and (policy.recipe or not exact):
             cuts, index = in_precision(wanted, tally.thresholds.dtype), np.zeros(1, dtype=np.int64)
-            tally = self._of_one_image(
-                (model, label, image, policy),
-                lambda: self.pixels.tally_of_image(model, label, image, cuts, policy.recipe),
-            )
+            tally = Tally(cuts, False, self._rows_of_image(model, label, image, policy, None))
         else:
             tally = tally.of_image(image)
         return tally.sweeps_at(index, wanted, known)
+
+    def boundaries_of_image(
+        self, model: str, label: str, image: int, policy: Policy, tolerance: float
+    ) -> Boundaries:
+        return self._rows_of_image(model, label, image, policy, tolerance).boundaries()
+
+    def _rows_of_image(
+        self, model: str, label: str, image: int, policy: Policy, tolerance: float | None
+    ) -> Rows:
+        asked = (model, label, image, policy, tolerance)
+        return self._of_one_image(asked, lambda: self.pixels.rows_of_image(*asked))
 
     def boundaries(
         self, model: str, label: str, thresholds: ArrayLike, recipe: Recipe | None, tolerance: float
