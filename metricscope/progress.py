@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -34,6 +35,19 @@ def steps(task: str, items: Collection[T]) -> Iterator[T]:
         progress(task, done, len(items))
         yield item
     progress(task, len(items), len(items))
+
+
+def stages(task: str, work: Callable[[T], object], items: Collection[T]) -> None:
+    """Work on each item, whose own reports only repeat how many items are done."""
+    watcher = _watcher.get()
+
+    # They are still passed on, because a watcher stops unwanted work at a report.
+    def repeat(done: int, *_: object) -> None:
+        watcher(task, done, len(items))
+
+    for done, item in enumerate(steps(task, items)):
+        with watched_by(partial(repeat, done)):
+            work(item)
 
 
 def in_threads(task: str, work: Callable[[T], R], items: Collection[T]) -> Iterator[R]:

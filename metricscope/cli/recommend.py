@@ -12,6 +12,7 @@ from metricscope.cli.goals import add_goal_arguments, goals_in, set_goals
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.decide import single_choice_story
 from metricscope.decide.plan import review_plan
+from metricscope.decide.recipe_story import recipe_note
 from metricscope.decide.recommendation import apply_everywhere, recommend, top_negatives
 from metricscope.decide.record import decision_csv, decision_json
 from metricscope.decide.review_story import band_text, in_use_text, review_lines
@@ -21,6 +22,7 @@ from metricscope.decide.totals import totals
 from metricscope.decide.wording import STATUS_NAMES, money_range, period, threshold_span
 from metricscope.documents.evaluation import Document
 from metricscope.documents.recommendation import recommendations
+from metricscope.errors import InputError
 from metricscope.formatting import UNDEFINED, listed, money, threshold_text
 from metricscope.project.project import Project
 from metricscope.project.settings import Settings
@@ -30,6 +32,11 @@ from metricscope.study.base import Study
 def add_arguments(parser: ArgumentParser) -> None:
     add_input_arguments(parser)
     add_goal_arguments(parser)
+    parser.add_argument(
+        "--tune",
+        action="store_true",
+        help="for masks: also search for a minimum area and a way to split touching objects",
+    )
     parser.add_argument("--out", type=Path, metavar="FILE", help="write the decision: JSON or .csv")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
 
@@ -54,6 +61,11 @@ def updates_decision(args: Namespace) -> bool:
 def work(args: Namespace, project: Project, study: Study) -> Document:
     settings = project.settings
     set_goals(args, study, settings)
+    if args.tune and not study.takes_recipes:
+        raise InputError(
+            "--tune", f"is for masks, and these files hold {study.kind}", "Leave it out."
+        )
+    settings.tune = args.tune
     document = recommendations(study, settings)
     if args.out:
         decided = deepcopy(settings)
@@ -75,7 +87,7 @@ def describe(document: Document, project: Project, study: Study) -> None:
 
 
 def _print_model(study: Study, model: str, settings: Settings) -> None:
-    currency, rows, remarks = settings.currency, [], []
+    currency, rows, remarks, recipes = settings.currency, [], [], []
     plan = review_plan(study, model, settings)
     banded = bool(plan and plan.reviews)
     for label in study.labels:
@@ -92,7 +104,10 @@ def _print_model(study: Study, model: str, settings: Settings) -> None:
             ]
         rows.append([label, STATUS_NAMES[advice.status], *cells])
         promised = settings.label(label).goal.kind in PROMISES
-        if advice.status != "ok" or (banded and promised):
+        if advice.tuning:
+            figures = recipe_note(study, model, label, settings, advice.tuning)
+            recipes.append(f"{label}: {advice.message} {figures}")
+        elif advice.status != "ok" or (banded and promised):
             remarks.append(f"{label}: {advice.message}")
         if blocking := top_negatives(study, model, label, settings):
             names = listed([str(study.ids[row]) for row in blocking], len(blocking))
@@ -120,5 +135,6 @@ def _print_model(study: Study, model: str, settings: Settings) -> None:
     ):
         if note:
             output.print_line(note)
+    output.print_notes(recipes, "Recipes")
     output.print_notes(remarks, "Labels that need care")
     output.print_line()

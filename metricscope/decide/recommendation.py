@@ -10,8 +10,11 @@ from metrics_core.decide.advice import PROMISES, Advice
 from metrics_core.policy import EVERYTHING, Policy
 from metricscope.decide.advising import Basis, advice_for, basis, without_people
 from metricscope.decide.plan import LabelPlan, review_plan
+from metricscope.decide.recipe_advice import tuned_basis, tuning_for
+from metricscope.decide.recipe_story import recipe_opening
 from metricscope.decide.review_story import explain_band, slips_note, unstaffed
 from metricscope.decide.single_choice import apply_choice, is_on
+from metricscope.decide.tuning import Tuning
 from metricscope.decide.wording import explain, falling_back
 from metricscope.project.settings import Goal, Settings
 from metricscope.study.base import Study
@@ -26,13 +29,15 @@ class Recommendation(Advice):
 
     Where a promise cannot be made, `fallback` is the advice for the lowest cost. With a band,
     `review` is its low end and `applied` its high end. Wherever review is recommended, costs
-    include it, and `alone` is the label's usable advice without it.
+    include it, and `alone` is the label's usable advice without it. Where a recipe is in use or
+    was searched for, the figures are those of the `tuning`.
     """
 
     message: str
     alone: Advice
     review: float | None = None
     fallback: "Recommendation | None" = None
+    tuning: Tuning | None = None
 
     @property
     def usable(self) -> "Recommendation":
@@ -43,11 +48,15 @@ class Recommendation(Advice):
     def policy(self) -> Policy | None:
         """None with no usable advice."""
         usable = self.usable
-        return None if usable.applied is None else Policy(usable.applied, usable.review)
+        if usable.applied is None:
+            return None
+        return Policy(usable.applied, usable.review) if self.tuning is None else self.tuning.policy
 
 
 def recommend(study: Study, model: str, label: str, settings: Settings) -> Recommendation:
-    """Seeded and cached. The threshold now in use plays no part."""
+    """Seeded and cached. The threshold now in use plays no part, but a recipe in use is kept."""
+    if tuning := tuning_for(study, model, label, settings):
+        return _with_recipe(study, model, label, settings, tuning)
     found, plan = basis(study, model, label, settings), review_plan(study, model, settings)
     reason = None
     if found.reach and (plan is None or label in plan.crowded):
@@ -65,6 +74,23 @@ def recommend(study: Study, model: str, label: str, settings: Settings) -> Recom
         message += f" {usable.message}" * (usable.review is not None)
     return Recommendation(
         **vars(found.advice), message=message, alone=found.usable, fallback=fallback
+    )
+
+
+def _with_recipe(
+    study: Study, model: str, label: str, settings: Settings, tuning: Tuning
+) -> Recommendation:
+    found = tuned_basis(study, model, label, settings, tuning)
+    usable = replace(_usable(study, model, label, settings, found, None), tuning=tuning)
+    opening = recipe_opening(study, model, label, settings, tuning)
+    if found.advice.applied is not None:
+        return replace(usable, message=f"{opening} {usable.message}")
+    message = explain(found.advice, found.goal, study, model, label, settings)
+    if found.fallback:
+        message += f" {falling_back(found.fallback, banded=False)} {opening}"
+    fallback = usable if found.fallback else None
+    return Recommendation(
+        **vars(found.advice), message=message, alone=found.usable, fallback=fallback, tuning=tuning
     )
 
 
@@ -118,7 +144,7 @@ def _reviewed(advice: Advice, planned: LabelPlan) -> Advice:
 def apply_recommendations(
     study: Study, model: str, settings: Settings, labels: Iterable[str] | None = None
 ) -> None:
-    """Set the model's thresholds and bands. A label with no advice keeps those in use."""
+    """Set the model's thresholds, bands and recipes. A label with no advice keeps those in use."""
     chosen = study.labels if labels is None else [*labels]
     if labels is None and is_on(study, settings):
         apply_choice(study, model, settings)

@@ -11,10 +11,11 @@ from metrics_core.arrays import FloatArray, IntArray
 from metrics_core.decide.pricing import live_prices
 from metrics_core.policy import NOTHING, Policy
 from metrics_core.stats.intervals import cluster_difference
+from metricscope.decide.recipe_advice import recipe_in_use
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.review_saving import joint
 from metricscope.project.settings import Settings
-from metricscope.study.base import Study
+from metricscope.study.base import Mistakes, Study
 
 
 @dataclass(frozen=True)
@@ -56,24 +57,32 @@ def change_of(study: Study, model: str, label: str, settings: Settings) -> _Chan
     old = settings.today or model
     if old == model and chosen_here(study, model, label, settings):
         return None
-    by_fold, unit = recommend(study, model, label, settings).usable.by_fold, settings.unit
+    advice, unit = recommend(study, model, label, settings).usable, settings.unit
+    by_fold, tuning = advice.by_fold, None if advice.applied is None else advice.tuning
     kept, now = settings.policy(model, label), settings.policy(old, label)
 
     def compute() -> _Change:
         before = study.mistakes(old, label, now, unit)
-        after = study.mistakes(model, label, np.array(by_fold) if by_fold else kept, unit)
+        if tuning:
+            counts = tuning.counted.priced(unit)
+            after = Mistakes(counts.fp, counts.fn, study.known(model, label))
+        else:
+            after = study.mistakes(model, label, np.array(by_fold) if by_fold else kept, unit)
         shared = before.known & after.known
         items = np.flatnonzero(shared & ((before.fp != after.fp) | (before.fn != after.fn)))
         spared = before.fp[items] - after.fp[items], before.fn[items] - after.fn[items]
         return _Change(items, *spared, int(np.count_nonzero(shared)))
 
-    return study.remember(("change", model, old, label, unit, by_fold or kept, now), compute)
+    key = ("change", model, old, label, unit, tuning or by_fold or kept, now)
+    return study.remember(key, compute)
 
 
 def in_place(study: Study, model: str, label: str, settings: Settings) -> bool:
     """Whether the policy in use is the recommended one, or there is none to move to."""
     advised, now = recommend(study, model, label, settings).policy, settings.policy(model, label)
     if advised is not None and study.is_hard(model):
+        if advised.recipe != recipe_in_use(study, model, label, settings):
+            return False
         ends = ((each.low, each.threshold) for each in (advised, now))
         return len({tuple(study.counts(model, label, Policy(at)) for at in e) for e in ends}) == 1
     return advised in (None, now)
@@ -104,6 +113,7 @@ def saving(study: Study, model: str, labels: Sequence[str], settings: Settings) 
         "saving",
         settings.review,
         settings.single_choice,
+        settings.tune and settings.today != model,
         *sides,
         *labels,
         settings.unit,

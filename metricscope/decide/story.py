@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from metricscope.decide.recipe_advice import is_searched, recipe_in_use
+from metricscope.decide.recipe_story import recipe_note
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.saving import in_place, saving
 from metricscope.decide.single_choice import advise_choice, is_on
@@ -23,6 +25,8 @@ def saving_sentence(
     in_use, width = f"the {noun}{'s' * (len(labels) > 1)} in use", saved.high - saved.low
     if settings.has_band(model, labels):
         in_use = in_use.replace(" in use", f" and band{'s' * (len(labels) > 1)} in use")
+    if any(recipe_in_use(study, model, label, settings) for label in labels):
+        in_use = in_use.replace(" in use", f" and recipe{'s' * (len(labels) > 1)} in use")
     other = in_use if saved.today is None else f"today's process, {saved.today}"
     if math.isnan(width):
         return f"There is too little data to set that against {other}."
@@ -46,9 +50,12 @@ def saving_sentence(
 def advice_text(study: Study, model: str, label: str, settings: Settings) -> str:
     """What to do about one label, and what that saves."""
     advice = recommend(study, model, label, settings)
-    if advice.usable.applied is None:
-        return advice.message
-    return f"{advice.message} {saving_sentence(study, model, [label], settings)}"
+    parts = [advice.message]
+    if advice.usable.applied is not None:
+        parts.append(saving_sentence(study, model, [label], settings))
+    if advice.tuning:
+        parts.append(recipe_note(study, model, label, settings, advice.tuning))
+    return " ".join(parts)
 
 
 def total_text(study: Study, model: str, settings: Settings) -> str:
@@ -57,7 +64,11 @@ def total_text(study: Study, model: str, settings: Settings) -> str:
     if all(each.applied is None for each in advised):
         return "It is too early to recommend a threshold."
     s, banded = "s" * (len(study.labels) > 1), any(each.review is not None for each in advised)
-    opening = f"Use the recommended threshold{s}{f' and review band{s}' * banded}."
+    also = f" and review band{s}" * banded
+    if any(each.policy and each.policy.recipe for each in advised):
+        searched = is_searched(study, model, settings)
+        also = f" and recipe{s}" if searched else f", and keep the recipe{s} in use"
+    opening = f"Use the recommended threshold{s}{also}."
     return f"{opening} {saving_sentence(study, model, study.labels, settings)}"
 
 

@@ -1,7 +1,7 @@
 """What all the labels cost together, under the recommendations and under simpler policies."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
 from metricscope.decide.costing import Costing
 from metricscope.decide.plan import review_plan
+from metricscope.decide.recipe_advice import recipe_in_use
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.review_saving import joint
 from metricscope.decide.saving import chosen_here, prices
@@ -46,9 +47,15 @@ class Totals:
         ]
 
 
-def cost_at(study: Study, model: str, label: str, threshold: float, settings: Settings) -> float:
-    """The cost on the file at one threshold, reweighted to the live prevalence if there is one."""
-    counts = study.counts(model, label, Policy(threshold), settings.unit)
+class _TotalsWithRecipes(Totals):
+    def named(self) -> list[tuple[str, float]]:
+        names = {"Thresholds in use": "In use", "Threshold 0.5": "0.5 with no recipe"}
+        return [(names.get(name, name), cost) for name, cost in super().named()]
+
+
+def cost_at(study: Study, model: str, label: str, policy: Policy, settings: Settings) -> float:
+    """The cost on the file with no review, reweighted to the live prevalence if there is one."""
+    counts = study.counts(model, label, replace(policy, review=None), settings.unit)
     items = study.item_total(model, label)
     false_alarm, miss = prices(study, model, label, settings)
     total = counts.fp * false_alarm + counts.fn * miss
@@ -68,8 +75,8 @@ class LabelCosts(NamedTuple):
 
 
 def label_costs(study: Study, model: str, label: str, settings: Settings) -> LabelCosts:
-    thresholds = (settings.policy(model, label).threshold, 0.5, NOTHING, EVERYTHING)
-    current, *plain = (cost_at(study, model, label, each, settings) for each in thresholds)
+    policies = (settings.policy(model, label), *map(Policy, (0.5, NOTHING, EVERYTHING)))
+    current, *plain = (cost_at(study, model, label, each, settings) for each in policies)
     advice, plan = (
         recommend(study, model, label, settings).usable,
         review_plan(study, model, settings),
@@ -93,7 +100,9 @@ def totals(study: Study, model: str, settings: Settings) -> Totals:
     )
     if (plan := review_plan(study, model, settings)) and plan.reviews:
         recommended, low, high = plan.cost
-    return Totals(recommended, low, high, current, half, nothing, everything, tuple(unadvised))
+    recipes = any(recipe_in_use(study, model, label, settings) for label in study.labels)
+    kind = _TotalsWithRecipes if recipes else Totals
+    return kind(recommended, low, high, current, half, nothing, everything, tuple(unadvised))
 
 
 def flagged_in_all(study: Study, model: str, settings: Settings) -> float | None:

@@ -8,6 +8,7 @@ from typing import Any
 from metrics_core.policy import Policy
 from metricscope.decide.outline_price import outline_price
 from metricscope.decide.plan import Plan, ranged, review_plan
+from metricscope.decide.recipe_advice import is_searched, recipe_in_use
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend, top_negatives
 from metricscope.decide.review_story import review_lines
 from metricscope.decide.saving import saving
@@ -78,6 +79,11 @@ def _recommended(study: Study, model: str, label: str, settings: Settings) -> An
     advice, chosen = recommend(study, model, label, settings), settings.label(label)
     entry = {key: getattr(advice, key) for key in _KEYS}
     entry["review"] = advice.policy and advice.policy.band()
+    if is_searched(study, model, settings):
+        held_out = advice.tuning.held_out if advice.tuning and advice.policy else None
+        entry["held_out"] = held_out and asdict(held_out)
+    if "held_out" in entry or recipe_in_use(study, model, label, settings):
+        entry["recipe"] = advice.policy and advice.policy.entry().get("recipe")
     entry["message"] = advice_text(study, model, label, settings)
     entry["against_today"] = _against_today(study, model, [label], settings)
     entry["goal"], entry["prevalence"] = chosen.goal.entry(), chosen.prevalence

@@ -17,6 +17,7 @@ _NAMES: dict[Key, str] = {
     ("settings", "unit"): "what is priced",
     ("settings", "purpose"): "what the masks are for",
     ("settings", "tolerance"): "the tolerance of boundaries",
+    ("settings", "tune"): "whether recommendations search for a recipe",
     ("settings", "today"): "today’s process",
     ("settings", "review", "cost"): "the cost of a review",
     ("settings", "review", "wage"): "a reviewer’s wage",

@@ -70,6 +70,7 @@ class Settings:
 
     With `single_choice`, a row's top class is accepted or the row is deferred to a person.
     `purpose` is what masks are for, and `tolerance` how far off their boundary may be.
+    With `tune`, a recommendation for masks searches the recipes too.
     """
 
     default: LabelSettings = field(default_factory=LabelSettings)
@@ -84,6 +85,7 @@ class Settings:
     single_choice: bool = False
     purpose: Purpose | None = None
     tolerance: float = 2.0
+    tune: bool = False
 
     def label(self, label: str) -> LabelSettings:
         return self.labels.get(label, self.default)

@@ -32,14 +32,14 @@ class Job(Generic[T]):
     def __init__(self, work: Callable[[], Iterable[T]], wanted: Callable[[], bool]) -> None:
         parts: list[T] = []
         self.parts = parts
-        self._latest: tuple[str, int, int] | None = None
+        self.latest: tuple[str, int, int] | None = None
         self._ended = ended = threading.Event()
         held = weakref.ref(self)
 
         def report(task: str, done: int, total: int) -> None:
             if (job := held()) is None or not wanted():
                 raise _UnwantedError
-            job._latest = task, done, total
+            job.latest = task, done, total
 
         def run() -> None:
             try:
@@ -51,14 +51,18 @@ class Job(Generic[T]):
 
         threading.Thread(target=run, daemon=True).start()
 
+    @property
+    def ended(self) -> bool:
+        return self._ended.is_set()
+
     def ends_soon(self) -> bool:
         return self._ended.wait(FIRST_LOOK_SECONDS)
 
     def follow(self, until: Callable[[], bool] = lambda: False) -> None:
         """Wait for the end, and pass its progress on to whoever watches this thread."""
         while not (until() or self._ended.wait(_REPORT_SECONDS)):
-            if self._latest:
-                progress(*self._latest)
+            if self.latest:
+                progress(*self.latest)
 
 
 def job_for(

@@ -3,8 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from metricscope.decide.outline_price import outline_price
+from metricscope.decide.outline_price import gives_up_outline, outline_price
 from metricscope.decide.plan import review_plan
+from metricscope.decide.recipe_advice import recipe_in_use
 from metricscope.decide.recommendation import Recommendation, recommend, top_negatives
 from metricscope.decide.saving import in_place
 from metricscope.decide.story import advice_text
@@ -72,7 +73,9 @@ def _show_outline_price(tab: Tab, study: Study) -> None:
         return
     currency, extra = tab.settings.currency, price["by_iou"].cost - price["by_count"].cost
     added = f"add {money(extra, currency)} {_period(tab)}" if extra > 0 else "add nothing"
-    st.write(plain(f"Choosing by IoU would {added} to the cost of missed and spurious objects."))
+    recipe = recipe_in_use(study, tab.model, tab.label, tab.settings)
+    choosing = "With no recipe, choosing" if recipe else "Choosing"
+    st.write(plain(f"{choosing} by IoU would {added} to the cost of missed and spurious objects."))
     rows = [
         {
             "Chosen by": name,
@@ -87,6 +90,12 @@ def _show_outline_price(tab: Tab, study: Study) -> None:
     ]
     st.dataframe(pd.DataFrame(rows), hide_index=True, width="content")
     download_table(pd.DataFrame(rows), "iou-against-count")
+    if study.takes_recipes and not recipe and gives_up_outline(price):
+        st.write(
+            "One threshold gives up either the outline or the count. A recipe that splits touching "
+            "objects may keep both."
+        )
+        st.page_link(navigation.page("outline"), label="Find the best recipe on Outline vs count")
 
 
 def show_advice(tab: Tab) -> Recommendation:

@@ -49,14 +49,15 @@ def show_totals(tab: Tab) -> None:
         delta_color="off",
         delta_arrow="off",
     )
+    help = (
+        "With any bands or recipes. What you chose is counted on the loaded data, which may "
+        "flatter it."
+    )
     for column, (name, cost) in zip(rest, others, strict=True):
-        help = (
-            "With their bands. What you chose is counted on the loaded data, which may flatter it."
-        )
         column.metric(
             name,
             plain(money(cost, settings.currency)),
-            help=help if name == "Thresholds in use" else None,
+            help=help if column is rest[0] else None,
         )
     for note in (
         in_use_text(study, tab.model, settings),

@@ -1,0 +1,86 @@
+"""The advice for masks whose recipe is in use, and so is kept, or is to be searched for."""
+
+import math
+from dataclasses import replace
+
+from metrics_core.arrays import sum_by
+from metrics_core.confusion import Counts
+from metrics_core.decide.advice import ENOUGH_EXAMPLES, PROMISES, Advice, Status
+from metrics_core.decide.images import number_units
+from metrics_core.decide.pricing import Pricing
+from metrics_core.policy import Policy
+from metrics_core.recipes import Recipe
+from metricscope.decide.advising import Basis, basis
+from metricscope.decide.tuning import Tuning, tune
+from metricscope.project.settings import Settings
+from metricscope.study.base import Study
+
+
+def is_searched(study: Study, model: str, settings: Settings) -> bool:
+    """Today's process stays as it is."""
+    return settings.tune and study.takes_recipes and model != settings.today
+
+
+def recipe_in_use(study: Study, model: str, label: str, settings: Settings) -> Recipe | None:
+    return settings.policy(model, label).recipe if study.takes_recipes else None
+
+
+def without_recipe(settings: Settings, model: str, label: str) -> Settings:
+    """A copy under which the advice is a plain threshold."""
+    plain = replace(settings.policy(model, label), recipe=None)
+    return replace(settings, policies={**settings.policies, (model, label): plain}, tune=False)
+
+
+def tuning_for(study: Study, model: str, label: str, settings: Settings) -> Tuning | None:
+    """None where no recipe is in question."""
+    if is_searched(study, model, settings):
+        return tune(study, model, label, settings)
+    kept = recipe_in_use(study, model, label, settings)
+    return None if kept is None else tune(study, model, label, settings, kept)
+
+
+def tuned_basis(study: Study, model: str, label: str, settings: Settings, found: Tuning) -> Basis:
+    """What was `found`, as advice. With nothing held out, it is the plain refusal."""
+    plain, goal = basis(study, model, label, settings), settings.label(label).goal
+    if not found.by_fold:
+        return plain
+    key = ("tuned advice", found, settings.volume)
+    advice = study.remember(key, lambda: _priced(study, model, label, settings, found))
+    if found.keeps_goal:
+        return Basis(goal, advice)
+    refusal = plain.advice
+    if refusal.applied is not None:
+        refusal = Advice(
+            status="target_not_met",
+            action="flag_everything" if goal.kind == "recall" else "flag_nothing",
+            baseline=advice.baseline,
+            obstacle="unmet",
+        )
+    return Basis(goal, refusal, advice if goal.kind in PROMISES else None)
+
+
+def _priced(study: Study, model: str, label: str, settings: Settings, found: Tuning) -> Advice:
+    costs, policy = settings.costs(label), found.policy
+    pricing = Pricing.of(study.evidence(model, label, settings.unit), costs, None)
+    units = number_units(study.known(model, label), study.groups())
+    each = found.counted.priced(settings.unit)
+    counts = Counts(*(sum_by(cell, units, units.max() + 1) for cell in (each.tp, each.fp, each.fn)))
+    cost, baseline = pricing.cost(counts, policy), pricing.baseline()
+    saving, needed = pricing.saving(counts, baseline), ENOUGH_EXAMPLES - pricing.evidence.examples
+    automated = math.isfinite(policy.threshold)
+    status: Status = "provisional" if needed > 0 else "ok"
+    return Advice(
+        status=status if automated else "do_not_automate",
+        action=policy.action,
+        baseline=Policy(baseline).action,
+        threshold=policy.threshold if automated else None,
+        applied=policy.threshold,
+        cost=cost.value,
+        cost_low=cost.low,
+        cost_high=cost.high,
+        saving=saving.value,
+        saving_low=saving.low,
+        saving_high=saving.high,
+        held_out=counts.total(),
+        needed=max(needed, 0),
+    ).times(costs.scale(pricing.evidence.items))
