@@ -27,7 +27,7 @@ st.subheader(f"Does {decision} still hold{scores}?", anchor=False)
 
 with inputs.asking(tab):
     terms = inputs.terms_of(tab)
-    model, live = terms.model, None
+    model, live, lacking = terms.model, None, inputs.lacking_seeds(tab, terms)
     if model != tab.model:
         st.caption(f"These are taken to be the scores of its model {plain(model)}.")
     if not checking.live:
@@ -35,10 +35,12 @@ with inputs.asking(tab):
     elif terms.of_rows:
         live = inputs.live_of(tab, terms)
         results.show_load(live.load)
+    elif lacking:
+        inputs.ask_for_seeds(tab, lacking[0])
     elif not checking.truth:
         inputs.uploader(tab, "truth", "The true masks or annotations of the same images.")
 
-    if checking.live and (checking.truth or not terms.needs_truth):
+    if checking.live and not lacking and (checking.truth or not terms.needs_truth):
         results.show_verdicts(results.files_check(tab, terms, live))
     elif live:
         st.subheader("Label a sample", anchor=False)

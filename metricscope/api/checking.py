@@ -52,7 +52,8 @@ def check(truth: Any = None, pred: Any = None, *, decision: Any = None, **option
 
     `pred` is one model's live scores, (n,) or (n, k), or its masks or detections. `truth` is for
     all of them, or for a sample: from `metricscope sample`, or drawn at random and joined by id or
-    index. Both are anything that `load` takes or returns, and keywords are reading options.
+    index. Both are anything that `load` takes or returns, and keywords are reading options. Where a
+    recipe takes its seeds from another model, `pred` is a dict of the two by name.
 
     >>> import metricscope as ms
     >>> truth, scores = [0, 1] * 200, [0.1, 0.9] * 200
@@ -75,9 +76,9 @@ def check(truth: Any = None, pred: Any = None, *, decision: Any = None, **option
             truth, pred = (None, truth) if pred is None else (truth, pred)
             kind = decision_of(args).document["kind"]
             sources = dict(study_sources(truth, pred, {**options, "kind": kind}, reading))
-        if len(sources["pred"]) > 1:
+        if len(sources["pred"]) > 1 and not decision_of(args).has_recipe:
             raise InputError("pred", "holds several models", "Check one at a time: {NAME: scores}.")
-        vars(args).update(sources, pred=sources["pred"][0])
+        vars(args).update(sources)
         args.id_column = args.id_column or None
         checked = command.work(args)
     found = checked.check

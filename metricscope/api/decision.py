@@ -3,6 +3,7 @@
 import copy
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,17 @@ import numpy as np
 import pandas as pd
 
 from metrics_core.policy import Policy, Zone
+from metrics_core.recipes import Recipe
 from metricscope.api import keywords
 from metricscope.api.documents import json_file
+from metricscope.api.instances import objects_of
 from metricscope.api.printing import Printed
 from metricscope.api.routing import routed
 from metricscope.api.wording import in_python
 from metricscope.cli import output
 from metricscope.cli.destination import check_destination, save
 from metricscope.cli.inputs import Held, Source, read_decision_from
+from metricscope.decide.recipe_words import recipe_text
 from metricscope.decide.record import Decision as Record
 from metricscope.decide.routing import UNDECIDED, ZONE_NAMES
 from metricscope.errors import InputError
@@ -58,17 +62,17 @@ class Decision(Printed):
         return copy.deepcopy(dict(self._record.document))
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each model and label: act from `threshold`, and review from `review`."""
-        document = self._record.document
-        models = document["models"]
-        if choice := document.get("single_choice"):
-            models = {model: {"top class": entry} for model, entry in choice["models"].items()}
-        rows = [
-            (model, label, policy.threshold, np.nan if policy.review is None else policy.review)
-            for model, entries in models.items()
-            for label, policy in zip(entries, map(Policy.from_entry, entries.values()), strict=True)
-        ]
-        return pd.DataFrame(rows, columns=["model", "label", "threshold", "review"])
+        """A row for each model and label: act from `threshold`, and review from `review`.
+
+        If any has a recipe, its keys are further columns.
+        """
+        has_recipe = self._record.has_recipe
+        return pd.DataFrame(
+            {"model": model, "label": label, "threshold": policy.threshold}
+            | {"review": np.nan if policy.review is None else policy.review}
+            | (asdict(policy.recipe or Recipe()) if has_recipe else {})
+            for model, label, policy in self._policies()
+        )
 
     def apply(
         self,
@@ -88,7 +92,12 @@ class Decision(Printed):
         chooses among several, and `options` are reading options such as `score_column`.
 
         The result is of the same kind as `scores`, with the same index and column names.
+        A decision with a recipe gives what `objects` does.
         """
+        if self._record.has_recipe:
+            if labels is not None:
+                raise TypeError("With a recipe, masks are read as the labelled ones: no labels=.")
+            return self.objects(scores, model=model, **options)
         if self._record.document["format"] > 1:
             return self.route(scores, labels, model=model, **options)
 
@@ -114,7 +123,35 @@ class Decision(Printed):
         with in_python():
             return routed(self._record, scores, labels, model, keywords.choices(options), words)
 
+    def objects(self, scores: Any, *, model: str | None = None, **options: Any) -> Any:
+        """The instance masks that `metricscope apply` writes: 0, and objects numbered from 1.
+
+        `scores` are one mask or volume, a stack, a list or a dict of them, or a path. The result
+        is the same, or for a path a dict by image; with several labels, a mask is a dict by label.
+        Where a recipe takes its seeds from another model, give a dict of the two by name.
+        """
+        with in_python():
+            return objects_of(self._record, scores, model, keywords.choices(options))
+
+    def _policies(self) -> list[tuple[str, str, Policy]]:
+        document = self._record.document
+        models = document["models"]
+        if choice := document.get("single_choice"):
+            models = {model: {"top class": entry} for model, entry in choice["models"].items()}
+        return [
+            (model, label, Policy.from_entry(entry))
+            for model, entries in models.items()
+            for label, entry in entries.items()
+        ]
+
     def _describe(self) -> None:
+        if self._record.has_recipe:
+            rows = [
+                [model, label, recipe_text(policy.recipe), threshold_text(policy.threshold)]
+                for model, label, policy in self._policies()
+            ]
+            output.print_table(["Model", "Label", "Objects are", "Threshold"], rows, text_columns=3)
+            return
         rows = [
             [model, label, threshold_text(act), "" if np.isnan(review) else threshold_text(review)]
             for model, label, act, review in self.to_frame().itertuples(index=False)

@@ -26,6 +26,14 @@ Labels = str | Sequence[str] | None
 _NAME = "scores"
 
 
+def chosen_model(decision: Decision, model: str | None) -> str:
+    models: list[str] = list(decision.document["models"])
+    if model not in models and (model is not None or len(models) > 1):
+        cause = f"has the models {listed(models)}"
+        raise InputError("The decision", cause, "Choose one of them with model=.")
+    return model or models[0]
+
+
 def routed(
     decision: Decision,
     scores: Any,
@@ -35,11 +43,10 @@ def routed(
     spell: Spelling,
 ) -> Any:
     """`spell` turns an array of zones into what the caller gets."""
-    models = list(decision.document["models"])
-    if model not in models and (model is not None or len(models) > 1):
-        cause = f"has the models {listed(models)}"
-        raise InputError("The decision", cause, "Choose one of them with model=.")
-    model = model or models[0]
+    model = chosen_model(decision, model)
+    if decision.has_recipe:
+        cause = "has a recipe, which makes objects and not zones"
+        raise InputError("The decision", cause, "Use objects(), which numbers them.")
     if not decision.of_rows:
         return _routed_arrays(decision, scores, labels, model, choices, spell)
     if np.isscalar(scores) and not isinstance(scores, str):
@@ -171,6 +178,7 @@ def _routed_arrays(
     if choices or stored.get(f"invert:{model}", stored.get("invert", "no")).casefold() != "no":
         cause = f"is for {decision.document['kind']}, whose reading options are not applied here"
         fix = "Prepare the scores yourself, and call metrics_core.apply_decision."
+        fix += " Or use objects(), which applies them." * decision.of_masks
         raise InputError("The decision", cause, fix)
 
     if labels is None and not hasattr(scores, "columns"):

@@ -10,6 +10,7 @@ import pandas as pd
 from metrics_core.arrays import FloatArray, IntArray
 from metricscope.check.load import Load, live_load
 from metricscope.check.terms import Terms
+from metricscope.decide.record import Decision
 from metricscope.decide.routing import Router
 from metricscope.decide.spot import Routing
 from metricscope.errors import InputError
@@ -54,12 +55,16 @@ class Live:
         return live_load(self.terms, self.routing)
 
 
+def check_has_rows(decision: Decision) -> None:
+    if not decision.of_rows:
+        cause = f"was made for {decision.document['kind']}, and only rows can be sampled"
+        fix = "Label some images in full, and check the decision on those."
+        raise InputError(decision.name, cause, fix)
+
+
 def read_scored(terms: Terms, files: Files, meta: Files, choices: Mapping[str, str]) -> Scored:
     """`meta` may hold the rows' texts. `choices` overrule the decision's reading options."""
-    if not terms.of_rows:
-        cause = f"was made for {terms.decision.document['kind']}, and only rows can be sampled"
-        fix = "Label some images in full, and check the decision on those."
-        raise InputError(terms.decision.name, cause, fix)
+    check_has_rows(terms.decision)
     parts = (key.partition(":") for key in sorted(choices))
     own = {o: choices[o + c + s] for o, c, s in parts if s in ("", terms.model, LIVE)}
     router, stored = Router.of(terms.decision, terms.model, own), terms.decision.choices

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from metricscope.check.results import Check
 from metricscope.check.sample import Answers, answered_marks, policies_for, shares
 from metricscope.check.terms import Terms
 from metricscope.check.verdicts import Evidence, judge
+from metricscope.decide.seeding import check_seeds
 from metricscope.decide.spot import Known, Routing, image_findings, row_findings
 from metricscope.errors import InputError
 from metricscope.formatting import joined, listed, percent, plural
@@ -52,9 +54,10 @@ class Labelled:
 def check_files(terms: Terms, inputs: Inputs, scored: Scored | None = None) -> Check:
     """The truth is a labelled sample, or any truth that can be loaded with these predictions.
 
-    `inputs` has the one model. `scored` saves reading its rows again.
+    `inputs` has the one model, and any that give it seeds. `scored` saves reading its rows again.
     """
     if not terms.of_rows:
+        check_seeds(terms.decision, terms.model, inputs.predictions)
         return _check_images(terms, _study(terms, inputs))
     files = inputs.predictions[terms.model]
     live = Live(terms, scored or read_scored(terms, files, inputs.meta, inputs.choices))
@@ -151,7 +154,7 @@ def _against_the_draw(live: Live, sheet: Sheet) -> list[str]:
 
 
 def _study(terms: Terms, inputs: Inputs) -> Study:
-    stored = terms.decision.choices_for([terms.model])
+    stored = terms.decision.choices_for(inputs.predictions)
     given = {
         key.replace(":live", f":{terms.model}"): value for key, value in inputs.choices.items()
     }
@@ -227,6 +230,7 @@ def _check_images(terms: Terms, study: Study) -> Check:
         policies={(model, name): terms.policy(label) for label, name in names.items()},
     )
     evidence = {}
+    doubts = (study.recipe_doubts(*pair, policy) for pair, policy in settings.policies.items())
     for label, name in steps("Counting the mistakes", names.items()):
         images = study.item_total(model, name)
         found = image_findings(study, model, name, settings) if images else {}
@@ -239,6 +243,6 @@ def _check_images(terms: Terms, study: Study) -> Check:
         0,
         None,
         judge(terms, evidence),
-        study.warnings,
+        (*study.warnings, *dict.fromkeys(chain.from_iterable(doubts))),
         tuple(note for note in study.notes if note not in study.warnings),
     )

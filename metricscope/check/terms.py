@@ -193,7 +193,7 @@ class Terms:
     def _as_advised(self) -> dict[str, bool]:
         def same(entry: Mapping[str, Any]) -> bool:
             advice = {**_part(entry, "recommended"), "review": entry.get("recommended_review")}
-            keys = ("action", "threshold", "review")
+            keys = ("action", "threshold", "review", "recipe")
             return all(advice.get(key) == entry.get(key) for key in keys)
 
         return {label: same(self.entry(label)) for label in self.judged}

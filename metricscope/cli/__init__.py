@@ -22,7 +22,7 @@ COMMANDS = {
     "audit": "rate each model and find what its averages hide",
     "report": "write a self-contained HTML report",
     "project": "create, list, export, import or delete kept projects",
-    "apply": "send each new row where a decision says",
+    "apply": "send each new row where a decision says, or write the objects of new masks",
     "sample": "draw the live rows that are worth labelling",
     "check": "say whether a decision still holds on live data",
     "perturb": "write copies of photos under blur, noise, fog and more",

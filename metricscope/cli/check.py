@@ -2,7 +2,7 @@
 
 from argparse import ArgumentError, ArgumentParser, Namespace
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from metricscope.check.history import keep
 from metricscope.check.results import Check
@@ -11,9 +11,10 @@ from metricscope.check.tables import verdict_rows
 from metricscope.check.terms import Terms
 from metricscope.check.wording import headline, label_name, message
 from metricscope.cli import output
-from metricscope.cli.inputs import ROLES, files_of, named_source
+from metricscope.cli.inputs import ROLES, files_of, named_sources
 from metricscope.cli.new_scores import add_decision_arguments, decision_of, reading_choices
 from metricscope.cli.sample import live_choices, print_load
+from metricscope.decide.seeding import sort_given
 from metricscope.documents.check import check_document
 from metricscope.documents.evaluation import Document
 from metricscope.readers.files import Files
@@ -46,16 +47,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def work(args: Namespace) -> Checked:
-    name, source = named_source(args.pred)
-    files, roles = files_of(source), {role: files_of(getattr(args, role)) for role in ROLES}
+    models, roles = (
+        named_sources(args.pred),
+        {role: files_of(getattr(args, role)) for role in ROLES},
+    )
     decision = decision_of(args)
-    terms = Terms(decision, decision.stored_model(name))
+    found = sort_given(decision, models)
+    terms = Terms(decision, found.model)
     others = (option for option in _OPEN if option not in reading_choices(args))
     given = {option: getattr(args, option.replace("-", "_")) for option in others}
     choices = {option: value for option, value in given.items() if value} | live_choices(args)
-    check = check_files(terms, Inputs({terms.model: files}, **roles, choices=choices))
+    check = check_files(terms, Inputs(found.files, **roles, choices=choices))
+    check = replace(check, notes=(*found.notes, *check.notes))
     if project := getattr(args, "project", None):
-        _keep(project, check, files)
+        _keep(project, check, found.files[found.model])
     return Checked(check, check_document(check))
 
 

@@ -36,6 +36,16 @@ def check_not_among(path: Path, inputs: Iterable[Path], flag: str = "--out") -> 
                 raise InputError(str(path), cause, f"Give {flag} another name.")
 
 
+def check_outside(path: Path, folders: Iterable[Path]) -> None:
+    """What is written among the inputs would be read with them the next time."""
+    target = Path(os.path.realpath(path))
+    for folder in folders:
+        if target.is_relative_to(os.path.realpath(folder)):
+            raise InputError(
+                str(path), f"is among the inputs, in {folder}", "Give --out another place."
+            )
+
+
 @contextmanager
 def writing(path: Path, flag: str = "--out") -> Iterator[BinaryIO]:
     """If anything fails, what was there before is untouched."""

@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 
 from metricscope.cli.destination import check_not_among
-from metricscope.cli.inputs import read_decision_from
+from metricscope.cli.inputs import Source, named_source, read_decision_from
 from metricscope.decide.record import Decision
+from metricscope.errors import InputError
 from metricscope.readers.inputs import READING_OPTIONS
 from metricscope.readers.mapping import LABEL_MAP
 from metricscope.readers.normal_form import composed
@@ -12,6 +13,7 @@ from metricscope.readers.normal_form import composed
 _OPTIONS = (
     *("id-column", "score-column", "text-column", "label-column", LABEL_MAP, "pred-kind"),
     *("missing-scores", "sheet", "header-row", "separator", "decimal-mark", "encoding"),
+    "array",
 )
 
 
@@ -22,8 +24,10 @@ def add_decision_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--pred",
         required=True,
+        action="append",
         metavar="[NAME=]PATH",
-        help="the new scores; NAME picks one of the decision's models",
+        help="the new scores; NAME picks one of the decision's models. Repeat it for a model "
+        "that gives a recipe its seeds",
     )
     reading = parser.add_argument_group("reading the new scores, where a guess is wrong")
     for option in _OPTIONS:
@@ -40,6 +44,13 @@ def decision_of(args: Namespace) -> Decision:
         check_not_among(out, paths_of(args.project))
     project = open_project(args.project, with_live=False)
     return Decision.of(project.study(), project.settings, project.choices)
+
+
+def only_source(args: Namespace) -> tuple[str, Source]:
+    """The model's name and its files, where no other gives it seeds."""
+    if len(args.pred) > 1:
+        raise InputError("--pred", "is given for several models", "Give one at a time.")
+    return named_source(args.pred[0])
 
 
 def reading_choices(args: Namespace) -> dict[str, str]:

@@ -5,15 +5,20 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass
 from pathlib import Path
 
-from metricscope.check.live import Live, read_scored
+from metricscope.check.live import Live, check_has_rows, read_scored
 from metricscope.check.load import Load
 from metricscope.check.sample import USUAL_SIZE, draw_rows, sheet
 from metricscope.check.tables import load_rows
 from metricscope.check.terms import Terms
 from metricscope.cli import output
 from metricscope.cli.destination import check_destination, check_not_among, save
-from metricscope.cli.inputs import files_of, named_source
-from metricscope.cli.new_scores import add_decision_arguments, decision_of, reading_choices
+from metricscope.cli.inputs import files_of
+from metricscope.cli.new_scores import (
+    add_decision_arguments,
+    decision_of,
+    only_source,
+    reading_choices,
+)
 from metricscope.cli.values import number
 from metricscope.documents.check import sample_document
 from metricscope.documents.evaluation import Document
@@ -63,8 +68,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def work(args: Namespace) -> Sampled:
     check_destination(args.out)
-    name, source = named_source(args.pred)
-    files, meta, decision = files_of(source), files_of(args.meta), decision_of(args)
+    decision = decision_of(args)
+    check_has_rows(decision)
+    name, source = only_source(args)
+    files, meta = files_of(source), files_of(args.meta)
     typed = [
         Path(os.path.expanduser(each)) for each in (source, args.decision) if isinstance(each, str)
     ]

@@ -1,9 +1,11 @@
 """A project's changes, in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from metrics_core.policy import Policy
+from metricscope.decide.recipe_words import recipe_text
 from metricscope.decide.review_story import band_text
 from metricscope.decide.typed import typed_text
 from metricscope.decide.wording import goal_text
@@ -48,6 +50,13 @@ def _edit_text(edit: Edit) -> str:
         return _data_text(before, after)
     if edit.key[0] in _KEPT_OR_REMOVED:
         return f"{'removed' if after is ABSENT else 'kept'} {name}"
+    if isinstance(before, Policy) and isinstance(after, Policy):
+        if before.recipe == after.recipe:
+            before, after = replace(before, recipe=None), replace(after, recipe=None)
+        elif after == replace(before, recipe=after.recipe):
+            was, now = recipe_text(before.recipe), recipe_text(after.recipe)
+            whose = " for ".join(edit.key[2:4])
+            return f"the objects of {whose} are now {now}; they were {was}"
     if after is ABSENT:
         return f"{name} was reset, from {_value_text(before)}"
     since = "" if before is ABSENT else f", from {_value_text(before)}"
@@ -70,7 +79,8 @@ def _value_text(value: object) -> str:
         return {True: "yes", False: "no", None: "unknown"}[value.truth]
     if isinstance(value, Policy):
         band = "" if value.review is None else f" (review: {band_text(value, exact=True)})"
-        return threshold_text(value.threshold) + band
+        recipe = "" if value.recipe is None else f" (objects are {recipe_text(value.recipe)})"
+        return threshold_text(value.threshold) + band + recipe
     if isinstance(value, Goal):
         return goal_text(value)
     if isinstance(value, bool):

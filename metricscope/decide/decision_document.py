@@ -14,6 +14,7 @@ from metricscope.decide.spot import measured
 from metricscope.decide.workload import can_review, workload
 from metricscope.formatting import jsonable
 from metricscope.project.settings import TOP_CLASS, LabelSettings, Review, Settings
+from metricscope.readers.masks.recorded import recorded_masks
 from metricscope.readers.tables.scoring import Scoring
 from metricscope.study.base import Study
 
@@ -26,12 +27,14 @@ def decision_document(study: Study, settings: Settings, choices: Mapping[str, st
         for model in study.models
     }
     has_recipe = any("recipe" in entry for own in entries.values() for entry in own.values())
+    tolerance = {"tolerance": settings.tolerance}
     optional = {
         "purpose": settings.purpose,
         "today": settings.today,
         "review": settings.review != Review() and asdict(settings.review),
         "scoring": can_review(study)
         and {model: Scoring.of(study, model, choices).entry() for model in study.models},
+        "masks": {model: how.entry() for model, how in recorded_masks(study).items()},
     }
     document = jsonable(
         {
@@ -46,11 +49,7 @@ def decision_document(study: Study, settings: Settings, choices: Mapping[str, st
             "unit": settings.unit,
             "floor": settings.floor,
             **{key: value for key, value in optional.items() if value},
-            **(
-                {}
-                if settings.tolerance == Settings.tolerance
-                else {"tolerance": settings.tolerance}
-            ),
+            **(tolerance if settings.tolerance != Settings.tolerance else {}),
             **people,
             "reading": choices,
             "digests": study.digests,

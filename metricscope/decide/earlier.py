@@ -92,8 +92,9 @@ def standings(project: Project, study: Study, source: str) -> list[Standing]:
         except InputError as error:
             found.append(Standing(source, number, version.replaced, problem=str(error)))
             continue
-        followed.update(old.models)
-        for model in old.models:
+        own = _own_models(old, project, source)
+        followed.update(own)
+        for model in own:
             cost = cost_under(old, model, version.settings, project.settings)
             precision = old.mean_average_precision(model)
             found.append(Standing(model, number, version.replaced, cost, precision))
@@ -112,7 +113,7 @@ def bring_back(project: Project, source: str, number: int) -> Project:
     _check_files(source, version)
     brought = project.with_dataset(_dataset_with(project, source, version))
     old = _read_alone(project, source, version)
-    for model in old.models:
+    for model in _own_models(old, project, source):
         for label in old.labels:
             policy = version.settings.policy(model, label)
             if policy != brought.settings.policy(model, label):
@@ -137,9 +138,19 @@ def _dataset_with(project: Project, source: str, version: Version) -> Dataset:
 
 
 def _read_alone(project: Project, source: str, version: Version) -> Study:
-    dataset = _dataset_with(project, source, version)
-    inputs = replace(dataset.inputs, predictions={source: version.files})
-    return replace(dataset, inputs=inputs).read()
+    """Or with the present masks of any model that its recipes take their seeds from."""
+    dataset, policies = _dataset_with(project, source, version), version.settings.policies
+    seeds = {
+        own.recipe.seeds for (model, _), own in policies.items() if model == source and own.recipe
+    }
+    given = dataset.inputs.predictions
+    needed = {name: files for name, files in given.items() if name == source or name in seeds}
+    return replace(dataset, inputs=replace(dataset.inputs, predictions=needed)).read()
+
+
+def _own_models(old: Study, project: Project, source: str) -> list[str]:
+    others = project.dataset.inputs.predictions.keys() - {source}
+    return [model for model in old.models if model not in others]
 
 
 def _check_files(source: str, version: Version) -> None:

@@ -84,6 +84,20 @@ class Decision:
         return bool(self.document["kind"] == "labels")
 
     @property
+    def of_masks(self) -> bool:
+        return bool(self.document["kind"] == "masks")
+
+    @property
+    def has_recipe(self) -> bool:
+        return _any_has(self.document, "recipe")
+
+    def seeds_of(self, model: str) -> list[str]:
+        """The other models whose masks this one's recipes need."""
+        recipes = (entry.get("recipe", {}) for entry in self.document["models"][model].values())
+        named = dict.fromkeys(recipe.get("seeds") for recipe in recipes)
+        return [name for name in named if name not in (None, model)]
+
+    @property
     def choices(self) -> dict[str, str]:
         """The reading options, as keys of `Inputs.choices`."""
         return dict(self.document["reading"])
@@ -297,6 +311,6 @@ def read_decision(file: InputFile) -> Decision:
     decision = Decision(file.name, document)
     if (choice or banded) and (document["format"] == 1 or not decision.of_rows):
         raise fault("a band or a single choice needs format 2, and the kind labels", "format")
-    if _any_has(document, "recipe") and (document["format"] == 1 or document["kind"] != "masks"):
+    if decision.has_recipe and (document["format"] == 1 or not decision.of_masks):
         raise fault("a recipe needs format 2, and the kind masks", "format")
     return decision

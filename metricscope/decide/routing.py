@@ -40,7 +40,7 @@ class Router:
             cause = (
                 f"was made for {decision.document['kind']}, and only rows of scores can be routed"
             )
-            fix = "For arrays of scores, call metrics_core.apply_decision in Python."
+            fix = "For arrays of scores, call the decision's apply in Python."
             raise InputError(decision.name, cause, fix)
         model, stored = decision.stored_model(name), decision.choices
         own = {f"{key.partition(':')[0]}:{LIVE}": value for key, value in choices.items()}

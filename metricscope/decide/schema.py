@@ -70,12 +70,28 @@ _SCORING = _record(
     bounded={"type": ["boolean", "null"]},
     hard={"type": "boolean"},
 )
+_VALUE = {"type": "integer", "minimum": -(2**63), "maximum": 2**63 - 1}
+_MASKS = _record(
+    kind={"enum": ["scores", "binary", "instances", "classes", "soft"]},
+    label=_TEXT_OR_NULL,
+    colours={"type": "boolean"},
+    background=_VALUE,
+    ignore={**_VALUE, "type": ["integer", "null"]},
+    step={"type": "integer", "minimum": 1, "maximum": 255},
+    names={**_by_name(_TEXT), "propertyNames": {"pattern": "^-?[0-9]{1,19}$"}},
+    axis={"type": ["integer", "null"], "minimum": 0, "maximum": 3},
+    planes=_PIXELS,
+    inverted={"type": "boolean"},
+    mirror={"enum": [0, 1]},
+    bounded={"type": ["boolean", "null"]},
+)
 
 SCHEMA = _record(
     {
         "review": _REVIEW,
         "single_choice": _SINGLE_CHOICE,
         "scoring": _by_name(_SCORING),
+        "masks": _by_name(_MASKS),
         "purpose": {"enum": get_args(Purpose)},
         "tolerance": _COST,
     },

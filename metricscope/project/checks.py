@@ -34,6 +34,7 @@ class Checking:
     """A check under way. With no `decision`, it is of the one in use.
 
     `key` is new with each set of live scores. `choices` are the answers that its files needed.
+    `seeds` are the masks of the other models that a recipe needs, by model.
     """
 
     key: str = ""
@@ -43,10 +44,12 @@ class Checking:
     decision: Files = ()
     choices: Mapping[str, str] = field(default_factory=dict)
     draw: Draw | None = None
+    seeds: Mapping[str, Files] = field(default_factory=dict)
 
     @property
     def files(self) -> Files:
-        return (*self.live, *self.meta, *self.truth, *self.decision)
+        seeds = (file for files in self.seeds.values() for file in files)
+        return (*self.live, *self.meta, *self.truth, *self.decision, *seeds)
 
 
 @dataclass(frozen=True)

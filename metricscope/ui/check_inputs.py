@@ -65,8 +65,10 @@ def asking(tab: Tab) -> Iterator[None]:
             st.rerun()
 
 
-def uploader(tab: Tab, field: str, title: str, several: bool = True) -> None:
-    """It fills that field of the check under way."""
+def uploader(
+    tab: Tab, field: str, title: str, several: bool = True, model: str | None = None
+) -> None:
+    """It fills that field of the check under way, or the field's entry for a `model`."""
     key = f"upload-check-{field}-{st.session_state.get('check-uploads', 0)}"
     given: Any = st.file_uploader(title, accept_multiple_files=several, key=key)
     if not given:
@@ -76,7 +78,9 @@ def uploader(tab: Tab, field: str, title: str, several: bool = True) -> None:
     except InputError as error:
         show_error(error)
         return
-    change(tab, **{field: files}, key=checking_of(tab).key or secrets.token_hex(8))
+    now = checking_of(tab)
+    value = files if model is None else {**getattr(now, field), model: files}
+    change(tab, **{field: value}, key=now.key or secrets.token_hex(8))
     st.session_state["check-uploads"] = st.session_state.get("check-uploads", 0) + 1
     release_uploads()
     st.rerun()
@@ -98,6 +102,18 @@ def removers(tab: Tab) -> None:
         if files := getattr(checking_of(tab), field):
             title, changes = f"Remove {named(files)}", {field: ()}
             st.button(title, f"remove-{field}", on_click=change, args=(tab,), kwargs=changes)
+    if checking_of(tab).seeds:
+        st.button("Remove the seeds", on_click=change, args=(tab,), kwargs={"seeds": {}})
+
+
+def lacking_seeds(tab: Tab, terms: Terms) -> list[str]:
+    given = checking_of(tab).seeds
+    return [model for model in terms.decision.seeds_of(terms.model) if model not in given]
+
+
+def ask_for_seeds(tab: Tab, model: str) -> None:
+    title = f"The masks of {plain(model)} on the same images. The recipe takes its seeds from them."
+    uploader(tab, "seeds", title, model=model)
 
 
 def terms_of(tab: Tab) -> Terms:

@@ -63,7 +63,8 @@ def files_check(tab: Tab, terms: Terms, live: Live | None) -> Check:
     """With no decision file, class names are those that the loaded data was read with."""
     now = checking_of(tab)
     names = () if now.decision else tab.project.dataset.inputs.names
-    inputs = Inputs({terms.model: now.live}, now.truth, names=names, choices=now.choices)
+    seeds = {model: now.seeds[model] for model in terms.decision.seeds_of(terms.model)}
+    inputs = Inputs({terms.model: now.live, **seeds}, now.truth, names=names, choices=now.choices)
     scored = live.scored if live else None
     return _kept(tab, (terms, now), lambda: check_files(terms, inputs, scored))
 

@@ -1,7 +1,11 @@
 """Synthetic discs that touch, with a map of their outlines and one of their centres."""
 
+from argparse import ArgumentParser
+
 import numpy as np
 
+from metricscope.cli import inputs
+from metricscope.decide.record import decision_json
 from tests.support.mask_files import encoded
 
 # The centres in each image. At 0.5 the outlines are two, one and two patches.
@@ -39,3 +43,12 @@ def write_discs(folder):
         "--pred",
         folder / "centres",
     ]
+
+
+def write_decision(path, *flags):
+    """The decision that these files and flags put in use, with no recommendation applied."""
+    parser = ArgumentParser()
+    inputs.add_input_arguments(parser)
+    project, study = inputs.read(parser.parse_args([*map(str, flags)]))
+    path.write_bytes(decision_json(study, project.settings, project.choices))
+    return path

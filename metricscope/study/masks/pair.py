@@ -18,8 +18,9 @@ from metrics_core.pixels import pixel_counts, score_sums
 from metrics_core.policy import Policy
 from metrics_core.recipes import Recipe
 from metrics_core.regions import Ids, runs, totals
-from metrics_core.splitting import Map, Objects, Splitter
+from metrics_core.splitting import Objects, Splitter
 from metricscope.errors import Guess, InputError
+from metricscope.study.masks.maps import map_of
 from metricscope.study.masks.resizing import Resized
 from metricscope.study.masks.source import Extent, Layers, Mask, Meaning, OpenMask
 from metricscope.study.masks.tally import CountRow, boundary_row, row_of, with_sums
@@ -162,19 +163,10 @@ class Pair:
 
     def splitter(self, label: str, truth: Truth) -> Splitter:
         """What makes objects of the prediction under any policy whose seeds are in the rubric."""
-
-        def map_of(layers: Layers, meaning: Meaning) -> Map:
-            plane = layers.plane(label)
-            if plane is not None:
-                return Map(plane, meaning.hard)
-            # A hard mask still scores 0 there; NaN is under every threshold.
-            nothing = False if meaning.hard else np.float16(np.nan)
-            return Map(np.broadcast_to(nothing, self.shape), meaning.hard)
-
         return Splitter(
-            map_of(self.prediction, self.rubric.prediction),
+            map_of(self.prediction, self.rubric.prediction, label),
             self.rules,
-            others={name: map_of(*each) for name, each in self._seeds.items()},
+            others={name: map_of(*each, label) for name, each in self._seeds.items()},
             valid=truth.valid,
             spacing=self.spacing,
         )

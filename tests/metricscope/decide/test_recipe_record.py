@@ -68,7 +68,7 @@ def test_what_needs_no_recipe_stays_format_1(study, settings):
 
 @pytest.mark.parametrize("function", [apply_decision, route])
 def test_a_bare_threshold_is_never_applied_in_its_place(document, function):
-    with pytest.raises(ValueError, match="format 2|recipe"):
+    with pytest.raises(ValueError, match=r"format 2|recipe"):
         function(document, np.ones((2, 2)), model="outlines")
 
 

@@ -1,0 +1,47 @@
+"""Which of the predictions that were given a decision is applied to, and which give it seeds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from metricscope.decide.record import Decision
+from metricscope.errors import InputError
+from metricscope.formatting import listed
+from metricscope.readers.files import Files
+
+
+@dataclass(frozen=True)
+class Given:
+    """`files` are by the decision's names for the models: `model` first, then its seeds."""
+
+    model: str
+    files: dict[str, Files]
+    notes: tuple[str, ...] = ()
+
+
+def sort_given(decision: Decision, given: Mapping[str, Files]) -> Given:
+    """The first that is not there to give another its seeds is the one that is meant."""
+    if len(given) > 1 and not decision.has_recipe:
+        cause = f"holds several models ({listed(given)})"
+        raise InputError("--pred", cause, "Give one at a time, under its name in the decision.")
+    needs = {name: decision.seeds_of(decision.stored_model(name)) for name in given}
+    serving = {seeds for own in needs.values() for seeds in own}
+    name = next((name for name in given if name not in serving), next(iter(given)))
+    model, others = decision.stored_model(name), {n: f for n, f in given.items() if n != name}
+    check_seeds(decision, model, others)
+    notes = tuple(
+        f"The masks of {spare} were not used: the decision is applied to {name}, which takes no "
+        "seeds from them."
+        for spare in others
+        if spare not in needs[name]
+    )
+    return Given(model, {model: given[name]} | {n: others[n] for n in needs[name]}, notes)
+
+
+def check_seeds(decision: Decision, model: str, given: Mapping[str, Files]) -> None:
+    for seeds in decision.seeds_of(model):
+        if not given.get(seeds):
+            raise InputError(
+                decision.name,
+                f"splits the objects of {model} by seeds from {seeds}, whose masks were not given",
+                "Add that model's masks of the same images, under its name (--pred NAME=PATH).",
+            )

@@ -1,0 +1,1 @@
+"""A decision about masks, applied to new images: their instance masks and their counts."""
