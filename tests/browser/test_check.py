@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pandas as pd
 from playwright.sync_api import expect
 
 from metricscope.examples.weekday import build, live_truth
-from tests.support.browser import click, enter, go_to, open_example, settle
+from tests.support.browser import click, enter, go_to, open_example, settle, upload
+from tests.support.touching import write_discs
 
 
 def give(page, field, path):
@@ -50,3 +53,21 @@ def test_from_live_scores_to_a_verdict(page, tmp_path):
     give(page, "truth", tmp_path / "labelled.csv")
     expect(page.get_by_text("On 40 labelled rows, the decision is broken")).to_be_visible()
     expect(page.get_by_role("button", name="1 check kept")).to_be_visible()
+
+
+def test_a_recipe_is_checked_with_its_seeds(page, tmp_path):
+    write_discs(tmp_path)
+    pictures = {each.name: sorted(each.iterdir()) for each in tmp_path.iterdir()}
+    decision = Path(__file__).parents[1] / "metricscope/decide/decision_format_2_recipe.json"
+    upload(page, {"outlines": pictures["outlines"]}, truth=pictures["truth"])
+    go_to(page, "Check")
+    click(page, "Use a decision file")
+    give(page, "decision", decision)
+    give(page, "live", pictures["outlines"])
+    expect(page.get_by_text("The masks of centres on the same images")).to_be_visible()
+    give(page, "seeds", pictures["centres"])
+    give(page, "truth", pictures["truth"])
+    # The bare threshold would find five of the eight.
+    expect(page.locator('[data-testid^="verdict-"]').first).to_contain_text("100.0%")
+    click(page, "Remove the seeds")
+    expect(page.locator('[data-testid^="verdict-"]')).to_have_count(0)

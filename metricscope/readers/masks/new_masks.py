@@ -143,7 +143,7 @@ def _settled(
             raise InputError(
                 survey.name,
                 "the decision does not record how its classes are stored",
-                "Export the decision again, or write it anew with `metricscope recommend --out`.",
+                "Use a new one, from the Decide page or from `metricscope recommend --out`.",
             )
         return _guessed(survey, labels[0], reading)
     was, chosen = recorded.meaning, reading.chosen("pred-kind", survey.name)
