@@ -63,7 +63,7 @@ def by_hand(truth, scores, policy):
     claimed, outlined = set(), 0
     for blob in (made.ids == number for number in range(1, made.n + 1)):
         shared = [(blob & each).sum() for each in true]
-        if 2 * sum(shared) >= blob.sum():
+        if 10 * sum(shared) >= blob.sum():
             claimed.add(int(np.argmax(shared)))
         outlined += any(2 * (blob & each).sum() >= (blob | each).sum() for each in true)
     pixels = (made.pixels & (truth > 0)).sum(), (made.pixels | (truth > 0)).sum()
@@ -159,7 +159,7 @@ def test_a_promise_that_nothing_keeps_falls_back_to_the_lowest_cost(study):
     assert "not promised" in advice.message
 
 
-def chosen(missed, spurious, outlined, goal=Goal(), costs=Costs()):
+def chosen(missed, spurious, outlined, goal, costs):
     """By the rule, from images by policies, with 100 objects in each image."""
     missed, spurious = np.array(missed), np.array(spurious)
     counts = Counts(100 - missed, spurious, missed)
@@ -171,7 +171,7 @@ def chosen(missed, spurious, outlined, goal=Goal(), costs=Costs()):
 def test_of_those_within_a_standard_error_the_one_that_outlines_most_is_taken():
     # The second costs 6 more, give or take 12. The third costs 8 more, on every image alike.
     missed = [[10, 17, 12], [10, 6, 12], [10, 16, 12], [10, 7, 12]]
-    assert chosen(missed, np.zeros((4, 3), int), [50, 60, 70]) == 1
+    assert chosen(missed, np.zeros((4, 3), int), [50, 60, 70], Goal(), Costs()) == 1
 
 
 @pytest.mark.parametrize(
