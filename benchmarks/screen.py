@@ -1,6 +1,6 @@
 """Timing what a person sees in Chromium."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import numpy as np
@@ -28,7 +28,7 @@ _DRAG = """async ([frames, watched, handle]) => {
 _NEW_VIEW = """async (control) => {
   const first = () => document.querySelector('.ms:has(.ms-controls)');
   const [old, start] = [first(), performance.now()];
-  control.click();
+  control.matches('input[type=text]') ? control.blur() : control.click();
   for (;;) {
     await new Promise(requestAnimationFrame);
     const view = first();
@@ -57,8 +57,8 @@ def dragging(page: Page, work: str, watched: str, handle: str = "threshold") -> 
     return Result(f"Dragging: {work}", measured, "17 ms, 34 ms", median <= 17 and slow <= 34)
 
 
-def switching(page: Page, work: str, controls: list[Locator], most: float = 0.5) -> Result:
-    """From each click until the new view has its figures, charts and overlays."""
+def switching(page: Page, work: str, controls: Iterable[Locator], most: float = 0.5) -> Result:
+    """From each click, or leaving a box, until the new view has its figures, charts and overlays."""
     seconds = []
     for control in controls:
         seconds.append(control.evaluate(_NEW_VIEW))

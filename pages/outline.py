@@ -21,6 +21,8 @@ with (pickers := st.container(horizontal=True, vertical_alignment="bottom")):
     controls.label_picker(tab)
     purpose.purpose_input(tab)
     lineup = outline.choose_models(tab, study)
+    if lineup.tolerance is not None:
+        purpose.tolerance_input(tab)
     staying = outline.image_before_totals(tab, lineup)
     image = outline.choose_image(tab, lineup) if staying is None else staying
 

@@ -12,6 +12,7 @@ from metricscope.cli import output
 from metricscope.cli.destination import writing
 from metricscope.cli.inputs import add_input_arguments, load
 from metricscope.decide.bounds import parse_bound
+from metricscope.decide.recipe_words import recipe_text
 from metricscope.decide.single_choice_story import LABELS_ALONE, in_use_text
 from metricscope.documents.evaluation import Document, evaluation
 from metricscope.formatting import UNDEFINED, decimal, money, percent, plural, threshold_text, whole
@@ -118,6 +119,9 @@ def describe(document: Document, project: Project, study: Study) -> None:
                 output.print_line(f"{entry.title}: {entry.spell(figures[measure.key])} of the rows")
         if "single_choice" in figures:
             output.print_line(f"{in_use_text(study, model, project.settings)} {LABELS_ALONE}")
+        for label, each in figures["labels"].items():
+            if recipe := Policy.from_entry(each).recipe:
+                output.print_line(f"Objects of {label} are {recipe_text(recipe)}.")
         rows = {label: _flat(each) for label, each in figures["labels"].items()}
         for heading, columns in _tables(document, rows).items():
             output.print_line()

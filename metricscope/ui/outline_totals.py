@@ -34,11 +34,12 @@ _OBJECTS = {
 def await_totals(tab: Tab, lineup: Lineup) -> DeltaGenerator:
     """The place for the totals, once every image has been read again if it has to be.
 
-    The earlier totals leave the page meanwhile. Using the page does not restart the count.
+    It is one element within another, so that a caption can replace all the earlier totals
+    meanwhile. Using the page does not restart the count.
     """
     if not (policies := lineup.afresh):
         drop_job(_JOB)
-        return st.container()
+        return st.container().container()
     study, label, tolerance = lineup.study, lineup.label, lineup.tolerance
 
     def count(_: object) -> Iterator[str]:
@@ -50,13 +51,13 @@ def await_totals(tab: Tab, lineup: Lineup) -> DeltaGenerator:
 
     job = job_for(tab, _JOB, count, (label, policies))
     if job.parts == [*policies]:
-        return st.container()
+        return st.container().container()
     place = st.empty()
     with place.container():
         st.caption(f"Working out the totals over every {study.nouns.item}…")
         with progress_bar():
             job.follow()
-    return place.container()
+    return place.container().container()
 
 
 def show_table(lineup: Lineup) -> None:

@@ -13,6 +13,7 @@ from metricscope.glossary import TERMS
 from metricscope.ui.controls import bound, number_box
 from metricscope.ui.session import Tab
 from metricscope.ui.text import plain
+from metricscope.ui.tuning import find_best_recipe
 from metricscope.views.lineup import Lineup
 
 _WAYS = {"none": "Not at all", "seeds": "By seeds", "shape": "By shape"}
@@ -83,9 +84,10 @@ def recipe_inputs(tab: Tab, lineup: Lineup) -> None:
     st.session_state.setdefault(key, bool(lineup.recipes))
     section = st.expander("Split touching objects", key=key, on_change="rerun")
     if section.open:
-        with section, st.container(horizontal=True):
+        with section, st.container(horizontal=True, vertical_alignment="bottom"):
             editor = _Editor(tab, lineup, _choose_model(tab, lineup))
             _parts(editor)
+            find_best_recipe(tab, editor.model)
     for model in lineup.recipes:
         for doubt in lineup.study.recipe_doubts(model, lineup.label, lineup.policy_of(model)):
             st.warning(plain(doubt))

@@ -83,3 +83,14 @@ def test_a_recipe_by_shape_refuses_nonsense_and_goes_into_the_decision(lemons):
     assert json.loads(text)["format"] == 2
     assert '"split_distance": 9' in text
     assert '"min_area": 12' in text
+
+
+def test_the_best_recipe_is_found_and_used(lemons):
+    lemons.get_by_role("button", name="Find the best recipe").click()
+    expect(lemons.locator(".st-key-recipe-found")).to_contain_text("held-out")
+    assert figures(lemons, "predicted") == ["39"]
+    click(lemons, "Use this recipe")
+    expect(lemons.get_by_role("button", name="This recipe is in use")).to_be_disabled()
+    iou, counted = map(float, figures(lemons, "iou", "predicted"))
+    assert iou > 0.8
+    assert abs(counted - 51) <= 3
