@@ -25,6 +25,7 @@ from tests.support.command import run_command
 from tests.support.touching import discs, write_discs
 
 MODEL, LABEL = "model", "foreground"
+MASKS = {"kind": "masks", "truth_kind": "instances"}
 SHAPE = Recipe("shape", 8, split_distance=5)
 
 
@@ -44,7 +45,7 @@ TRUTH, OUTLINES, CENTRES = scenes()
 
 
 def study_of(truth=TRUTH, scores=OUTLINES, **options):
-    return ms.load(truth, scores, kind="masks", **options).study
+    return ms.load(truth, scores, **MASKS, **options).study
 
 
 @pytest.fixture(scope="module")
@@ -136,7 +137,7 @@ def test_it_takes_seeds_from_another_model_where_shape_cannot_tell():
 
 def test_no_recipe_is_advised_where_none_is_needed():
     apart = np.array([discs([(10, 10 + n), (30, 40)])[0] for n in range(4)])
-    advised = ms.recommend(apart, apart > 0, kind="masks", tune=True, split="shape").to_dict()
+    advised = ms.recommend(apart, apart > 0, **MASKS, tune=True, split="shape").to_dict()
     entry = advised["models"][MODEL]["labels"][LABEL]["recommended"]
     assert entry["recipe"] is None
     assert entry["held_out"] == {"iou": 1, "missed": 0, "spurious": 0, "outlined": 8}
@@ -144,7 +145,7 @@ def test_no_recipe_is_advised_where_none_is_needed():
 
 
 def test_one_image_gives_no_held_out_figures():
-    advised = ms.recommend(TRUTH[:1], OUTLINES[:1], kind="masks", tune=True).to_dict()
+    advised = ms.recommend(TRUTH[:1], OUTLINES[:1], **MASKS, tune=True).to_dict()
     entry = advised["models"][MODEL]["labels"][LABEL]["recommended"]
     assert (entry["status"], entry["recipe"], entry["held_out"]) == ("not_enough_data", None, None)
     assert "nothing could be held out" in entry["message"]
@@ -230,6 +231,7 @@ def test_what_the_search_found_is_then_the_recommendation(study):
 
 
 def test_a_hard_mask_without_its_recipe_is_not_as_recommended():
-    hard = study_of(scores=OUTLINES >= 0.5)
+    hard = study_of(scores=TRUTH > 0)
     assert in_place(hard, MODEL, LABEL, Settings())
+    assert not in_place(hard, MODEL, LABEL, Settings(tune=True))
     assert saving(hard, MODEL, [LABEL], Settings(tune=True)).low > 0
