@@ -31,6 +31,7 @@ _BY_LABEL = (
     *("min_precision", "min_recall", "min_specificity", "max_flagged"),
 )
 _TOLERANCE = 0.011
+_SLICES_COMPARED = 64
 # Stands for a truth that a project holds.
 KEPT = Paths(())
 
@@ -69,6 +70,11 @@ def study_sources(
     if _are_images(judged, options):
         if _means_volumes(options):
             _stack_slices([*judged, *(each for each in others if each.role != "meta")])
+        elif options.get("volumes") is None and true and _is_like_volume(truth, true.value):
+            reading.note(
+                f"truth was read as {len(truth):,} separate images, though each is much like the "
+                "next. If it is one volume, set --volumes yes."
+            )
         _prepare_images(judged, others)
     else:
         tables = [*judged, *(each for each in others if each.role == "meta")]
@@ -216,6 +222,18 @@ def _means_volumes(options: Mapping[str, Any]) -> bool:
         return str(said).casefold() in ("yes", "true")
     told = {"spacing": lengths, "connectivity": str(options.get("connectivity"))}
     return implies_volumes(Reading(told)) is not None
+
+
+def _is_like_volume(given: Any, value: Value) -> bool:
+    if (
+        getattr(given, "ndim", 0) != 3
+        or not isinstance(value, Images)
+        or value.arrays[0].dtype.kind not in "biuf"
+    ):
+        return False
+    marked = np.stack([each != 0 for each in value.arrays[:_SLICES_COMPARED]])
+    shared = np.count_nonzero(marked[1:] & marked[:-1])
+    return bool(shared > max(0.5, 1.5 * marked.mean()) * np.count_nonzero(marked[1:]))
 
 
 def _stack_slices(pictured: list[_Given]) -> None:

@@ -69,7 +69,7 @@ YAML = _format("YAML", ".yaml .yml", None, "names")
 NAMES = _format("a list of names", ".names .labels", None, "names")
 TIFF = _format("TIFF", ".tif .tiff", rb"II[*+]\x00|MM\x00[*+]", "picture")
 PICTURE = _format("an image", " ".join(PILLOW_KINDS), rb"\x89PNG|\xff\xd8\xff", "picture")
-NIFTI = _format("NIfTI", f".nii {PACKED_NIFTI}", rb".{344}n[+i]1\x00|.{4}n[+i]2\x00", "picture")
+NIFTI = _format("NIfTI", f".nii {PACKED_NIFTI}", rb".{344}n\+1\x00|.{4}n\+2\x00", "picture")
 NRRD = _format("NRRD", ".nrrd", rb"NRRD000\d", "picture")
 ZIP = _format("ZIP", ".zip", rb"PK", "packed")
 GZIP = _format("gzip", ".gz", rb"\x1f\x8b\x08", "packed")
@@ -91,7 +91,13 @@ _REFUSED = (
         "Export boxes as COCO, YOLO or Pascal VOC, masks as PNG, and tables as CSV.",
     ),
     _format("a DICOM file", ".dcm .dicom", rb".{128}DICM[\x00\x02]\x00", "picture", fix=_AS_SCAN),
-    _format("a detached NRRD header", ".nhdr", None, "picture", fix=_AS_SCAN),
+    _format(
+        "an Analyze or two-file NIfTI header",
+        ".hdr",
+        rb".{344}ni1\x00|.{4}ni2\x00",
+        "picture",
+        fix=_AS_SCAN,
+    ),
     _format("a MetaImage file", ".mha .mhd", rb"ObjectType = Image", "picture", fix=_AS_SCAN),
     _format("a Zeiss CZI file", ".czi", rb"ZISRAWFILE", "picture", fix=_AS_SCAN),
     _format("a Nikon ND2 file", ".nd2", rb"\xda\xce\xbe\x0a", "picture", fix=_AS_SCAN),
@@ -122,10 +128,23 @@ _REFUSED = (
     _format("a RAR archive", ".rar", rb"Rar!\x1a\x07", "packed", fix=_UNPACK),
 )
 COMPRESSIONS = (GZIP, BZIP2, XZ, ZSTANDARD)
+_NRRD_HEADER = _format("a detached NRRD header", ".nhdr", rb"NRRD000\d", "picture", fix=_AS_SCAN)
 _CONTAINERS = (WORKBOOK, *COMPRESSIONS)
 # The first that matches wins. The other formats need their suffix.
 _BY_CONTENT = (*_REFUSED, PARQUET, NPY, WORKBOOK, TIFF, PICTURE, NIFTI, NRRD, *COMPRESSIONS, JSON)
-FORMATS = (*_BY_CONTENT, DELIMITED, TABBED, TEXT, JSON_LINES, NPZ, XML, YAML, NAMES, ZIP)
+FORMATS = (
+    *_BY_CONTENT,
+    DELIMITED,
+    TABBED,
+    TEXT,
+    JSON_LINES,
+    NPZ,
+    XML,
+    YAML,
+    NAMES,
+    ZIP,
+    _NRRD_HEADER,
+)
 _BY_SUFFIX = {suffix: each for each in reversed(FORMATS) for suffix in each.suffixes}
 
 

@@ -62,7 +62,7 @@ def volume_error(name: str, shape: tuple[int, ...], among_volumes: bool = False)
         fix = "Save each in a file of its own, and true classes as one volume of class numbers."
     else:
         cause = f"is a volume or a series ({size_text(shape)}), where a flat image is needed"
-        fix = "Volumes can be evaluated only against true masks that are volumes too."
+        fix = "Give a flat image. A volume can only be evaluated, against a true volume."
     return InputError(name, cause, fix)
 
 

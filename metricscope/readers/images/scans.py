@@ -106,8 +106,6 @@ def _nifti(name: str, stream: BinaryIO, head: bytes) -> Scan:
     size = _NIFTI_2_BYTES if is_second else _NIFTI_1_BYTES
     kind: Any = nibabel.Nifti2Header if is_second else nibabel.Nifti1Header
     fields = kind(stream.read(size), check=False)
-    if b"+" not in fields["magic"].item():
-        raise _detached(name, ".nii or .nii.gz")
     fields["pixdim"][0] = -1 if fields["pixdim"][0] < 0 else 1  # Many writers leave it at 0.
     dtype, shape = fields.get_data_dtype(), tuple(map(int, fields.get_data_shape()))[::-1]
     if not dtype.itemsize:
@@ -145,11 +143,6 @@ def _scaled(stored: NDArray[Any], slope: float | None, intercept: float | None) 
     return values.clip(0, 1, out=values) if are_shares else values
 
 
-def _detached(name: str, suffixes: str) -> InputError:
-    cause = "is a header whose values are kept elsewhere"
-    return InputError(name, cause, f"Save the two as one {suffixes} file.")
-
-
 def _nrrd(name: str, stream: BinaryIO) -> Scan:
     import nrrd
 
@@ -160,7 +153,8 @@ def _nrrd(name: str, stream: BinaryIO) -> Scan:
     fields = nrrd.read_header(re.sub(rb"\xc2?\xb5|\xce\xbc", b"u", text).splitlines())
     stated = {key.replace(" ", ""): value for key, value in fields.items()}
     if "datafile" in stated or stated.get("lineskip") or stated.get("byteskip"):
-        raise _detached(name, ".nrrd")
+        cause = "is a header whose values are kept elsewhere"
+        raise InputError(name, cause, "Save the two as one .nrrd file.")
     shape, encoding = tuple(map(int, fields["sizes"]))[::-1], fields["encoding"].lower()
     if encoding not in (*_NRRD_PACKING, *_NRRD_TEXT):
         raise InputError(name, f"is encoded as {encoding}", "Save it as raw or gzip.")

@@ -34,6 +34,7 @@ UNREAD = [
     ("TFRecord", ".tfrecord", bytes.fromhex("1800000000000000a37f4b22") + b"\n" * 28),
     ("DICOM", ".dcm", bytes(128) + b"DICM\x02\x00\x00\x00UL"),
     ("MetaImage", ".mha", b"ObjectType = Image\nNDims = 3\n"),
+    ("NIfTI", ".hdr", b"\x5c\x01" + bytes(342) + b"ni1\0"),
     ("HDF5", ".h5", b"\x89HDF\r\n\x1a\n" + bytes(40)),
     ("MATLAB", ".mat", b"MATLAB 5.0 MAT-file, Platform"),
     ("pickle", ".pkl", pickle.dumps({"score": [0.5]})),

@@ -1,0 +1,291 @@
+import itertools
+import json
+import threading
+
+import numpy as np
+import pytest
+from scipy import ndimage
+from scipy.spatial.transform import Rotation
+
+from metrics_core.policy import Policy
+from metrics_core.recipes import Recipe
+from metricscope.errors import InputError
+from metricscope.readers.files import InputFile
+from metricscope.readers.masks import survey
+from metricscope.study.masks import room
+from tests.support.mask_files import file, guessed, noted, objects_at, pixels_at, study_of, tally
+from tests.support.volume_files import AFFINE, boxes, scan_file
+
+IDS = boxes()
+SCORES = np.where(np.roll(IDS, 1, axis=2) > 0, 0.9, 0.1).astype(np.float32)
+RIGHT = tally(IDS, SCORES > 0.5)
+YES = {"volumes": "yes"}
+TRUTH, ARRAY = scan_file("a.nii.gz", IDS), file("a.npy", SCORES)
+ORIENTATIONS = [
+    codes
+    for axes in itertools.permutations(("RL", "AP", "SI"))
+    for codes in itertools.product(*axes)
+]
+
+
+def refusal(*arguments, **roles):
+    with pytest.raises(InputError) as refused:
+        study_of(*arguments, **roles)
+    return refused.value
+
+
+def spacing_of(study):
+    return study.pixels.pair("m", 0).spacing, study.length_unit
+
+
+def tilted(degrees):
+    turn = np.eye(4)
+    turn[:3, :3] = Rotation.from_euler("xz", [degrees, degrees], degrees=True).as_matrix()
+    return turn @ AFFINE
+
+
+@pytest.mark.parametrize("suffix", [".npy", ".tif"])
+def test_a_third_axis_that_no_header_explains_is_asked_about(suffix):
+    pair = [file(f"a{suffix}", IDS)], [file(f"a{suffix}", SCORES)]
+    error = refusal(*pair)
+    assert (error.question.key, error.question.among) == ("volumes", ("yes", "no"))
+    assert "6 × 9 × 12" in error.cause
+    for choices in (YES, {"spacing": "2,1,1"}, {"connectivity": "6"}):
+        study = study_of(*pair, choices)
+        assert (pixels_at(study), objects_at(study)[:3]) == (RIGHT, (3, 3, 3))
+        assert (study.nouns.item, study.nouns.scored) == ("volume", "voxel")
+
+
+def test_no_makes_each_plane_an_image():
+    photos = [file("a.tif", IDS * 80)]
+    study = study_of([file("a.npy", IDS)], [ARRAY], {"volumes": "no"}, images=photos)
+    assert (list(study.ids), study.nouns.item) == (list("012345"), "image")
+    assert (pixels_at(study), objects_at(study)[0]) == (RIGHT, 3 + 4 + 2)
+    np.testing.assert_array_equal(study.photo(4)[..., 0], IDS[4] * 80)
+
+
+def test_a_batch_may_have_a_plane_for_each_class():
+    planes = np.stack([k == IDS for k in range(4)]).astype(np.float32) * 0.9
+    choices = {"volumes": "no", "truth-kind": "classes"}
+    for truth, scores in (
+        (file("a.npy", IDS), file("a.npy", planes.swapaxes(0, 1))),
+        (TRUTH, scan_file("a.nii", planes, towards="SLA")),
+    ):
+        assert set(study_of([truth], [scores], choices).class_iou("m").values()) == {1}
+
+
+def test_batches_that_do_not_fit_are_refused():
+    no = {"volumes": "no"}
+    assert "has 5 images" in refusal([file("a.npy", IDS)], [file("a.npy", SCORES[:5])], no).cause
+    one_hot = file("a.npy", np.eye(5)[IDS[1]])
+    assert "classes" in refusal([one_hot], [one_hot], no).cause
+
+
+def test_a_stack_beside_a_flat_truth_is_still_classes():
+    planes = np.stack([IDS[2] == k for k in range(3)]).astype(np.float32) * 0.9
+    study = study_of([IDS[2]], [file("a.npy", planes)])
+    assert (study.nouns.item, set(study.class_iou("m").values())) == ("image", {1})
+    assert "volumes" not in [guess.key for guess in study.guesses]
+
+
+@pytest.mark.parametrize("affine", [AFFINE, tilted(20)], ids=["straight", "oblique"])
+def test_every_orientation_is_aligned_by_its_header(affine):
+    models = {
+        "".join(codes): [scan_file(("a.nii", "a.nrrd")[k % 2], SCORES, affine, codes)]
+        for k, codes in enumerate(ORIENTATIONS)
+    }
+    study = study_of([scan_file("a.nrrd", IDS, affine, "ASL")], models)
+    assert {pixels_at(study, model=model) for model in models} == {RIGHT}
+    assert noted(study, "Turned 1 file of RAS")
+    assert not noted(study, "Turned 1 file of ASL")
+
+
+def test_the_same_bytes_beside_another_orientation_are_counted_afresh():
+    scores = scan_file("a.nii", SCORES)
+    assert pixels_at(study_of([TRUTH], [scores])) == RIGHT
+    assert pixels_at(study_of([scan_file("a.nii.gz", IDS, towards="LAS")], [scores])) == RIGHT
+
+
+def test_photos_regions_and_seeds_are_aligned_too():
+    photo = np.random.default_rng(0).integers(0, 255, IDS.shape, dtype=np.uint8)
+    region, joined = np.arange(12) < np.full((6, 9, 1), 5), np.ones(IDS.shape, np.float32) * 0.9
+    study = study_of(
+        [TRUTH],
+        {
+            "m": [scan_file("a.nii", joined)],
+            "seeds": [scan_file("a.nrrd", SCORES, towards="IRP")],
+        },
+        images=[scan_file("a.nii", photo, towards="PSL")],
+        valid=[scan_file("a.nii", region.astype(np.uint8), towards="LAI")],
+    )
+    assert pixels_at(study, model="seeds") == tally(IDS[region], SCORES[region] > 0.5)
+    for z in range(6):
+        np.testing.assert_array_equal(study.slice_photo(0, z), np.dstack([photo[z]] * 3))
+    np.testing.assert_array_equal(study.photo(0), study.slice_photo(0, 3))
+    recipe = Recipe(split="seeds", seed_threshold=0.5, seeds="seeds")
+    ids = study.pixels.pair("m", 0, recipe).objects("foreground", Policy(0.5, recipe=recipe)).ids
+    assert [len(set(ids[(np.roll(IDS, 1, 2) == k) & region])) for k in (1, 2)] == [1, 1]
+    assert ids.max() == 2
+
+
+def test_a_deep_photo_is_stretched_alike_in_every_slice():
+    ramp = np.broadcast_to(np.arange(6, dtype=np.int16)[:, None, None] * 400 - 1000, IDS.shape)
+    study = study_of([TRUTH], [ARRAY], images=[scan_file("a.nii", ramp)])
+    assert [study.slice_photo(0, z).max() for z in range(6)] == [0, 51, 102, 153, 204, 255]
+
+
+def test_a_photo_on_another_grid_is_not_shown():
+    for photo in (scan_file("a.nii", IDS[1:]), file("a.png", IDS[0])):
+        study = study_of([TRUTH], [ARRAY], images=[photo])
+        assert (study.photo(0), study.slice_photo(0, 0)) == (None, None)
+        assert noted(study, "without their photo", photo.name)
+
+
+def shifted(by):
+    return AFFINE + np.pad([[by]], ((0, 3), (3, 0)))
+
+
+@pytest.mark.parametrize(
+    ("other", "words"),
+    [
+        (scan_file("b.nii", SCORES[:5]), "shape: 5 × 9 × 12 spaced 2,1,0.5 mm against 6 × 9 × 12"),
+        (file("b.npy", SCORES[:, 1:]), "shape: 6 × 8 × 12 against 6 × 9 × 12"),
+        (scan_file("b.nii", SCORES[:5], towards="SAR"), "(5 × 9 × 12 once turned)"),
+        (scan_file("b.nrrd", SCORES, np.eye(4)), "spacing: 6 × 9 × 12 spaced 1,1,1 mm against 6"),
+        (scan_file("b.nii", SCORES, shifted(0.5)), "origin: 6 × 9 × 12 from (10.5, -20, 30) mm"),
+        (scan_file("b.nii", SCORES, tilted(5)), "direction: 6 × 9 × 12 against 6 × 9 × 12"),
+        (file("b.png", IDS[0]), "is a flat image (9 × 12), where a volume is needed"),
+    ],
+)
+def test_another_grid_is_refused_with_both_shapes(other, words):
+    error = refusal([TRUTH], [other], {"resize": "yes"})
+    assert (error.file, error.question) == (other.name, None)
+    assert words in error.cause
+
+
+def test_a_header_that_rounds_its_numbers_is_on_the_same_grid():
+    assert pixels_at(study_of([TRUTH], [scan_file("a.nii", SCORES, shifted(1e-3))])) == RIGHT
+
+
+@pytest.mark.parametrize("order", ["zyx", "xyz"])
+def test_an_array_beside_a_scan_takes_the_order_that_fits(order):
+    def array(values):
+        return [file("a.npy", values.T if order == "xyz" else values)]
+
+    study = study_of([TRUTH], array(SCORES), images=array(IDS))
+    assert (pixels_at(study), guessed(study, "axis-order:m")) == (RIGHT, order)
+    assert noted(study, "No orientation is stated in a.npy")
+    np.testing.assert_array_equal(study.slice_photo(0, 1)[..., 0], IDS[1])
+    study = study_of(array(IDS), [scan_file("a.nii", SCORES)], YES)
+    assert (pixels_at(study), spacing_of(study)) == (RIGHT, ((2, 1, 0.5), "mm"))
+
+
+def test_where_both_orders_fit_the_user_is_asked():
+    truth, scores = [scan_file("a.nii", IDS[..., :6])], [file("a.npy", SCORES[..., :6].T)]
+    assert refusal(truth, scores).question.key == "axis-order:m"
+    study = study_of(truth, scores, {"axis-order": "xyz"})
+    assert pixels_at(study) == tally(IDS[..., :6], SCORES[..., :6] > 0.5)
+
+
+def test_a_fourth_axis_holds_classes():
+    planes = np.stack([k == IDS for k in range(4)]).astype(np.float32) * 0.9
+    models = {
+        "NIfTI": [scan_file("a.nii", planes, towards="SLA")],
+        "NRRD": [scan_file("a.nrrd", planes, towards="PIR")],
+        "first": [file("a.npy", planes)],
+        "last": [file("a.npy", np.moveaxis(planes, 0, -1))],
+        "xyz": [file("a.npy", planes.T)],
+        "map": [scan_file("a.nii", IDS, towards="LPS")],
+    }
+    study = study_of([TRUTH], models, {"truth-kind": "classes"})
+    for model in models:
+        assert study.class_iou(model) == dict.fromkeys("0123", 1)
+    assert "several volumes" in refusal(models["NIfTI"], models["NIfTI"]).cause
+
+
+def test_a_scan_of_one_slice_is_an_image():
+    scores = scan_file("a.nrrd", SCORES[1:2], towards="PLS")
+    study = study_of([scan_file("a.nii", IDS[1:2])], [scores])
+    assert (study.nouns.item, pixels_at(study)) == ("image", tally(IDS[1], SCORES[1] > 0.5))
+    assert spacing_of(study) == ((1, 0.5), "mm")
+
+
+@pytest.mark.parametrize(("connectivity", "reach"), [("6", 1), ("18", 2), ("26", 3), (None, 3)])
+def test_objects_join_by_the_connectivity(connectivity, reach):
+    specks = np.random.default_rng(0).random(IDS.shape) < 0.12
+    choices = YES | ({"connectivity": connectivity} if connectivity else {})
+    study = study_of([file("a.npy", specks)], [file("a.npy", specks * 0.9)], choices)
+    count = ndimage.label(specks, ndimage.generate_binary_structure(3, reach))[1]
+    assert objects_at(study) == (count,) * 4
+    (offered,) = (guess for guess in study.rule_guesses() if guess.key == "connectivity")
+    assert (offered.value, offered.among) == (connectivity or "26", ("6", "18", "26"))
+
+
+def test_the_connectivity_must_fit_the_axes():
+    assert refusal([TRUTH], [ARRAY], {"connectivity": "8"}).fix == "Give 6, 18 or 26."
+    assert refusal([IDS[1]], [IDS[1]], {"connectivity": "26"}).fix == "Give 4 or 8."
+
+
+def test_the_spacing_is_the_users_or_else_the_headers():
+    study = study_of([TRUTH], [ARRAY])
+    assert (spacing_of(study), guessed(study, "spacing")) == (((2, 1, 0.5), "mm"), "2,1,0.5 mm")
+    assert spacing_of(study_of([TRUTH], [ARRAY], {"spacing": "3,2,1"}))[0] == (3, 2, 1)
+    given = {"spacing": "2e3, 500, 500nm"}
+    assert spacing_of(study_of([TRUTH], [ARRAY], given)) == ((2, 0.5, 0.5), "µm")
+    assert spacing_of(study_of([file("a.npy", IDS)], [ARRAY], YES)) == (None, "voxels")
+    assert spacing_of(study_of([IDS[1]], [IDS[1]], {"spacing": "2,3 mm"})) == ((2, 3), "mm")
+
+
+def test_each_volume_keeps_its_own_spacing_and_mixed_units_are_a_warning():
+    truths, scores = [TRUTH, file("b.npy", IDS)], [ARRAY, file("b.npy", SCORES)]
+    study = study_of(truths, scores)
+    assert [study.pixels.pair("m", k).spacing for k in (0, 1)] == [(2, 1, 0.5), None]
+    assert guessed(study, "spacing") == "header"
+    assert "different units" in study.warnings[0]
+
+
+@pytest.mark.parametrize("text", ["1,1", "0,1,1", "1,nan,1", "1;1;1", "1,1,1 feet", "mm", "1,,1"])
+def test_a_spacing_that_cannot_be_is_refused(text):
+    error = refusal([TRUTH], [ARRAY], {"spacing": text})
+    assert (error.file, error.question.key) == ("--spacing", "spacing")
+
+
+def test_flat_things_are_not_volumes():
+    assert "flat image" in refusal([IDS[1]], [IDS[1]], YES).cause
+    assert "flat image" in refusal([IDS[1]], [scan_file("a.nii", SCORES)]).cause
+    coco = {
+        "images": [{"id": 1, "file_name": "a.png", "width": 12, "height": 9}],
+        "categories": [{"id": 1, "name": "cell"}],
+        "annotations": [{"image_id": 1, "category_id": 1, "bbox": [1, 1, 3, 3]}],
+    }
+    assert "flat outlines" in refusal([TRUTH], [file("a.json", json.dumps(coco))]).cause
+
+
+def test_one_damaged_volume_loses_no_other():
+    cut = InputFile("b.nii", scan_file("b.nii", SCORES).read()[:400])
+    study = study_of([TRUTH, scan_file("b.nii.gz", IDS)], [scan_file("a.nii", SCORES), cut])
+    assert (list(study.ids), pixels_at(study)) == (["a"], RIGHT)
+    assert "b.nii" in study.warnings[0]
+
+
+def test_a_busy_volume_is_judged_by_some_of_its_slices(monkeypatch):
+    monkeypatch.setattr(survey, "_RUNS_EXAMINED", 200)
+    noise = np.random.default_rng(0).integers(0, 255, IDS.shape, dtype=np.uint8)
+    assert guessed(study_of([TRUTH], [file("a.npy", noise)]), "pred-kind:m") == "scores"
+
+
+def test_threads_wait_for_room(monkeypatch):
+    monkeypatch.setattr(room, "MOST_VOXELS_AT_ONCE", 20)
+    entered = {shape: threading.Event() for shape in [(2, 2, 2), (9, 9), (3, 3, 3)]}
+
+    def work(shape):
+        with room.room_for(shape):
+            entered[shape].set()
+
+    with room.room_for((2, 2, 3)):
+        for shape in entered:
+            threading.Thread(target=work, args=(shape,), daemon=True).start()
+        assert entered[2, 2, 2].wait(30)
+        assert entered[9, 9].wait(30)
+        assert not entered[3, 3, 3].wait(0.05)
+    assert entered[3, 3, 3].wait(30)
