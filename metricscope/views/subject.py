@@ -155,11 +155,13 @@ class Subject:
     @cached_property
     def log_odds(self) -> LogOdds | None:
         """The scale of the slider and of the threshold axes; None where it is even."""
+        if not self.can_stretch:
+            return None
         advised = min(self.advised_ends, key=from_an_end, default=None)
         wanted = self.display.log_odds
         if wanted is None:
             wanted = advised is not None and from_an_end(advised) < NEAR_AN_END
-        if not (wanted and self.can_stretch):
+        if not wanted:
             return None
         return LogOdds.showing(advised) if self.sweep.complete else ON_A_GRID
 
@@ -183,7 +185,7 @@ class Subject:
     @cached_property
     def stops(self) -> Stops:
         if self.fixed:
-            return replace(self.usual_stops, values=np.unique(self.positions))
+            return replace(self._own_stops, values=np.unique(self.positions))
         return self.usual_stops.including(self.positions)
 
     @cached_property

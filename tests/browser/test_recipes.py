@@ -87,7 +87,7 @@ def test_a_recipe_by_shape_refuses_nonsense_and_goes_into_the_decision(lemons):
 
 def test_the_best_recipe_is_found_and_used(lemons):
     lemons.get_by_role("button", name="Find the best recipe").click()
-    expect(lemons.locator(".st-key-recipe-found")).to_contain_text("held-out")
+    expect(lemons.locator(".st-key-recipe-found")).to_contain_text("no part in the choice")
     assert figures(lemons, "predicted") == ["39"]
     click(lemons, "Use this recipe")
     expect(lemons.get_by_role("button", name="This recipe is in use")).to_be_disabled()
