@@ -149,8 +149,8 @@ def _distance(key: str) -> CountMeasure:
         better="lower",
         span=(0, math.inf),
         parts=parts,
-        # A distance has no natural unit, so one mistake is worth an ordinary image's.
-        step=lambda c: float(np.nan_to_num(ratio(*map(np.sum, parts(c))))),
+        # A few images hold most of a mean distance, so a slice may just have missed the worst.
+        step=lambda c: float(parts(c)[0].max(initial=0)),
     )
 
 

@@ -41,6 +41,8 @@ TERMS = {
     "min_area": "Smaller objects are dropped, and smaller seeds start none.",
     "purpose": "The measures that fit will lead. Area and boundary price pixels; count prices "
     "objects.",
+    "no_distances": "Images whose true or predicted mask is empty. HD95 and ASSD leave them out. "
+    "NSD counts them as 0, unless both masks are empty.",
     "tolerance": "How far a boundary may be off and still be right, for NSD.",
     "unit": "Count and price whole objects, or single pixels.",
     "prevalence": "How common the label is: the share of items that truly have it.",

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from inspect import signature
 from typing import Any, NoReturn
 
 import pandas as pd
@@ -41,7 +42,17 @@ def bound(
     # Only on a difference: setting it on every run would wipe out what is being typed.
     if st.session_state.get(key, _MISSING) != value:
         st.session_state[key] = value
+    options = _as_default(partial(widget, **options), args, value) | options
     widget(label, *args, key=key, on_change=lambda: store(st.session_state[key]), **options)
+
+
+def _as_default(widget: Callable[..., Any], args: tuple[Any, ...], value: Any) -> dict[str, Any]:
+    """A widget in a closed popover misses what is set, and opens with its default."""
+    takes = signature(widget).parameters
+    if "index" in takes:
+        choices = list(args[0] if args else takes["options"].default)
+        return {"index": choices.index(value)} if value in choices else {}
+    return {"default" if "default" in takes else "value": value}
 
 
 def refusal(error: ValueError) -> str:

@@ -65,6 +65,7 @@ def show_comparison(tab: Tab) -> None:
     one_sided = [
         title_of(m) for m in chosen if isinstance(m, CountMeasure) and m.tuned_for == "cost"
     ]
+    with_iou = [title_of(m) for m in chosen if m.of_boundaries]
     study, settings = tab.study, tab.settings
     reviewed = wants_review(study, settings) or settings.has_band(tab.model, study.labels)
     st.caption(
@@ -73,6 +74,7 @@ def show_comparison(tab: Tab) -> None:
         "show places gained or lost against the order by cost."
         + " Cost is at the threshold that meets the label's goal." * comparison.under_goals
         + (f" {joined(one_sided, 9)}: at the same threshold as cost." if one_sided else "")
+        + (f" {joined(with_iou, 9)}: at the best threshold for IoU." if with_iou else "")
         + " The table leaves out review, and of two goals counts only the precision." * reviewed
         + (" Counts are per image." if MISTAKES in tab.study.measures else "")
     )

@@ -84,7 +84,7 @@ def _number_box(title: str, key: str, value: float | None, store: _Store) -> Non
 
 def _date_box(title: str, key: str, day: float | None, store: _Store) -> None:
     controls.bound(
-        partial(st.date_input, value=None),
+        st.date_input,
         title,
         key=key,
         value=None if day is None else _EPOCH + datetime.timedelta(day),

@@ -13,7 +13,6 @@ from metricscope.ui.background import Job, drop_job, job_for
 from metricscope.ui.controls import bound, number_box
 from metricscope.ui.session import Tab
 from metricscope.views.boundary import BoundaryCurve, curve_parts, whole_curve
-from metricscope.views.counts import shown_measures
 from metricscope.views.subject import Subject
 
 
@@ -59,10 +58,9 @@ class Measuring:
     """The subject's boundary measures so far. Nothing is measured unless one is on show."""
 
     def __init__(self, tab: Tab, subject: Subject) -> None:
-        self._purpose, self._tolerance = tab.settings.purpose, tab.settings.tolerance
         self.curve: BoundaryCurve = {}
         self._job: Job[BoundaryCurve] | None = None
-        if not any(each.of_boundaries for each in shown_measures(subject)):
+        if not subject.shows_boundaries:
             drop_job("boundary")
             return
         self._job = job_for(
@@ -78,7 +76,7 @@ class Measuring:
             parts = [*self._job.parts]
         self._parts = len(parts)
         # Each release starts a new job, and what earlier ones measured is still exact.
-        key = (tab.revision, tab.model, tab.label, subject.policy.recipe, tab.settings.tolerance)
+        key = (tab.revision, tab.model, tab.label, subject.recipe, tab.settings.tolerance)
         known, earlier = st.session_state.get("boundary-curve", (None, {}))
         parts.insert(0, earlier if known == key else {})
         self.curve = {at: values for part in parts for at, values in part.items()}
@@ -87,7 +85,7 @@ class Measuring:
     @property
     def key(self) -> Hashable:
         """What a view rests on, besides its subject's `view_key`."""
-        return self._purpose, self._tolerance, *sorted(self.curve)
+        return tuple(sorted(self.curve))
 
     @property
     def pending(self) -> bool:

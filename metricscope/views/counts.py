@@ -14,7 +14,7 @@ from metricscope.glossary import TERMS
 from metricscope.items.query import to_link
 from metricscope.items.selection import Outcome, Selection
 from metricscope.study.images import CAUSES, ImageStudy
-from metricscope.views.boundary import BoundaryCurve, boundary_figure
+from metricscope.views.boundary import BoundaryCurve, boundary_figure, left_out_figures
 from metricscope.views.outlines import Outlines
 from metricscope.views.panels import ByStop, Panel, Text, by_stop, figure_of, sentence
 from metricscope.views.subject import Subject
@@ -143,6 +143,7 @@ def counts_panel(subject: Subject, boundary: BoundaryCurve) -> Panel:
             _parts(table, *CAUSES[2:]),
         )
     figures = [_figure(subject, each, boundary) for each in shown_measures(subject)]
+    figures += left_out_figures(subject, boundary)
     title = f"Counts on {plural(subject.items, subject.study.nouns.item)}"
     title += ", before review" * subject.banded
     return {

@@ -222,6 +222,11 @@ class Subject:
             and (each.needs in needs or isinstance(each, ScoreMeasure))
         ]
 
+    @property
+    def shows_boundaries(self) -> bool:
+        shown = self.display.shown("threshold", self.study.measures, self.settings.purpose)
+        return any(each.of_boundaries for each in shown)
+
     @cached_property
     def rivals(self) -> list["Rival"]:
         """The other models, if the user wants them on the charts."""
@@ -253,10 +258,12 @@ class Subject:
     def view_key(self) -> Hashable:
         """Equal for two subjects of one study whose views are the same."""
         settings = self.settings
-        extra = tuple(self.positions) if self.fixed else self.usual_stops.lacking(self.positions)
+        here_only = self.fixed or self.shows_boundaries
+        extra = tuple(self.positions) if here_only else self.usual_stops.lacking(self.positions)
         priced = replace(settings.label(self.label), policy=Policy())
         looks = (settings.unit, self.costs, settings.currency, self.landmarks, self.display)
-        return (self.model, self.label, priced, looks, extra, self.recipe, self._review_key)
+        of_masks = (self.recipe, settings.purpose, settings.tolerance)
+        return (self.model, self.label, priced, looks, extra, of_masks, self._review_key)
 
     @property
     def _review_key(self) -> Hashable:

@@ -220,9 +220,16 @@ class MaskStudy(ImageStudy):
         return self.rules.min_area
 
     def recipe_doubts(self, model: str, label: str, policy: Policy) -> list[str]:
-        seeds = policy.recipe and policy.recipe.seeds
-        if seeds is None or model not in self.models or label not in self.labels:
+        recipe = policy.recipe
+        if recipe is None or model not in self.models or label not in self.labels:
             return []
+        if (cut := recipe.seed_threshold) is None:
+            return []
+        if (seeds := recipe.seeds or model) == model:
+            if self.is_hard(model):
+                return [f"{model} has no scores, so its own seeds split nothing. Split by shape."]
+            low = f"{model}’s seeds are at or below its threshold, so they split nothing."
+            return [f"{low} Raise the seed threshold."] if cut <= policy.threshold else []
         known = self.known(model, label)
         lacking = known & ~self.known(seeds, label) if seeds in self.models else known
         if not lacking.any():
