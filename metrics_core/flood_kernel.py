@@ -12,7 +12,8 @@ from metrics_core.flood_compiler import (
     unsigned,
     wide,
 )
-from metrics_core.matching import IOU_UNIT, MATCH_TWENTIETHS
+from metrics_core.matching import IOU_UNIT
+from metrics_core.measures import MATCH_TWENTIETHS
 from metrics_core.object_rules import CLAIM_SHARE
 
 # A blob is a component of the pixels added so far. BEST is the true object it shares most pixels

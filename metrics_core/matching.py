@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from metrics_core.arrays import BoolArray, IntArray
 from metrics_core.confusion import Count, Rate
+from metrics_core.measures import MATCH_TWENTIETHS
 from metrics_core.object_rules import CLAIM_SHARE, ObjectRules
 from metrics_core.regions import Ids, areas, first_best, overlaps, totals
 
-# The IoUs 0.5, 0.55 ... 0.95, at each of which `matches` counts.
-MATCH_TWENTIETHS = range(10, 20)
 # IoUs are added up as whole numbers of 1 / IOU_UNIT, so their sum is the same in any order.
 IOU_UNIT = 2**30
 
