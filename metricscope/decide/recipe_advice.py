@@ -47,7 +47,8 @@ def tuned_basis(study: Study, model: str, label: str, settings: Settings, found:
     key = ("tuned advice", found, settings.volume)
     advice = study.remember(key, lambda: _priced(study, model, label, settings, found))
     if found.keeps_goal:
-        return Basis(goal, advice)
+        only = (found.policy.threshold,) * 2 if goal.kind in PROMISES else None
+        return Basis(goal, replace(advice, guaranteed_range=only))
     refusal = plain.advice
     if refusal.applied is not None:
         refusal = Advice(

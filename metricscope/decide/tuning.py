@@ -13,8 +13,9 @@ import numpy as np
 
 from metrics_core.arrays import BoolArray, IntArray, sum_by
 from metrics_core.confusion import Counts
+from metrics_core.cost import Costs
 from metrics_core.decide.advice import advise
-from metrics_core.decide.evidence import deal
+from metrics_core.decide.evidence import Evidence, deal
 from metrics_core.decide.images import number_units
 from metrics_core.policy import NOTHING, Policy
 from metrics_core.recipes import Recipe
@@ -110,9 +111,9 @@ class _Search:
                 a_day = costs.volume or int(known.sum())
                 aim = replace(goal, target=goal.target * (int(images.sum()) / a_day))
             evidence = study.evidence(model, label, unit, images)
-            plain = advise(evidence, replace(costs, volume=None), aim.kind, aim.target).applied
+            plain = _plain_threshold(evidence, replace(costs, volume=None), aim)
             return _Chooser(
-                Candidates(study, model, label, ladders, images, None if goal.recall else plain),
+                Candidates(study, model, label, ladders, images, plain),
                 Rule(number_units(images, study.groups()), aim, costs, unit),
             )
 
@@ -167,6 +168,14 @@ class _Search:
     def _held_out(self, policies: Sequence[Policy]) -> Tried:
         tried, own = self._tried(policies), (np.arange(len(self._folds)), self._folds + 1)
         return Tried(tried.objects.take(own), tried.pixels.take(own), tried.outlined[own])
+
+
+def _plain_threshold(evidence: Evidence, costs: Costs, goal: Goal) -> float | None:
+    threshold = advise(evidence, costs, goal.kind, goal.target).applied
+    if threshold is None or goal.recall is None:
+        return threshold
+    highest = advise(evidence, costs, "recall", goal.recall).applied
+    return threshold if highest is not None and threshold <= highest else None
 
 
 def _side_by_side(columns: Sequence[Counts]) -> Counts:

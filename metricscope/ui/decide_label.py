@@ -5,7 +5,7 @@ import streamlit as st
 
 from metricscope.decide.outline_price import gives_up_outline, outline_price
 from metricscope.decide.plan import review_plan
-from metricscope.decide.recipe_advice import recipe_in_use
+from metricscope.decide.recipe_advice import is_searched, recipe_in_use
 from metricscope.decide.recommendation import Recommendation, recommend, top_negatives
 from metricscope.decide.saving import in_place
 from metricscope.decide.story import advice_text
@@ -30,7 +30,8 @@ def _facts(tab: Tab, advice: Recommendation) -> dict[str, str]:
         if ends and advice.threshold is not None:
             facts[name] = threshold_span(ends, advice.threshold)
     if advice.threshold is not None and (held := advice.held_out):
-        facts["On held-out data"] = (
+        kept = advice.tuning and not is_searched(tab.study, tab.model, settings)
+        facts["With the threshold held out, but not the recipe" if kept else "On held-out data"] = (
             f"catches {percent(held.recall)} of the real cases, "
             f"and {percent(held.precision)} of its flags are right"
         )
@@ -93,9 +94,9 @@ def _show_outline_price(tab: Tab, study: Study) -> None:
     if study.takes_recipes and not recipe and gives_up_outline(price):
         st.write(
             "One threshold gives up either the outline or the count. A recipe that splits touching "
-            "objects may keep both."
+            "objects may keep both: see **Split touching objects** on Outline vs count."
         )
-        st.page_link(navigation.page("outline"), label="Find the best recipe on Outline vs count")
+        st.page_link(navigation.page("outline"), label="Find the best recipe there")
 
 
 def show_advice(tab: Tab) -> Recommendation:

@@ -123,6 +123,16 @@ def test_scores_may_be_on_any_scale(scores):
     assert held_out.missed + held_out.spurious <= 1
 
 
+def test_volumes_are_split_too():
+    places = np.moveaxis(np.indices((14, 16, 28)), 0, -1)
+    volumes = []
+    for gap in (8, 9, 9):
+        apart = np.array([np.linalg.norm(places - (7, 8, x), axis=-1) for x in (8, 8 + gap)])
+        volumes.append(((apart.argmin(axis=0) + 1) * (apart.min(axis=0) <= 5)).astype(np.uint16))
+    study = study_of(volumes, [each > 0 for each in volumes], volumes=True)
+    assert tune(study, MODEL, LABEL, Settings()).held_out == tuning.Figures(1, 0, 0, 6)
+
+
 def test_it_takes_seeds_from_another_model_where_shape_cannot_tell():
     truth = np.zeros((4, 30, 40), np.uint16)
     dots = np.zeros(truth.shape, bool)
