@@ -75,6 +75,7 @@ def show_comparison(tab: Tab) -> None:
         + " Cost is at the threshold that meets the label's goal." * comparison.under_goals
         + (f" {joined(one_sided, 9)}: at the same threshold as cost." if one_sided else "")
         + (f" {joined(with_iou, 9)}: at the best threshold for IoU." if with_iou else "")
+        + (f" Distances are in {study.length_unit}, and leave out empty masks." if with_iou else "")
         + " The table leaves out review, and of two goals counts only the precision." * reviewed
         + (" Counts are per image." if MISTAKES in tab.study.measures else "")
     )

@@ -15,28 +15,27 @@ from metricscope.ui.session import Tab
 from metricscope.views.boundary import BoundaryCurve, curve_parts, whole_curve
 from metricscope.views.subject import Subject
 
+_PURPOSES = {"Any use": None} | {each.capitalize(): each for each in get_args(Purpose)}
+
 
 def purpose_input(tab: Tab) -> None:
     if not tab.study.units:
         return
 
-    def store(purpose: Purpose | None) -> None:
-        tab.settings.purpose = purpose
+    def store(name: str) -> None:
+        purpose = tab.settings.purpose = _PURPOSES[name]
         if purpose is not None:
             tab.settings.unit = "objects" if purpose == "count" else "pixels"
 
     bound(
         st.selectbox,
         "Masks are for",
-        get_args(Purpose),
-        format_func=str.capitalize,
-        index=None,
-        placeholder="Choose",
+        list(_PURPOSES),
         key="purpose",
-        value=tab.settings.purpose,
+        value=next(name for name, each in _PURPOSES.items() if each == tab.settings.purpose),
         store=store,
         help=TERMS["purpose"],
-        width=145,
+        width=112,
     )
 
 

@@ -26,6 +26,7 @@ from metricscope.ui.text import plain
 from metricscope.ui.trust_items import show_suspects, show_tail
 from metricscope.ui.trust_pairs import show_gap, show_heat, show_split
 from metricscope.views import panels
+from metricscope.views.boundary import boundary_title
 from metricscope.views.figures import trust as figures
 
 _TAIL, _SLICES, _DEGRADATION = "Long tail", "Slices", "Degradation"
@@ -125,13 +126,14 @@ def _show_slices(tab: Tab, lead: Finding | None) -> None:
         show_heat(tab, (condition, second), measure, label)
         return
     name = title_of(measure)
+    title = boundary_title(study, measure, settings.tolerance) if measure.of_boundaries else name
     found = by_slice(study, tab.model, settings, condition, measure, label)
     floor = settings.floor if measure is study.floor_measure else None
     levels = int(np.count_nonzero(condition.sizes))
     shown = min(levels, figures.MOST_LEVELS)
     show_chart(
         figures.slices_figure(condition, found, measure, floor),
-        f"{name} by {condition.name}" + (f": the worst {shown} of {levels:,}" * (shown < levels)),
+        f"{title} by {condition.name}" + (f": the worst {shown} of {levels:,}" * (shown < levels)),
         "slices",
         TERMS[measure.key],
         height=90 + 24 * shown,

@@ -50,8 +50,10 @@ def test_boundaries_lead_and_follow_the_threshold_and_the_tolerance(page, tmp_pa
     _, _, nsd = boundary_measures(TRUTH, SCORES >= 0.55, tolerance=2.5)
     expect(page.get_by_test_id("nsd")).to_have_text(f"{nsd:.1%}")
 
-    page.reload()
-    expect(page.get_by_test_id("nsd")).to_have_text(f"{nsd:.1%}")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(other.get_by_test_id("nsd")).to_have_text(f"{nsd:.1%}")
+    other.close()
 
 
 def test_a_class_map_is_priced_by_pixels(page, tmp_path):

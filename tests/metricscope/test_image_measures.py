@@ -20,6 +20,8 @@ from metrics_core.recipes import Recipe
 from metrics_core.stats.influence import Partition, estimate, measured
 from metricscope.decide.compare import compare
 from metricscope.documents.evaluation import evaluation
+from metricscope.errors import InputError
+from metricscope.glossary import TERMS
 from metricscope.project.settings import Settings
 from metricscope.readers.inputs import Inputs
 from metricscope.readers.load import load_study
@@ -30,7 +32,7 @@ from metricscope.views.outlines import Outlines, verdict, why_off
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import threshold_view
 from tests.support.command import evaluated, run_command
-from tests.support.mask_files import blobs, encoded, files, study_of
+from tests.support.mask_files import blobs, encoded, file, files, study_of
 from tests.support.measure_oracles import boundary_measures
 from tests.support.object_oracle import components, figures_of, objects_of, seeds
 
@@ -145,12 +147,38 @@ def test_python_takes_the_flags_as_keywords(on_disk):
     assert expected["boundary"]["tolerance"] == 0
 
 
+def test_a_project_keeps_the_purpose_and_the_tolerance(on_disk, tmp_path, monkeypatch):
+    monkeypatch.setenv("METRICSCOPE_HOME", str(tmp_path / "home"))
+    assert run_command("project", "create", "edges", *on_disk, "--tolerance", 3).code == 0
+    kept, given = evaluated("--project", "edges"), evaluated(*on_disk, "--tolerance", 3)
+    assert kept["models"] == given["models"]
+    assert kept["models"]["m"]["labels"][LABEL]["boundary"]["tolerance"] == 3
+
+
 def test_boundaries_of_a_table_and_a_negative_tolerance_are_refused(on_disk, tmp_path):
     (table := tmp_path / "m.csv").write_text("label,score\n1,0.9\n0,0.1\n")
     refused = run_command("evaluate", "--pred", table, "--boundary")
     assert (refused.code, "is for masks" in refused.err) == (2, True)
     assert run_command("evaluate", "--pred", table, "--require", "hd95<=3").code != 0
     assert run_command("evaluate", *on_disk, "--tolerance=-1").code == 2
+
+
+def test_distances_in_different_units_are_never_averaged():
+    volume, files_in = np.stack(scenes(0)[0]), ({"unit": "mm"}, {"unit": "um"})
+    stated = [{"imagej": True, "metadata": {"axes": "ZYX", "spacing": 2} | u} for u in files_in]
+    truth = [
+        file(f"{n}.tif", volume.astype(np.uint8), **o) for n, o in zip("ab", stated, strict=True)
+    ]
+    study = study_of(truth, truth, {"truth-kind": "instances", "pred-kind": "instances"})
+    assert figures(study, Policy(), Settings())["iou"] == 1
+    with pytest.raises(InputError, match="in µm and the first mask in mm"):
+        figures(study, Policy())
+
+
+def test_the_report_explains_the_measures_that_were_asked_for(on_disk, tmp_path):
+    out = tmp_path / "report.html"
+    assert run_command("report", *on_disk, "--boundary", "--out", out).code == 0
+    assert all(TERMS[term][:40] in out.read_text("utf-8") for term in ("assd", "merged"))
 
 
 def test_boundaries_are_measured_only_when_asked(monkeypatch):

@@ -78,17 +78,16 @@ class Loader:
         thresholds: FloatArray,
         recipe: Recipe | None,
         tolerance: float,
+        unit: str,
     ) -> Boundaries:
-        rubric = replace(self._rubric(model, recipe), thresholds=thresholds, tolerance=tolerance)
+        rubric = self._rubric(model, recipe)
+        rubric = replace(rubric, thresholds=thresholds, tolerance=tolerance, length_unit=unit)
         return self._again(model, label, rubric, "Measuring the boundaries").boundaries()
 
     def length_unit(self) -> str:
         """That of the first true mask."""
         model, cases = next(iter(self.measured.items()))
-        truth = self.pair(model, int(np.isin(self.kept, cases).argmax())).truth
-        if truth.spacing is not None:
-            return truth.unit or "spacing units"
-        return "pixels" if len(truth.shape) == 2 else "voxels"
+        return self.pair(model, int(np.isin(self.kept, cases).argmax())).length_unit
 
     def forget(self) -> None:
         self.runner.forget()

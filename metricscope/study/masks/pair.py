@@ -54,7 +54,7 @@ class Rubric:
     With `sum_scores`, the scores are added up too, since the thresholds alone would round them.
     With a `recipe`, each threshold is counted on its own. `seeds` says how to read the other
     models that a recipe may take its seeds from. With a `tolerance`, the boundaries are measured
-    in place of the counts.
+    in place of the counts, and every mask must be in the `length_unit`.
     """
 
     truth: Meaning
@@ -68,6 +68,7 @@ class Rubric:
     recipe: Recipe | None = None
     seeds: dict[str, Meaning] = field(default_factory=dict)
     tolerance: float | None = None
+    length_unit: str | None = None
 
     @cached_property
     def key(self) -> str:
@@ -109,6 +110,19 @@ class Pair:
         for left_out in (actual.ignored(), actual.no_data, self.prediction.no_data):
             self.valid = _without(self.valid, left_out)
         self._all: Objects | None = None
+        if rubric.length_unit not in (None, self.length_unit):
+            cause = (
+                f"is measured in {self.length_unit} and the first mask in {rubric.length_unit}, "
+                "so their distances cannot be averaged"
+            )
+            fix = "Save the files with their spacing in one unit, or set --spacing for them all."
+            raise InputError(truth.name, cause, fix)
+
+    @property
+    def length_unit(self) -> str:
+        if self.spacing is not None:
+            return self.truth.unit or "spacing units"
+        return "pixels" if len(self.shape) == 2 else "voxels"
 
     def _fitted(self, guess: Layers, meaning: Meaning, name: str, truth: str) -> Layers:
         """A prediction on the truth's grid."""

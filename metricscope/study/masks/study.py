@@ -146,7 +146,7 @@ class MaskStudy(ImageStudy):
         cuts = in_precision(thresholds, self.results[model].tallies[label].thresholds.dtype)
         found = self._off_grid(
             ("boundaries", model, label, cuts.tobytes(), recipe, tolerance),
-            lambda: self.pixels.boundaries(model, label, cuts, recipe, tolerance),
+            lambda: self.pixels.boundaries(model, label, cuts, recipe, tolerance, self.length_unit),
         )
         known = self.known(model, label)[:, None]
         return found.mapped(lambda each: np.where(known, each, np.nan))
