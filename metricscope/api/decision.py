@@ -131,7 +131,7 @@ class Decision(Printed):
         Where a recipe takes its seeds from another model, give a dict of the two by name.
         """
         with in_python():
-            return objects_of(self._record, scores, model, keywords.choices(options))
+            return objects_of(self._record, scores, model, keywords.choices(options, of_masks=True))
 
     def _policies(self) -> list[tuple[str, str, Policy]]:
         document = self._record.document

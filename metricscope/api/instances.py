@@ -14,7 +14,7 @@ from metricscope.decide.record import Decision
 from metricscope.errors import InputError
 from metricscope.instances.finding import Finder
 from metricscope.readers.files import Files
-from metricscope.readers.masks.new_masks import NewImage
+from metricscope.readers.masks.new_image import NewImage
 from metricscope.readers.normal_form import composed
 
 Repack = Callable[[Mapping[NewImage, Any]], Any]
@@ -30,13 +30,9 @@ def objects_of(
     given = _by_model(decision, scores, model)
     packed = {name: _unpacked(decision, name, value) for name, value in given.items()}
     finder = Finder.of(decision, {name: files for name, (files, _) in packed.items()}, choices)
-
-    def ids_of(image: NewImage) -> Any:
-        opened = finder.open(image)
-        found = {label: finder.objects(opened, label).ids for label in finder.policies}
-        return found if len(found) > 1 else found.popitem()[1]
-
-    results = dict(zip(finder.images, finder.each(ids_of), strict=True))
+    found = finder.each(lambda _image, _label, ids: ids)
+    masks = (each if len(each) > 1 else each.popitem()[1] for each in found)
+    results = dict(zip(finder.images, masks, strict=True))
     warn(finder.reading.warnings)
     return packed[finder.model][1](results)
 
@@ -65,7 +61,7 @@ def _unpacked(decision: Decision, model: str, given: Any) -> tuple[Files, Repack
     names = value.names or places(len(value.arrays))
 
     def repack(found: Mapping[NewImage, Any]) -> Any:
-        by_name = {image.file.name: each for image, each in found.items()}
+        by_name = {image.mask.name: each for image, each in found.items()}
         results = [by_name[composed(f"{name}.npy")] for name in names]
         if value.names:
             return dict(zip(given.keys(), results, strict=True))

@@ -89,11 +89,12 @@ def _parsed(declare: Callable[[ArgumentParser], None], options: Mapping[str, Any
         raise InputError(str(error.argument_name), error.message, "Correct it.") from error
 
 
-def choices(options: Mapping[str, Any]) -> dict[str, str]:
+def choices(options: Mapping[str, Any], of_masks: bool = False) -> dict[str, str]:
     """Keywords that may only be reading options, as `Inputs.choices` holds them."""
     if odd := options.keys() & {"decision", "pred", "project"}:
         raise TypeError(f"There is no keyword {odd.pop()!r} here.")
-    return new_scores.reading_choices(_parsed(new_scores.add_decision_arguments, options))
+    declare = new_scores.add_applying_arguments if of_masks else new_scores.add_decision_arguments
+    return new_scores.reading_choices(_parsed(declare, options), of_masks)
 
 
 def _unknown(keyword: str, known: Collection[str]) -> TypeError:

@@ -192,7 +192,8 @@ class Terms:
     @cached_property
     def _as_advised(self) -> dict[str, bool]:
         def same(entry: Mapping[str, Any]) -> bool:
-            advice = {**_part(entry, "recommended"), "review": entry.get("recommended_review")}
+            beside = {key: entry.get(f"recommended_{key}") for key in ("review", "recipe")}
+            advice = {**_part(entry, "recommended"), **beside}
             keys = ("action", "threshold", "review", "recipe")
             return all(advice.get(key) == entry.get(key) for key in keys)
 

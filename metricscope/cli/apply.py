@@ -14,7 +14,7 @@ from metricscope.cli.destination import (
 )
 from metricscope.cli.inputs import files_of, named_source, named_sources
 from metricscope.cli.new_scores import (
-    add_decision_arguments,
+    add_applying_arguments,
     decision_of,
     only_source,
     reading_choices,
@@ -30,7 +30,7 @@ from metricscope.readers.tables.streaming import streamable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_decision_arguments(parser)
+    add_applying_arguments(parser)
     parser.add_argument(
         "--out",
         required=True,
@@ -53,7 +53,7 @@ def _find_objects(args: Namespace, decision: Decision) -> None:
         args.out, [Path(os.path.expanduser(str(named_source(each)[1]))) for each in args.pred]
     )
     with output.terminal_progress(), filling(args.out) as folder:
-        finder = Finder.of(decision, named_sources(args.pred), reading_choices(args))
+        finder = Finder.of(decision, named_sources(args.pred), reading_choices(args, of_masks=True))
         written = write_instances(finder, folder)
     if args.json:
         output.print_json(written.entry())

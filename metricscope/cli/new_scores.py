@@ -1,6 +1,7 @@
 """The flags of the commands that take a decision and new scores, and need no labelled files."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from metricscope.cli.destination import check_not_among
 from metricscope.cli.inputs import Source, named_source, read_decision_from
@@ -13,11 +14,16 @@ from metricscope.readers.normal_form import composed
 _OPTIONS = (
     *("id-column", "score-column", "text-column", "label-column", LABEL_MAP, "pred-kind"),
     *("missing-scores", "sheet", "header-row", "separator", "decimal-mark", "encoding"),
-    "array",
 )
+_MASK_OPTIONS = ("array", "volumes", "spacing")
 
 
-def add_decision_arguments(parser: ArgumentParser) -> None:
+def add_applying_arguments(parser: ArgumentParser) -> None:
+    """Those of a command that takes new masks as well as rows."""
+    add_decision_arguments(parser, (*_OPTIONS, *_MASK_OPTIONS))
+
+
+def add_decision_arguments(parser: ArgumentParser, options: Sequence[str] = _OPTIONS) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--decision", metavar="FILE", help="the decision file")
     source.add_argument("--project", metavar="NAME", help="take the decision in use in a project")
@@ -30,7 +36,7 @@ def add_decision_arguments(parser: ArgumentParser) -> None:
         "that gives a recipe its seeds",
     )
     reading = parser.add_argument_group("reading the new scores, where a guess is wrong")
-    for option in _OPTIONS:
+    for option in options:
         summary = READING_OPTIONS[option].replace("%", "%%")
         reading.add_argument(f"--{option}", metavar="VALUE", help=summary)
 
@@ -53,6 +59,7 @@ def only_source(args: Namespace) -> tuple[str, Source]:
     return named_source(args.pred[0])
 
 
-def reading_choices(args: Namespace) -> dict[str, str]:
-    given = {option: getattr(args, option.replace("-", "_")) for option in _OPTIONS}
+def reading_choices(args: Namespace, of_masks: bool = False) -> dict[str, str]:
+    options = (*_OPTIONS, *_MASK_OPTIONS * of_masks)
+    given = {option: getattr(args, option.replace("-", "_")) for option in options}
     return {option: composed(value) for option, value in given.items() if value is not None}

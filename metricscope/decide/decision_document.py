@@ -98,6 +98,8 @@ def _model_entry(study: Study, model: str, label: str, settings: Settings) -> di
     if advice.policy and (band := advice.policy.band()):
         # The recommended costs are then those with review, which a check must know.
         entry["recommended_review"] = band
+    if advice.policy and advice.policy.recipe:
+        entry["recommended_recipe"] = asdict(advice.policy.recipe)
     if policy.review is not None:
         entry["counts_at_low"] = asdict(study.counts(model, label, Policy(policy.low)))
     if settings.has_band(model, study.labels):

@@ -21,6 +21,7 @@ from metricscope.exports import csv_bytes
 from metricscope.formatting import listed
 from metricscope.project.settings import TOP_CLASS, Goal, LabelSettings, Review, Settings
 from metricscope.readers.files import InputFile
+from metricscope.readers.masks.recorded import Recorded
 from metricscope.readers.normal_form import composed
 from metricscope.study.base import Study
 
@@ -305,6 +306,11 @@ def read_decision(file: InputFile) -> Decision:
                     need = "takes no" if used is None else "needs a"
                     cause = f"the split {recipe['split']} {need} {key}"
                     raise fault(cause, "models", model, label, "recipe")
+    for model, entry in document.get("masks", {}).items():
+        try:
+            Recorded.from_entry(entry)
+        except ValueError as wrong:
+            raise fault(str(wrong), "masks", model) from wrong
     if choice and choice["models"].keys() != document["models"].keys():
         raise fault("must be those under models", "single_choice", "models")
     banded = _any_has(document, "review")

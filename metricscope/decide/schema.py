@@ -71,7 +71,16 @@ _SCORING = _record(
     hard={"type": "boolean"},
 )
 _VALUE = {"type": "integer", "minimum": -(2**63), "maximum": 2**63 - 1}
+_AXES = {"type": "array", "items": {"enum": [0, 1, 2]}}
 _MASKS = _record(
+    {
+        "volume": {"type": "boolean"},
+        "spacing": {
+            "type": "array",
+            "items": {"type": "number", "minimum": 1e-30, "maximum": 1e30},
+        },
+        "turn": _record(order=_AXES, flips=_AXES, arrays={"type": "boolean"}),
+    },
     kind={"enum": ["scores", "binary", "instances", "classes", "soft"]},
     label=_TEXT_OR_NULL,
     colours={"type": "boolean"},

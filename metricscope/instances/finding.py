@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from metrics_core.policy import Policy
-from metrics_core.splitting import Objects
+from metrics_core.regions import Ids
 from metricscope.decide.record import Decision
 from metricscope.decide.seeding import sort_given
 from metricscope.progress import in_threads
 from metricscope.readers.files import Files
-from metricscope.readers.masks.new_masks import NewImage, Opened, read_new_masks
+from metricscope.readers.masks.new_image import NewImage, Opened
+from metricscope.readers.masks.new_masks import read_new_masks
 from metricscope.readers.masks.recorded import Recorded
+from metricscope.readers.masks.volumes import SPACING, VOLUMES
 from metricscope.readers.reading import Reading
 
 T = TypeVar("T")
@@ -38,11 +40,12 @@ class Finder:
         """`given` is by model, with any that give seeds. `choices` overrule its reading options."""
         document = decision.document
         found, labels = sort_given(decision, given), list(document["labels"])
-        own = {f"{option}:{found.model}": value for option, value in choices.items()}
+        keys = {o: o if o in (VOLUMES, SPACING) else f"{o}:{found.model}" for o in choices}
+        own = {keys[option]: value for option, value in choices.items()}
         reading = Reading(decision.choices | own, notes=list(found.notes))
         recorded = {name: Recorded.from_entry(e) for name, e in document.get("masks", {}).items()}
         images = read_new_masks(found.files, recorded, labels, reading)
-        for option in (key for key in choices if f"{key}:{found.model}" not in reading.consulted):
+        for option in (option for option in choices if keys[option] not in reading.consulted):
             reading.note(f"The option {option} was not used: it does not apply to these files.")
         if images[0].resize:
             reading.warn(_RESIZED)
@@ -51,15 +54,27 @@ class Finder:
         policies = decision.settings().policies_of(found.model, labels)
         return cls(found.model, policies, images, reading)
 
-    def each(self, work: Callable[[NewImage], T]) -> Iterator[T]:
+    def each(self, take: Callable[[NewImage, str, Ids], T]) -> Iterator[dict[str, T]]:
+        """For each image in order, what `take` makes of each label's objects."""
+
+        def work(image: NewImage) -> dict[str, T]:
+            with image.opened() as opened:
+                self._note(image, opened)
+                return {
+                    label: take(image, label, opened.objects(label, policy))
+                    for label, policy in self.policies.items()
+                }
+
         return in_threads("Finding the objects", work, self.images)
 
-    def open(self, image: NewImage) -> Opened:
-        opened = image.open()
+    def _note(self, image: NewImage, opened: Opened) -> None:
         for label in opened.labels:
             if label not in self.policies:
                 self.reading.warn(f"The class {label} is not in the decision, and was left out.")
-        return opened
-
-    def objects(self, opened: Opened, label: str) -> Objects:
-        return opened.splitter(label).objects(self.policies[label])
+        splits = any(each.recipe and each.recipe.split != "none" for each in self.policies.values())
+        if splits and opened.spacing and not (image.spacing or opened.states_spacing):
+            lengths = ",".join(f"{length:g}" for length in opened.spacing)
+            self.reading.note(
+                f"Where a mask states no spacing, it has that of the decision's masks: {lengths}. "
+                "--spacing sets another."
+            )

@@ -1,6 +1,7 @@
 """The folder that `metricscope apply` fills: an instance mask for each image, and the counts."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -9,12 +10,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from PIL import Image
 
+from metrics_core.regions import Ids
 from metricscope.decide.routed import FORMAT
 from metricscope.exports import without_formulas
-from metricscope.instances.encoding import encoded
 from metricscope.instances.finding import Finder
-from metricscope.readers.masks.new_masks import NewImage
+from metricscope.readers.formats import PICTURE, TIFF
+from metricscope.readers.images.writing import written_like
+from metricscope.readers.masks.new_image import NewImage
 
 COUNTS = "counts.csv"
 # What some system would refuse, hide, or take for a way out of the folder.
@@ -55,20 +59,14 @@ def write_instances(finder: Finder, folder: Path) -> Written:
     for place in places.values():
         (folder / place).mkdir()
 
-    def write(image: NewImage) -> list[_Row]:
-        opened, rows = finder.open(image), []
-        for label in finder.policies:
-            found = finder.objects(opened, label)
-            suffix, content = encoded(found.ids, found.n, image.file)
-            name = Path(places.get(label, ""), stems[image.id] + suffix)
-            with (folder / name).open("xb") as stream:
-                stream.write(content)
-            rows.append(
-                _Row(image.id, label, found.n, int(np.count_nonzero(found.ids)), name.as_posix())
-            )
-        return rows
+    def write(image: NewImage, label: str, ids: Ids) -> _Row:
+        suffix, content = _encoded(ids, image)
+        name = Path(places.get(label, ""), stems[image.id] + suffix)
+        with (folder / name).open("xb") as stream:
+            stream.write(content)
+        return _Row(image.id, label, int(ids.max()), int(np.count_nonzero(ids)), name.as_posix())
 
-    rows = [row for each in finder.each(write) for row in each]
+    rows = [row for each in finder.each(write) for row in each.values()]
     _write_counts(rows, folder / COUNTS)
     totals = {label: {"objects": 0, "pixels": 0} for label in finder.policies}
     for row in rows:
@@ -77,6 +75,18 @@ def write_instances(finder: Finder, folder: Path) -> Written:
     warnings = finder.reading.warnings
     notes = [note for note in finder.reading.notes if note not in warnings]
     return Written(finder.model, len(finder.images), totals, warnings, notes)
+
+
+def _encoded(ids: Ids, image: NewImage) -> tuple[str, bytes]:
+    """A suffix and a file's content. A picture becomes a PNG, if that can number its objects."""
+    file, stream = image.mask.file, io.BytesIO()
+    if file.suffix not in PICTURE.suffixes or file.suffix in TIFF.suffixes:
+        return written_like(file, ids, image.mask.array)
+    if ids.max() > np.iinfo(np.uint16).max:
+        Image.fromarray(ids.astype(np.int32)).save(stream, "TIFF", compression="tiff_deflate")
+        return ".tif", stream.getvalue()
+    Image.fromarray(ids.astype(np.uint16)).save(stream, "PNG")
+    return ".png", stream.getvalue()
 
 
 def _file_names(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
