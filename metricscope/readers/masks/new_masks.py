@@ -76,7 +76,7 @@ def _masks(
         replace(masks[0], volume=True).header(),
         bool(recorded and recorded.meaning.axis is not None),
     )
-    if len(first.shape) - (first.colour or has_planes) <= 2:
+    if sum(length > 1 for length in first.shape) - (first.colour or has_planes) <= 2:
         return masks
     if reading.chosen(VOLUMES) != "no":
         cause = f"has the shape {size_text(first.shape)}, and the decision was made on flat images"

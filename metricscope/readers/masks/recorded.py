@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from metricscope.readers.images.frames import Turn
+from metricscope.readers.images.frames import Frame, Turn
 from metricscope.readers.masks.layers import MaskFile
 from metricscope.study.base import Study
 from metricscope.study.masks.pair import Rubric
@@ -98,7 +98,7 @@ def recorded_masks(study: Study) -> dict[str, Recorded]:
 def _recorded(rubric: Rubric, masks: list[MaskFile]) -> Recorded:
     grid, meaning = rubric.thresholds, rubric.prediction
     bounded = bool(grid[0] >= 0 and grid[-1] <= 1 and meaning.mirror)
-    ((spacing, _),) = Counter(mask.frame and mask.frame.spacing for mask in masks).most_common(1)
+    ((spacing, _),) = Counter((mask.frame or Frame()).spacing for mask in masks).most_common(1)
     (((turn, arrays), _),) = Counter((mask.turn, _is_array(mask)) for mask in masks).most_common(1)
     return Recorded(
         meaning, bounded, masks[0].volume, rubric.truth.spacing or spacing, turn, arrays

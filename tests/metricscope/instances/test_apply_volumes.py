@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 import tifffile
 from scipy import ndimage
-from tests.support.volume_files import saved, scan_file
 
 import metricscope as ms
 from tests.support.command import evaluated, run_command
 from tests.support.mask_files import file
 from tests.support.touching import write_decision
+from tests.support.volume_files import saved, scan_file
 
 # Few greys, so that ties are many, and where they fall depends on how the volume lies.
 _noise = ndimage.gaussian_filter(np.random.default_rng(0).random((10, 22, 30)), (1, 2, 3))
