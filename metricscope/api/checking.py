@@ -53,7 +53,7 @@ def check(truth: Any = None, pred: Any = None, *, decision: Any = None, **option
     `pred` is one model's live scores, (n,) or (n, k), or its masks or detections. `truth` is for
     all of them, or for a sample: from `metricscope sample`, or drawn at random and joined by id or
     index. Both are anything that `load` takes or returns, and keywords are reading options. Where a
-    recipe takes its seeds from another model, `pred` is a dict of the two by name.
+    recipe takes its seeds from another model, `pred` is a dict of the two, the seeds last.
 
     >>> import metricscope as ms
     >>> truth, scores = [0, 1] * 200, [0.1, 0.9] * 200

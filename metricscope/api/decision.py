@@ -128,7 +128,7 @@ class Decision(Printed):
 
         `scores` are one mask or volume, a stack, a list or a dict of them, or a path. The result
         is the same, or for a path a dict by image; with several labels, a mask is a dict by label.
-        Where a recipe takes its seeds from another model, give a dict of the two by name.
+        Where a recipe takes its seeds from another model, give a dict of the two, the seeds last.
         """
         with in_python():
             return objects_of(self._record, scores, model, keywords.choices(options, of_masks=True))

@@ -58,7 +58,7 @@ def work(args: Namespace) -> Checked:
     given = {option: getattr(args, option.replace("-", "_")) for option in others}
     choices = {option: value for option, value in given.items() if value} | live_choices(args)
     check = check_files(terms, Inputs(found.files, **roles, choices=choices))
-    check = replace(check, notes=(*found.notes, *check.notes))
+    check = replace(check, warnings=(*found.warnings, *check.warnings))
     if project := getattr(args, "project", None):
         _keep(project, check, found.files[found.model])
     return Checked(check, check_document(check))

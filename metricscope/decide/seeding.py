@@ -15,26 +15,24 @@ class Given:
 
     model: str
     files: dict[str, Files]
-    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def sort_given(decision: Decision, given: Mapping[str, Files]) -> Given:
-    """The first that is not there to give another its seeds is the one that is meant."""
+    """The first is the one that is meant, since two models may each take the other's seeds."""
     if len(given) > 1 and not decision.has_recipe:
         cause = f"holds several models ({listed(given)})"
         raise InputError("--pred", cause, "Give one at a time, under its name in the decision.")
-    needs = {name: decision.seeds_of(decision.stored_model(name)) for name in given}
-    serving = {seeds for own in needs.values() for seeds in own}
-    name = next((name for name in given if name not in serving), next(iter(given)))
-    model, others = decision.stored_model(name), {n: f for n, f in given.items() if n != name}
+    (name, files), *rest = given.items()
+    model, others = decision.stored_model(name), dict(rest)
     check_seeds(decision, model, others)
-    notes = tuple(
-        f"The masks of {spare} were not used: the decision is applied to {name}, which takes no "
-        "seeds from them."
+    seeds = {each: others.pop(each) for each in decision.seeds_of(model)}
+    warnings = tuple(
+        f"The masks of {spare} were not used: the decision is applied to the first model given, "
+        f"{name}, which takes no seeds from them."
         for spare in others
-        if spare not in needs[name]
     )
-    return Given(model, {model: given[name]} | {n: others[n] for n in needs[name]}, notes)
+    return Given(model, {model: files, **seeds}, warnings)
 
 
 def check_seeds(decision: Decision, model: str, given: Mapping[str, Files]) -> None:

@@ -42,7 +42,9 @@ class Finder:
         found, labels = sort_given(decision, given), list(document["labels"])
         keys = {o: o if o in (VOLUMES, SPACING) else f"{o}:{found.model}" for o in choices}
         own = {keys[option]: value for option, value in choices.items()}
-        reading = Reading(decision.choices | own, notes=list(found.notes))
+        reading = Reading(
+            decision.choices | own, notes=[*found.warnings], warnings=[*found.warnings]
+        )
         recorded = {name: Recorded.from_entry(e) for name, e in document.get("masks", {}).items()}
         images = read_new_masks(found.files, recorded, labels, reading)
         for option in (option for option in choices if keys[option] not in reading.consulted):

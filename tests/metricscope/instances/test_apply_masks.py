@@ -63,9 +63,14 @@ def are_same_objects(ids, others):
     return one_to_one and np.array_equal(ids > 0, others > 0)
 
 
-@pytest.mark.parametrize("flags", [SEEDED, (*SEEDED[2:], *SEEDED[:2])])
-def test_a_frozen_recipe_parts_the_discs(flags):
-    table, totals = applied(FROZEN, *flags)
+def test_the_first_model_is_the_one_that_is_meant():
+    totals = applied(FROZEN, *SEEDED[2:], *SEEDED[:2])[1]
+    assert totals["model"] == "centres"
+    assert "outlines were not used" in totals["warnings"][0]
+
+
+def test_a_frozen_recipe_parts_the_discs():
+    table, totals = applied(FROZEN, *SEEDED)
     assert table[["id", "count"]].to_numpy().tolist() == [["a", 3], ["b", 3], ["c", 2]]
     for name, centres in CENTRES.items():
         assert are_same_objects(mask(f"out/{name}.png"), discs(centres)[0])
