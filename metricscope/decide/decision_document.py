@@ -7,6 +7,7 @@ from typing import Any
 from metrics_core.decide.apply import DECISION_TYPE
 from metrics_core.policy import Policy
 from metricscope.decide.costing import Costing
+from metricscope.decide.recipe_advice import is_searched
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.schema import RULE
 from metricscope.decide.single_choice import advise_choice, choice_entry, is_on
@@ -98,7 +99,8 @@ def _model_entry(study: Study, model: str, label: str, settings: Settings) -> di
     if advice.policy and (band := advice.policy.band()):
         # The recommended costs are then those with review, which a check must know.
         entry["recommended_review"] = band
-    if advice.policy and advice.policy.recipe:
+    if is_searched(study, model, settings) and advice.policy and advice.policy.recipe:
+        # Only then do the recommended costs allow for the choice of recipe.
         entry["recommended_recipe"] = asdict(advice.policy.recipe)
     if policy.review is not None:
         entry["counts_at_low"] = asdict(study.counts(model, label, Policy(policy.low)))

@@ -227,7 +227,6 @@ def test_a_check_never_takes_the_bare_thresholds_cost_for_the_recipes():
     document = json.loads(decision.read_text())
     entry = document["models"]["outlines"]["foreground"]
     entry["recommended"] = advised | {"cost": 70, "cost_low": 60, "cost_high": 80}
-    del entry["recommended_recipe"]
     decision.write_text(json.dumps(document))
     finished = run_command(
         "check", "--decision", decision, "--truth", "truth", *SEEDED[:2], "--json"
