@@ -123,7 +123,8 @@ def describe(document: Document, project: Project, study: Study) -> None:
             if recipe := Policy.from_entry(each).recipe:
                 output.print_line(f"Objects of {label} are {recipe_text(recipe)}.")
         rows = {label: _flat(each) for label, each in figures["labels"].items()}
-        for heading, columns in _tables(document, rows).items():
+        for name, columns in _tables(document, rows).items():
+            heading = f"{study.nouns.scored.capitalize()}s" if name == "Pixels" else name
             output.print_line()
             output.print_table(
                 [heading, *(title for title, _, _ in columns)],

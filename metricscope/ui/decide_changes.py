@@ -65,7 +65,7 @@ def _rule(tab: Tab) -> str:
         )
     if tab.study.item_scores(tab.model):
         return "A row is fixed when it becomes wholly right or, for one label, right on that label."
-    return "An image is fixed when it has fewer mistakes."
+    return f"Each {tab.study.nouns.item} with fewer mistakes counts as fixed."
 
 
 def _under(tab: Tab, settings: Settings) -> Side | None:

@@ -23,6 +23,8 @@ def ask(error: InputError, question: Guess) -> str | None:
         for value, words in question.answers:
             if st.button(plain(f"Read it {words}"), key=f"{key}-{value}"):
                 return value
+    if question.answers and not question.parts and len(question.answers) == len(question.among):
+        return None
     answer: str | None
     if question.parts:
         start = question.answers[0][0] if question.answers else question.value

@@ -25,10 +25,8 @@ from metricscope.views.figures.trust import tail_figure
 from metricscope.views.mistakes import quotes_panel
 
 _SHOWN = 10
-_RESULT_OF = {
-    "row": "A row's result is 100% if it got exactly its true labels, and 0% if it got none right.",
-    "image": "An image's result is taken on that image alone, over the labels in it.",
-}
+_OF_ROW = "A row's result is 100% if it got exactly its true labels, and 0% if it got none right."
+_OF_OTHERS = "Each {0}'s result is taken on that {0} alone, over the labels in it."
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,7 @@ class _Line:
 
 def show_tail(tab: Tab, label: str | None) -> None:
     tail, noun = long_tail(tab.study, tab.model, tab.settings, label), tab.study.nouns.item
+    explained = _OF_ROW if tab.study.of_rows else _OF_OTHERS.format(noun)
     spread, worst = st.columns(2)
     with spread:
         show_view(panels.view([[_tiles(tail, noun)]]), "tail-tiles")
@@ -47,7 +46,7 @@ def show_tail(tab: Tab, label: str | None) -> None:
             tail_figure(tail, noun),
             f"Every {noun}'s result",
             "tail",
-            f"{_RESULT_OF[noun]} Click a bar to open its {noun}s.",
+            f"{explained} Click a bar to open its {noun}s.",
             on_click=lambda bar: open_items(tab, tail.bars[bar]),
         )
         if tail.left_out:

@@ -109,7 +109,7 @@ def choose_spacing(masks: Sequence[Mask], space: Space, reading: Reading) -> Spa
     names = ",".join("ZYX"[-space.axes :])
     text = reading.choose(
         SPACING,
-        title=f"The size of a {'voxel' if space.volume else 'pixel'}, as {names}",
+        title=f"{'Voxel' if space.volume else 'Pixel'} spacing ({names})",
         guess=min(texts) if len(texts) == 1 else _FROM_HEADERS,
         why="the files state it" if is_stated else "the files state none",
     )
