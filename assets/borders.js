@@ -17,17 +17,16 @@ export function cellsOnScreen(mask, camera, width, height) {
   const across = cellPlaces(width, camera.left, cellSize);
   const down = cellPlaces(height, camera.top, cellSize * mask.tall);
   const cells = new Int32Array(width * height).fill(-1);
+  const columns = Int32Array.from(across, (place) => (place >= 0 && place < mask.columns ? place : -1));
   for (let y = 0; y < height; y++) {
     if (down[y] < 0 || down[y] >= mask.rows) continue;
     const start = Math.floor(down[y]) * mask.columns;
-    for (let x = 0; x < width; x++) {
-      if (across[x] >= 0 && across[x] < mask.columns) cells[y * width + x] = start + Math.floor(across[x]);
-    }
+    for (let x = 0; x < width; x++) if (columns[x] >= 0) cells[y * width + x] = start + columns[x];
   }
   return { cells, across, down, width, height, cellSize, reach: cellSize / mask.step < WIDE_FROM ? 1 : 2 };
 }
 
-function sampled(values, cells) {
+export function sampled(values, cells) {
   const seen = new values.constructor(cells.length);
   for (let index = 0; index < cells.length; index++) if (cells[index] >= 0) seen[index] = values[cells[index]];
   return seen;
@@ -38,13 +37,16 @@ function withCorners(mask, levels, ids, { cells, across, down, width, height }) 
   const moved = cells.slice();
   const toEdge = (place) => 0.5 - Math.abs((place % 1) - 0.5);
   const side = (place, size) => (place < 0.5 || place >= size - 0.5 ? 0 : place % 1 < 0.5 ? -1 : 1);
+  const runs = Int8Array.from(across, (place) => side(place, mask.columns));
+  const margins = across.map(toEdge);
   for (let y = 0; y < height; y++) {
     const [rise, spare] = [side(down[y], mask.rows) * mask.columns, CORNER_SHARE - toEdge(down[y])];
     for (let x = 0; rise && spare > 0 && x < width; x++) {
-      const run = side(across[x], mask.columns);
-      if (!run || toEdge(across[x]) > spare) continue;
+      if (!runs[x] || margins[x] > spare) continue;
       const own = cells[y * width + x];
-      const [beside, beyond, opposite] = [own + run, own + rise, own + run + rise];
+      const beside = own + runs[x];
+      const beyond = own + rise;
+      const opposite = beside + rise;
       const lower = levels[beside] < levels[beyond] ? beside : beyond;
       const higher = beside + beyond - lower;
       const bridged = levels[lower] > Math.max(levels[own], levels[opposite]) && ids?.[lower] === ids?.[higher];
@@ -55,37 +57,55 @@ function withCorners(mask, levels, ids, { cells, across, down, width, height }) 
   return moved;
 }
 
-// Calls `meet` with each pixel and the one `reach` to its right, then the one as far below.
-function eachNeighbour({ width, height, reach }, meet) {
-  for (let y = 0; y < height; y++) {
-    for (let x = 0, index = y * width; x < width; x++, index++) {
-      if (x + reach < width) meet(index, index + reach);
-      if (y + reach < height) meet(index, index + reach * width);
+// True borders run outside their objects and predicted ones inside, so where they agree both show.
+export function trueBorders(truth, { width, reach }) {
+  const border = new Uint8Array(truth.length);
+  for (const gap of [reach, reach * width]) {
+    for (let first = 0, second = gap; second < truth.length; first++, second++) {
+      if (truth[first] === truth[second] || wraps(first, gap, width)) continue;
+      if (truth[first] > TRUE_SPECK) border[second] = 1;
+      else if (truth[second] > TRUE_SPECK) border[first] = 1;
     }
   }
+  return border;
 }
 
-// True borders run outside their objects and predicted ones inside, so where they agree both show.
-export function trueBorders(truth, screen) {
-  const [seen, border] = [sampled(truth, screen.cells), new Uint8Array(screen.cells.length)];
-  eachNeighbour(screen, (first, second) => {
-    if (seen[first] === seen[second]) return;
-    if (seen[first] > TRUE_SPECK) border[second] = 1;
-    else if (seen[second] > TRUE_SPECK) border[first] = 1;
-  });
-  return border;
+// Whether the pixel `gap` to the right would be on the next row.
+function wraps(pixel, gap, width) {
+  return gap < width && (pixel % width) + gap >= width;
+}
+
+// Each pixel's lowest level, among itself and those `reach` away on its four sides.
+function lowestAround(levels, { width, height, reach }) {
+  const lowest = new Uint16Array(levels.length);
+  for (let y = 0; y < height; y++) {
+    const up = y < reach ? 0 : reach * width;
+    const down = y + reach < height ? reach * width : 0;
+    for (let x = 0, at = y * width; x < width; x++, at++) {
+      const left = levels[x < reach ? at : at - reach];
+      const right = levels[x + reach < width ? at + reach : at];
+      lowest[at] = lesser(lesser(lesser(left, right), lesser(levels[at - up], levels[at + down])), levels[at]);
+    }
+  }
+  return lowest;
+}
+
+// With no branch, which noisy scores would make the processor guess wrong half the time.
+function lesser(first, second) {
+  return second + ((first - second) & ((first - second) >> 31));
 }
 
 // A pixel is on a predicted border at the stops from `from` up to, but not at, `until`.
 export function predictedBorders(mask, levels, ids, screen) {
-  const showsCorners = mask.step === 1 && screen.cellSize >= CORNERS_FROM;
-  const cells = showsCorners ? withCorners(mask, levels, ids, screen) : screen.cells;
-  const until = new Uint16Array(sampled(levels, cells));
-  const [from, owners] = [until.slice(), ids && sampled(ids, cells)];
-  eachNeighbour(screen, (first, second) => {
-    if (until[first] < from[second]) from[second] = until[first];
-    if (until[second] < from[first]) from[first] = until[second];
-    if (owners && owners[first] !== owners[second]) from[first] = 0;
-  });
+  const { width, reach, cellSize } = screen;
+  const cells = mask.step === 1 && cellSize >= CORNERS_FROM ? withCorners(mask, levels, ids, screen) : screen.cells;
+  const until = sampled(levels, cells);
+  const from = lowestAround(until, screen);
+  const owners = ids && sampled(ids, cells);
+  for (const gap of ids ? [reach, reach * width] : []) {
+    for (let first = 0; first + gap < owners.length; first++) {
+      if (owners[first] !== owners[first + gap] && !wraps(first, gap, width)) from[first] = 0;
+    }
+  }
   return { from, until };
 }

@@ -1,5 +1,5 @@
 // Paints a mask's pixels and markers, or a detector's outlines, at one stop of the slider.
-import { cellsOnScreen, LEFT_OUT, OFF_TRUTH, predictedBorders, trueBorders } from "./borders.js";
+import { cellsOnScreen, LEFT_OUT, OFF_TRUTH, predictedBorders, sampled, trueBorders } from "./borders.js";
 import { clamp } from "./dom.js";
 import { planesOf } from "./planes.js";
 
@@ -13,13 +13,14 @@ const rgba = (rgb, alpha) => new Uint32Array(Uint8Array.of(...rgb, alpha).buffer
 
 // Pairs of (not predicted, predicted). Missed pixels are striped and spurious ones dotted.
 const [BACKGROUND, BACKGROUND_DOT, TRUTH, TRUTH_STRIPE, IGNORED, OUTSIDE, TRUE_BORDER] = [0, 2, 4, 6, 8, 10, 12];
-const PALETTE = Uint32Array.of(
+const PALETTE = Int32Array.of(
   0, rgba(SPURIOUS, 190), 0, rgba([70, 0, 55], 220),
   rgba(MISSED, 205), rgba(HIT, 205), rgba(MISSED, 70), rgba(HIT, 205),
   rgba([128, 128, 128], 150), rgba([128, 128, 128], 150), 0, 0,
-  rgba([0, 0, 0], 255), rgba([0, 0, 0], 255),
+  rgba([0, 0, 0], 255), rgba([0, 0, 0], 255), 0, rgba([255, 240, 110], 255),
 );
-const PREDICTED_BORDER = rgba([255, 240, 110], 255);
+// All of its bits are set, so it wins when it is ORed with any other.
+const PREDICTED_BORDER = 15;
 
 function strokeTwice(context, colour, width, dash = []) {
   context.setLineDash(dash);
@@ -74,6 +75,28 @@ export function markKey(kind) {
   return canvas;
 }
 
+function kindsOf(truth, onBorder, { cells, width, height }) {
+  const kinds = new Uint8Array(cells.length);
+  for (let y = 0, index = 0; y < height; y++) {
+    for (let x = 0; x < width; x++, index++) {
+      if (cells[index] < 0) kinds[index] = OUTSIDE;
+      else if (onBorder[index]) kinds[index] = TRUE_BORDER;
+      else if (truth[index] === LEFT_OUT) kinds[index] = IGNORED;
+      else if (truth[index] !== OFF_TRUTH) kinds[index] = (x + y) % 5 === 0 ? TRUTH_STRIPE : TRUTH;
+      else kinds[index] = x % 4 === 0 && y % 4 === 0 ? BACKGROUND_DOT : BACKGROUND;
+    }
+  }
+  return kinds;
+}
+
+// Sign bits stand in for comparisons: branches on noisy scores would double a frame's work.
+function colourIn(pixels, palette, kinds, levels, { from, until }, stop) {
+  for (let index = 0; index < pixels.length; index++) {
+    const onBorder = ((stop - until[index]) & ~(stop - from[index])) >> 31;
+    pixels[index] = palette[(kinds[index] + ((stop - levels[index]) >>> 31)) | (onBorder & PREDICTED_BORDER)];
+  }
+}
+
 export async function maskOverlay({ mask }) {
   const planes = await planesOf(mask);
   const objects = planes.crowd;
@@ -86,31 +109,14 @@ export async function maskOverlay({ mask }) {
       // In a crowd the markers shrink, so that they do not hide what they mark.
       const radius = clamp((spacing * camera.scale) / 5, 2, MARK_RADIUS * Math.min(Math.sqrt(zoom), 1.7));
       marks = Object.values(MARKS).map((trace) => stamp(trace, radius));
-      [levels, kinds, image] = [new Uint16Array(width * height), new Uint8Array(width * height), new ImageData(width, height)];
       const screen = cellsOnScreen(mask, camera, width, height);
-      const onTrueBorder = borders && trueBorders(planes.truth, screen);
-      border = borders && predictedBorders(mask, planes.inObjects, planes.ids, screen);
-      for (let y = 0, index = 0; y < height; y++) {
-        for (let x = 0; x < width; x++, index++) {
-          const cell = screen.cells[index];
-          const inside = cell >= 0;
-          const code = inside ? planes.truth[cell] : OFF_TRUTH;
-          levels[index] = inside ? planes.levels[cell] : 0;
-          if (!inside) kinds[index] = OUTSIDE;
-          else if (borders && onTrueBorder[index]) kinds[index] = TRUE_BORDER;
-          else if (code === LEFT_OUT) kinds[index] = IGNORED;
-          else if (code !== OFF_TRUTH) kinds[index] = (x + y) % 5 === 0 ? TRUTH_STRIPE : TRUTH;
-          else kinds[index] = x % 4 === 0 && y % 4 === 0 ? BACKGROUND_DOT : BACKGROUND;
-        }
-      }
+      const truth = sampled(planes.truth, screen.cells);
+      [levels, image] = [sampled(planes.levels, screen.cells), new ImageData(width, height)];
+      kinds = kindsOf(truth, borders ? trueBorders(truth, screen) : new Uint8Array(truth.length), screen);
+      border = borders ? predictedBorders(mask, planes.inObjects, planes.ids, screen) : { from: levels, until: levels };
     },
     paint(context, stop) {
-      const pixels = new Uint32Array(image.data.buffer);
-      const { from, until } = border;
-      for (let index = 0; index < pixels.length; index++) {
-        const onBorder = from && stop < until[index] && from[index] <= stop;
-        pixels[index] = onBorder ? PREDICTED_BORDER : PALETTE[kinds[index] + (levels[index] > stop ? 1 : 0)];
-      }
+      colourIn(new Int32Array(image.data.buffer), PALETTE, kinds, levels, border, stop);
       context.putImageData(image, 0, 0);
       for (const [x, y, first, last, kind] of planes.marks) {
         if (first <= stop && stop <= last) marks[kind](context, camera.left + (x + 0.5) * camera.scale, camera.top + (y + 0.5) * mask.tall * camera.scale);
