@@ -104,10 +104,10 @@ export async function maskOverlay({ mask }) {
   let levels, kinds, image, camera, marks, border;
   return {
     // Samples the screen's pixels once, so that a frame costs the same for any size of image.
-    aim(newCamera, width, height, { borders, zoom }) {
+    aim(newCamera, width, height, { borders }) {
       camera = newCamera;
       // In a crowd the markers shrink, so that they do not hide what they mark.
-      const radius = clamp((spacing * camera.scale) / 5, 2, MARK_RADIUS * Math.min(Math.sqrt(zoom), 1.7));
+      const radius = clamp((spacing * camera.scale) / 5, 2, clamp(2 * camera.scale, MARK_RADIUS, 10));
       marks = Object.values(MARKS).map((trace) => stamp(trace, radius));
       const screen = cellsOnScreen(mask, camera, width, height);
       const truth = sampled(planes.truth, screen.cells);

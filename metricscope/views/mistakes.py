@@ -108,7 +108,7 @@ def _gallery(study: ImageStudy, subject: Subject) -> View:
                 subject.policy,
                 title=str(study.ids[image]),
                 note=[
-                    plural(count[image], f"{adjective} pixel")
+                    plural(count[image], f"{adjective} {study.nouns.scored}")
                     if pixels
                     else f"{count[image]:,} {adjective}"
                 ],

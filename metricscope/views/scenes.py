@@ -146,7 +146,8 @@ def legend_panel(study: ImageStudy, zoom: bool, marked: bool = True) -> Panel:
     colours = {"hit": "Hit"} | study.legend | {"ignored": "Ignored"}
     groups = {"": colours | _TWO_MARKS}
     if Needs.PIXELS in study.has:
-        groups = {"Pixels": colours, "Borders": _BORDERS} | (_FOUR_MARKS if marked else {})
+        pixels = f"{study.nouns.scored.capitalize()}s"
+        groups = {pixels: colours, "Borders": _BORDERS} | (_FOUR_MARKS if marked else {})
     keyed = [
         (group, [(kind, name, group in _FOUR_MARKS and TERMS[kind]) for kind, name in keys.items()])
         for group, keys in groups.items()

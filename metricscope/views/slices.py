@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 
 from metricscope.study.scenes import MaskScene
@@ -71,7 +70,8 @@ def packed_volume(
 
 
 def _bytes_of(masks: Sequence[Panel]) -> int:
-    return sum(len(orjson.dumps(mask)) for mask in masks)
+    planes = (part for mask in masks for part in mask.values() if isinstance(part, dict))
+    return sum(len(plane["values"]) for plane in planes)
 
 
 def _within_budget(
@@ -81,7 +81,7 @@ def _within_budget(
     size, step = _bytes_of(masks), masks[0]["step"]
     if size <= MASK_BYTES:
         return masks, ""
-    crowded = _bytes_of([mask["marks"] for mask in masks]) > MASK_BYTES / 2
+    crowded = sum(len(mask["marks"]["values"]) for mask in masks) > MASK_BYTES / 2
     while size > MASK_BYTES and step < max(scene.truth.shape[1:]):
         step = math.ceil(step * math.sqrt(size / MASK_BYTES))
         masks = slice_masks(scene, marked and not crowded, step)

@@ -19,7 +19,7 @@ def scene_of(pair: Pair, label: str, thresholds: FloatArray) -> MaskScene:
     scene = partial(
         MaskScene, truth.pixels, truth.valid, true_ids=truth.ids, corners=corners, tall=high / wide
     )
-    if (recipe := pair.rubric.recipe) is not None:
+    if (recipe := pair.rubric.recipe) is not None or len(thresholds) == 1:
         (threshold,) = thresholds.tolist()
         cases = [pair.splitter(label, truth).objects(Policy(threshold, recipe=recipe))]
         ends, reached = [0, 1], cases[0].pixels.astype(np.uint16)

@@ -14,6 +14,7 @@ from metrics_core.recipes import Recipe
 from metricscope.study.masks.drawing import scene_of
 from metricscope.study.masks.pair import Pair, Rubric
 from metricscope.study.masks.passes import ModelPass, Runner
+from metricscope.study.masks.room import room_for
 from metricscope.study.masks.source import Meaning
 from metricscope.study.masks.tally import Rows, Tally
 from metricscope.study.masks.workers import ClusterError, workers_at
@@ -42,7 +43,8 @@ class Loader:
             other = next(name for name, cases in self.measured.items() if index in cases)
             truth = self.scene(other, label, image, np.array([np.inf]), None)
             return replace(truth, missed=truth.missed[:0], spurious=truth.spurious[:0])
-        return scene_of(self.pair(model, image, recipe), label, thresholds)
+        with room_for(self.runner.cases[index].shape):
+            return scene_of(self.pair(model, image, recipe), label, thresholds)
 
     def pair(
         self, model: str, image: int, recipe: Recipe | None = None, seeds: Iterable[str] = ()

@@ -20,7 +20,6 @@ class VolumeStudy(MaskStudy):
     """Each of `photos` reads one as depth x height x width x 3. `photo` gives its middle slice."""
 
     nouns: ClassVar[Nouns] = Nouns("Masks", "volume", "volume", scored="voxel")
-    legend: ClassVar[dict[str, str]] = {"missed": "Missed voxels", "spurious": "Spurious voxels"}
 
     photos: Sequence[Callable[[], NDArray[np.uint8] | None]] = field(repr=False)
     _last_photo: Memo = field(default_factory=lambda: Memo(1), init=False, repr=False)

@@ -98,7 +98,10 @@ def test_the_marks_and_pixels_at_each_stop_are_those_counted(shape, min_area):
         kept = flagged & (np.bincount(blobs.ravel())[blobs] >= min_area)
         assert np.array_equal(levels.reshape(shape) > stop, flagged)
         assert np.array_equal(in_objects.reshape(shape) > stop, kept)
-        assert marked(panel, stop) == counted(study, Policy(threshold))
+        alone = drawn(study, STOPS[[stop]])
+        assert marked(panel, stop) == marked(alone) == counted(study, Policy(threshold))
+        assert np.array_equal(plane_of(alone, "levels").reshape(shape), flagged)
+        assert np.array_equal(plane_of(alone, "ids").reshape(shape) > 0, kept)
         for *place, kind in marks_at(panel, stop):
             assert codes[*place] > 2 if kind < 2 else in_objects[*place] > stop
             seen.add(kind)
@@ -129,20 +132,29 @@ def test_a_scene_can_go_without_marks():
     assert not any(marked(drawn(crowd((60, 70))[0], marked=False), 2).values())
 
 
-def test_a_volume_opens_on_the_slice_with_most_marks_which_its_thumbnail_shows():
+def test_a_volume_opens_on_the_slice_with_most_marks_and_so_does_its_thumbnail():
     study, _, _ = crowd((9, 30, 34))
     panel = drawn(study)
     for stop, worst in enumerate(panel["volume"]["worst"]):
         by_slice = np.bincount(marks_at(panel, stop)[:, 0], minlength=9)
         assert by_slice[worst] == by_slice.max()
-        card = thumbnail_panel(study, "m", "foreground", 0, Policy(STOPS[stop]), title="a")
-        assert card["caption"].startswith(f"Slice {worst + 1} of 9.")
-        assert sum(marked(card).values()) == by_slice.max()
+    alone = drawn(study, np.array([0.5]))["volume"]
+    card, (worst,) = (
+        thumbnail_panel(study, "m", "foreground", 0, Policy(0.5), title="a"),
+        alone["worst"],
+    )
+    assert card["caption"].startswith(f"Slice {worst + 1} of 9.")
+    assert card["mask"] == alone["slices"][worst]["mask"]
 
 
 def test_a_slice_has_the_shape_that_its_spacing_gives_it():
     panel = drawn(crowd((9, 30, 34), {"spacing": "5,3,2"})[0])
     assert (panel["width"], panel["height"]) == (34, 45)
+
+
+def sent(panel):
+    names = ("levels", "truth", "marks")
+    return sum(len(mask[name]["values"]) for mask in masks_of(panel) for name in names)
 
 
 def photo_size(url):
@@ -154,13 +166,13 @@ def test_a_large_volume_travels_thinned_and_any_slice_can_be_had_in_full(monkeyp
     photo = np.random.default_rng(0).integers(0, 255, shape, dtype=np.uint8)
     whole = drawn(crowd(shape, images=files([photo], ".npy"))[0])
     assert (whole["volume"]["rough"], whole["volume"]["sharp"]) == ("", None)
-    budget = len(json.dumps(masks_of(whole))) * 2 // 3
+    budget = sent(whole) * 2 // 3
     monkeypatch.setattr(slices, "MASK_BYTES", budget)
     monkeypatch.setattr(slices, "PHOTO_PIXELS", photo.size // 4)
     study = crowd(shape, images=files([photo], ".npy"))[0]
     thinned = drawn(study)
     step = masks_of(thinned)[0]["step"]
-    assert len(json.dumps(masks_of(thinned), separators=",:")) <= budget + 10
+    assert sent(thinned) <= budget
     assert thinned["volume"]["rough"] == f"Drawn roughly, from 1 pixel in {step**2}."
     assert np.array_equal(plane_of(thinned, "levels"), plane_of(whole, "levels")[:, ::step, ::step])
     assert marked(thinned, 2) == marked(whole, 2)
@@ -172,7 +184,7 @@ def test_a_large_volume_travels_thinned_and_any_slice_can_be_had_in_full(monkeyp
 
 
 def test_marks_too_many_to_travel_are_said_to_be_left_out(monkeypatch):
-    monkeypatch.setattr(slices, "MASK_BYTES", 2000)
+    monkeypatch.setattr(slices, "MASK_BYTES", 1000)
     panel = drawn(crowd((9, 30, 34))[0])
     assert panel["volume"]["rough"].endswith("with no marks.")
     assert not any(marked(panel, 2).values())
