@@ -15,8 +15,10 @@ def recipe_opening(study: Study, model: str, label: str, settings: Settings, fou
     """The sentence before the one that gives the threshold."""
     recipe, now = found.policy.recipe, recipe_in_use(study, model, label, settings)
     if recipe is None:
-        return f"No recipe that was tried does better than none{', so drop the one in use' * bool(now)}."
-    return f"{'Keep the recipe in use' if recipe == now else 'Use a recipe'}: objects are {recipe_text(recipe)}."
+        dropping = ", so drop the one in use" if now else ""
+        return f"No recipe that was tried does better than none{dropping}."
+    use = "Keep the recipe in use" if recipe == now else f"Use a{'nother' * bool(now)} recipe"
+    return f"{use}: objects are {recipe_text(recipe, study.nouns.scored)}."
 
 
 def _figures(figures: Figures) -> str:
@@ -32,8 +34,9 @@ def _best(study: Study, model: str, policy: Policy) -> str:
         TRIVIAL_NAMES.get(policy.action, cut)
         or f"a threshold of {short_threshold(policy.threshold)}"
     )
-    objects = "no recipe" if policy.recipe is None else f"objects {recipe_text(policy.recipe)}"
-    return f"{cut}, with {objects}"
+    if policy.recipe is None:
+        return f"{cut}, with no recipe"
+    return f"{cut}, with objects {recipe_text(policy.recipe, study.nouns.scored)}"
 
 
 def _search_figures(study: Study, found: Tuning) -> str:
