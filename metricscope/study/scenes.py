@@ -38,13 +38,20 @@ class MaskScene:
         """The slices of a volume; None for an image."""
         return len(self.truth) if self.truth.ndim == 3 else None
 
-    def slice(self, z: int) -> "MaskScene":
+    def slices(self) -> list["MaskScene"]:
+        def by_slice(rows: IntArray) -> list[IntArray]:
+            rows = rows[np.argsort(rows[:, -1], kind="stable")]
+            return np.split(rows[:, :-1], np.searchsorted(rows[:, -1], range(1, len(self.truth))))
+
         planes = ("truth", "valid", "levels", "true_ids", "ids", "object_levels")
-        cut: dict[str, Any] = {
-            name: plane[z] for name in planes if (plane := getattr(self, name)) is not None
+        parts: dict[str, Any] = {
+            name: plane for name in planes if (plane := getattr(self, name)) is not None
         }
-        missed, spurious = (rows[rows[:, -1] == z, :-1] for rows in (self.missed, self.spurious))
-        return replace(self, missed=missed, spurious=spurious, **cut)
+        parts |= {"missed": by_slice(self.missed), "spurious": by_slice(self.spurious)}
+        return [
+            replace(self, **{name: part[z] for name, part in parts.items()})
+            for z in range(len(self.truth))
+        ]
 
     def worst_slices(self, stops: int) -> IntArray:
         """At each stop, the slice with most marks, and of those the one with most wrong pixels."""

@@ -27,7 +27,7 @@ def encoded_photo(pixels: NDArray[np.uint8] | None, side: int, lossy: bool = Fal
     photo, buffer = Image.fromarray(pixels), io.BytesIO()
     photo.thumbnail((side, side))
     kind = "jpeg" if lossy or photo.width * photo.height > _LOSSLESS_PIXELS else "png"
-    photo.save(buffer, kind, quality=90, compress_level=1)
+    photo.save(buffer, kind, quality=75 if lossy else 90, compress_level=1)
     return f"data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}"
 
 

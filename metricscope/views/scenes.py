@@ -137,7 +137,7 @@ def _drawn(
         z = int(scene.worst_slices(1)[0])
         drawn["photo"] = encoded_photo(study.slice_photo(image, z), side)
         drawn["caption"] = f"Slice {z + 1} of {scene.depth}. {OF_THE_WHOLE}"
-        scene = scene.slice(z)
+        scene = scene.slices()[z]
     return drawn | {"mask": packed_mask(scene, step_for(scene, side), marked)}
 
 

@@ -6,6 +6,7 @@ thinned and say so, and the dashboard fetches the slice on show in full.
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from metricscope.views.panels import Panel
 from metricscope.views.planes import LARGEST_SIDE, encoded_photo, packed_mask, step_for
 
 MASK_BYTES = 2_500_000
+# These take up to half of the bytes.
+MOST_MARKS = 100_000
 PHOTO_PIXELS = 6_000_000
 _LOSSLESS_VOXELS = 400_000
 OF_THE_WHOLE = "The figures are of the whole volume."
@@ -44,7 +47,7 @@ def slice_photos(
 def slice_masks(scene: MaskScene, marked: bool, step: int | None = None) -> list[Panel]:
     """With no `step`, each in as much detail as an image."""
     step = step or step_for(scene, LARGEST_SIDE)
-    return [packed_mask(scene.slice(z), step, marked) for z in range(len(scene.truth))]
+    return [packed_mask(each, step, marked) for each in scene.slices()]
 
 
 def packed_volume(
@@ -78,12 +81,15 @@ def _within_budget(
     scene: MaskScene, masks: Sequence[Panel], marked: bool
 ) -> tuple[Sequence[Panel], str]:
     """The masks, and what to say if they are thinned."""
-    size, step = _bytes_of(masks), masks[0]["step"]
+    size, step, unmarked = _bytes_of(masks), masks[0]["step"], ""
     if size <= MASK_BYTES:
         return masks, ""
-    crowded = sum(len(mask["marks"]["values"]) for mask in masks) > MASK_BYTES / 2
+    if marked and len(scene.missed) > MOST_MARKS:
+        marked, unmarked = False, ", with no marks"
+    elif marked and len(scene.missed) + len(scene.spurious) > MOST_MARKS:
+        scene, unmarked = replace(scene, spurious=scene.spurious[:0]), ", with only misses marked"
     while size > MASK_BYTES and step < max(scene.truth.shape[1:]):
         step = math.ceil(step * math.sqrt(size / MASK_BYTES))
-        masks = slice_masks(scene, marked and not crowded, step)
+        masks = slice_masks(scene, marked, step)
         size = _bytes_of(masks)
-    return masks, f"Drawn roughly, from 1 pixel in {step**2:,}{', with no marks' * crowded}."
+    return masks, f"Drawn roughly, from 1 pixel in {step**2:,}{unmarked}."

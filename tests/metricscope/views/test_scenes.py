@@ -183,9 +183,14 @@ def test_a_large_volume_travels_thinned_and_any_slice_can_be_had_in_full(monkeyp
     assert sharp(4) == whole["volume"]["slices"][4]
 
 
-def test_marks_too_many_to_travel_are_said_to_be_left_out(monkeypatch):
-    monkeypatch.setattr(slices, "MASK_BYTES", 1000)
-    panel = drawn(crowd((9, 30, 34))[0])
-    assert panel["volume"]["rough"].endswith("with no marks.")
-    assert not any(marked(panel, 2).values())
-    assert len(numbers(panel["volume"]["sharp"](4)["mask"]["marks"]))
+@pytest.mark.parametrize("said", ["with no marks.", "with only misses marked."])
+def test_marks_too_many_to_travel_are_said_to_be_left_out(monkeypatch, said):
+    whole, study = drawn(crowd((9, 30, 34))[0]), crowd((9, 30, 34))[0]
+    kept = KINDS[:2] if "misses" in said else ()
+    misses = len(study.scene("m", "foreground", 0, STOPS).missed)
+    monkeypatch.setattr(slices, "MASK_BYTES", sent(whole) // 2)
+    monkeypatch.setattr(slices, "MOST_MARKS", misses if kept else misses - 1)
+    panel = drawn(study)
+    assert panel["volume"]["rough"].endswith(said)
+    assert marked(panel, 2) == {kind: n * (kind in kept) for kind, n in marked(whole, 2).items()}
+    assert panel["volume"]["sharp"](4) == whole["volume"]["slices"][4]
