@@ -52,8 +52,8 @@ def _find_objects(args: Namespace, decision: Decision) -> None:
     check_outside(
         args.out, [Path(os.path.expanduser(str(named_source(each)[1]))) for each in args.pred]
     )
+    finder = Finder.of(decision, named_sources(args.pred), reading_choices(args, of_masks=True))
     with output.terminal_progress(), filling(args.out) as folder:
-        finder = Finder.of(decision, named_sources(args.pred), reading_choices(args, of_masks=True))
         written = write_instances(finder, folder)
     if args.json:
         output.print_json(written.entry())

@@ -21,9 +21,9 @@ from metricscope.readers.images.writing import written_like
 from metricscope.readers.masks.new_image import NewImage
 
 COUNTS = "counts.csv"
-# What some system would refuse, hide, or take for a way out of the folder.
+# What some system would refuse, hide, or take for a formula or a way out of the folder.
 _UNSAFE = re.compile(
-    r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|^[. ]|[. ]$|^$'
+    r'[\x00-\x1f<>:"/\\|?*\ud800-\udfff]|^[. =+@-]|[. ]$|^$'
     r"|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))",
     re.IGNORECASE,
 )

@@ -134,7 +134,7 @@ def test_each_class_has_a_folder_inside_the_output():
     files = {"truth": save("classes", maps), "pred": save("planes", planes, ".npy")}
     table, _ = applied(decided("--names", "names.json", **files), "--pred", "planes")
     assert {path.name for path in Path("out").iterdir()} == {
-        *("counts.csv", "counts.csv (2)", "_._up", "=Cat")
+        *("counts.csv", "counts.csv (2)", "_._up", "_Cat")
     }
     assert set(table["label"]) == {"counts.csv", "../up", "'=Cat"}
     expected = ndimage.label(maps["y"] == 1, np.ones((3, 3)))[0]
