@@ -9,7 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from metrics_core.arrays import FloatArray, as_scores, chunks, distinct_scores, in_precision
+from metrics_core.arrays import (
+    FloatArray,
+    as_numbers,
+    as_scores,
+    chunks,
+    distinct_scores,
+    in_precision,
+)
 
 Levels = NDArray[np.uint16]
 
@@ -108,13 +115,19 @@ def levels(scores: ArrayLike, thresholds: ArrayLike) -> Levels:
     if scale := full_scale(values.dtype):
         found = _look_up(_search(np.arange(scale + 1) / scale, steps), values.ravel())
     else:
-        found = _float_levels(as_scores(values).ravel(), steps)
+        found = _float_levels(as_numbers(values, "scores").ravel(), steps)
     return found.reshape(values.shape)
 
 
-def _search(values: FloatArray, steps: FloatArray) -> Levels:
-    reached = np.searchsorted(steps, values, side="right")
-    return np.where(np.isnan(values), 0, reached).astype(np.uint16)
+def _search(values: NDArray[Any], steps: FloatArray) -> Levels:
+    found = np.empty(len(values), dtype=np.uint16)
+    for part in chunks(len(values)):
+        some = as_scores(values[part])
+        if len(steps) == 1:
+            found[part] = some >= steps[0]
+        else:
+            found[part] = np.where(np.isnan(some), 0, np.searchsorted(steps, some, side="right"))
+    return found
 
 
 def _look_up(table: Levels, codes: NDArray[Any]) -> Levels:
@@ -126,11 +139,11 @@ def _look_up(table: Levels, codes: NDArray[Any]) -> Levels:
     return found
 
 
-def _float_levels(values: FloatArray, steps: FloatArray) -> Levels:
+def _float_levels(values: NDArray[Any], steps: FloatArray) -> Levels:
     """Cut the range into cells of at most one threshold, so that a score needs one comparison."""
     if len(values) < CELLS or len(steps) < 2:
         return _search(values, steps)
-    wide = np.promote_types(values.dtype, np.float32)
+    wide = np.promote_types(steps.dtype, np.float32)
     steps = steps.astype(wide)
     with np.errstate(all="ignore"):
         scale = wide.type(CELLS) / (steps[-1] - steps[0])

@@ -74,6 +74,13 @@ def test_integer_maps_are_fractions_of_full_scale(dtype, scale, thresholds):
     np.testing.assert_array_equal(found, (values[..., None] / scale >= thresholds).sum(-1))
 
 
+@pytest.mark.parametrize("dtype", [np.int16, np.int64, np.float32])
+@pytest.mark.parametrize("thresholds", [[0.5], [-3, 0, 7.5], [-np.inf, 0, 0, 9]])
+def test_a_map_of_several_chunks(dtype, thresholds):
+    scores = np.random.default_rng(0).integers(-20, 20, (3, 200, 250)).astype(dtype)
+    assert (levels(scores, thresholds) == sum(scores >= at for at in thresholds)).all()
+
+
 @pytest.mark.parametrize("thresholds", [[0.7, 0.2], [np.nan], [[0.5]], np.arange(70_000)])
 def test_unusable_thresholds_are_refused(thresholds):
     with pytest.raises(ValueError, match="thresholds"):
