@@ -1,5 +1,6 @@
 """The boundary measures under a slider. They are no sweep, so only some stops have a value."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -48,9 +49,14 @@ def _measured(subject: Subject, thresholds: list[float]) -> BoundaryCurve:
 
 
 def curve_parts(subject: Subject) -> Iterator[BoundaryCurve]:
-    """The threshold in use first, and then the coarse grid."""
+    """The threshold in use first, then the recommended one, and then the coarse grid."""
     yield _measured(subject, [subject.threshold])
-    if not subject.fixed and (coarse := _coarse(subject)):
+    if subject.fixed:
+        return
+    advised = subject.advice.usable.applied
+    if advised is not None and math.isfinite(advised):
+        yield _measured(subject, [advised])
+    if coarse := _coarse(subject):
         yield _measured(subject, coarse)
 
 
@@ -84,12 +90,12 @@ def left_out_figures(subject: Subject, curve: BoundaryCurve) -> list[dict[str, A
     return [figure_of("No distances", counts, TERMS["no_distances"], "no-distances")]
 
 
-def _left_out_warning(curve: BoundaryCurve) -> str | None:
+def _left_out_warning(curve: BoundaryCurve, noun: str) -> str | None:
     """A curve can fall merely because the hard images drop out of it."""
     counts = [point.left_out for point in curve.values()]
     if len(set(counts)) < 2:
         return None
-    return f"The dots leave out from {min(counts):,} to {plural(max(counts), 'image')}."
+    return f"Dots leave out {min(counts):,} to {plural(max(counts), noun)} with an empty mask."
 
 
 def boundary_figure(subject: Subject, measure: Measure, curve: BoundaryCurve) -> dict[str, Any]:
@@ -110,5 +116,5 @@ def boundary_chart(subject: Subject, measure: Measure, curve: BoundaryCurve) -> 
         rules=[0],
         click="x",
         note=[_values(subject, measure, curve)],
-        warning=None if measure is NSD else _left_out_warning(curve),
+        warning=None if measure is NSD else _left_out_warning(curve, subject.study.nouns.item),
     )

@@ -28,6 +28,7 @@ from metricscope.readers.load import load_study
 from metricscope.readers.sources import collect
 from metricscope.study.masks.loader import Loader
 from metricscope.study.masks.tally import TallyBuilder
+from metricscope.views.boundary import whole_curve
 from metricscope.views.outlines import Outlines, verdict, why_off
 from metricscope.views.subject import Subject
 from metricscope.views.threshold_view import threshold_view
@@ -200,6 +201,12 @@ def test_the_threshold_view_shows_the_figures_of_the_document(recipe):
     objects = found["objects"]
     assert int(on_show["count-split"]) == objects["split"]
     assert int(on_show["count-unseen"]) == objects["missed"] - objects["merged"]
+
+
+def test_the_curve_has_the_recommended_threshold_among_its_few():
+    subject = Subject(scored_study(*scenes(3, images=10)), "m", LABEL, FOR_BOUNDARY)
+    tenths = {tenth / 10 for tenth in range(1, 10)}
+    assert set(whole_curve(subject)) == tenths | {subject.advice.usable.applied}
 
 
 def test_a_view_with_boundaries_is_not_reused_at_another_threshold_or_tolerance():
