@@ -2,7 +2,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.browser import choose, click, finish_opening, go_to, shown_counts, upload
-from tests.support.mask_files import file, tally
+from tests.support.mask_files import file
 from tests.support.volume_files import boxes, saved
 
 
@@ -25,6 +25,6 @@ def test_a_stack_is_asked_about_and_its_reading_can_be_changed(page, tmp_path):
     spacing.press("Enter")
     expect(page.get_by_text("No file states a spacing")).to_have_count(0)
     go_to(page, "Threshold")
-    assert shown_counts(page) == tally(ids, scores > 0.5)
+    assert shown_counts(page) == (3, 0, 0, None)
     go_to(page, "Trust")
     expect(page.get_by_text("Every volume's result")).to_be_visible()

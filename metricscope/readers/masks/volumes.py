@@ -118,7 +118,7 @@ def choose_spacing(masks: Sequence[Mask], space: Space, reading: Reading) -> Spa
         return replace(space, spacing=given.spacing, unit=given.unit)
     units = {each.unit or ("an unnamed unit" if each.spacing else "none") for each in frames}
     if len(units) > 1:
-        reading.warn(
+        reading.note(
             f"The masks' spacings are in different units ({listed(sorted(units))}), so their "
             "distances do not compare; --spacing sets one for all."
         )

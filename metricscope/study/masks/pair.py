@@ -128,6 +128,10 @@ class Pair:
         """A prediction on the truth's grid."""
         if guess.shape == self.shape:
             return guess
+        if len(self.shape) == 3:  # The readers compared the grids, but for the axis of classes.
+            sizes = [" × ".join(map(str, shape)) for shape in (guess.shape, self.shape)]
+            cause = f"is {sizes[0]} voxels, but its truth {truth} is {sizes[1]}"
+            raise InputError(name, cause, "Check which axis holds the classes (--class-axis).")
         if not self.rubric.resize:
             cause = _size_cause(guess.shape, truth, self.shape)
             fix = "Resize the predictions (--resize yes), or leave such images out (--resize no)."

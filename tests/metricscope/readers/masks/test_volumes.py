@@ -200,6 +200,8 @@ def test_a_fourth_axis_holds_classes():
     study = study_of([TRUTH], models, {"truth-kind": "classes"})
     for model in models:
         assert study.class_iou(model) == dict.fromkeys("0123", 1)
+    wrong = refusal([TRUTH], models["first"], {"truth-kind": "classes", "class-axis": "last"})
+    assert ("4 × 6 × 9 voxels" in wrong.cause, wrong.question) == (True, None)
     assert "several volumes" in refusal(models["NIfTI"], models["NIfTI"]).cause
 
 
@@ -236,12 +238,12 @@ def test_the_spacing_is_the_users_or_else_the_headers():
     assert spacing_of(study_of([IDS[1]], [IDS[1]], {"spacing": "2,3 mm"})) == ((2, 3), "mm")
 
 
-def test_each_volume_keeps_its_own_spacing_and_mixed_units_are_a_warning():
+def test_each_volume_keeps_its_own_spacing_and_mixed_units_are_noted():
     truths, scores = [TRUTH, file("b.npy", IDS)], [ARRAY, file("b.npy", SCORES)]
     study = study_of(truths, scores)
     assert [study.pixels.pair("m", k).spacing for k in (0, 1)] == [(2, 1, 0.5), None]
     assert guessed(study, "spacing") == "header"
-    assert "different units" in study.warnings[0]
+    assert noted(study, "different units")
 
 
 @pytest.mark.parametrize("text", ["1,1", "0,1,1", "1,nan,1", "1;1;1", "1,1,1 feet", "mm", "1,,1"])
