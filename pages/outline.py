@@ -48,9 +48,9 @@ with outline_totals.await_totals(tab, lineup):
         st.container(key="recipe-effects").markdown(plain(recipe_effects(lineup)))
     show_chart(
         lineup.scatter(),
-        "Each image: outline against count. Click one to open it above",
+        f"Each {study.nouns.item}: outline against count. Click one to open it above",
         "scatter",
-        f"{TERMS['count_error']} Where many images overlap, one stands for them all.",
+        f"{TERMS['count_error']} Where many dots overlap, one stands for them all.",
         on_click=lambda chosen: outline.open_and_reveal(tab, chosen),
     )
     outline_totals.show_table(lineup)

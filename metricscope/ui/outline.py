@@ -62,7 +62,7 @@ def image_before_totals(tab: Tab, lineup: Lineup) -> int | None:
 
 
 def choose_image(tab: Tab, lineup: Lineup) -> int:
-    ids, show = lineup.study.ids, tab.show_image
+    ids, show, noun = lineup.study.ids, tab.show_image, lineup.study.nouns.item
     if len(ids) == 1:
         return 0
     by = st.selectbox(
@@ -84,19 +84,17 @@ def choose_image(tab: Tab, lineup: Lineup) -> int:
         if len(found := np.flatnonzero(ids == name)):
             show(int(found[0]))
         else:
-            st.toast(f"There is no image called {plain(name)}.")
+            st.toast(f"There is no {noun} called {plain(name)}.")
 
     bound(
         st.selectbox,
-        f"Image {place + 1:,} of {len(ids):,}",
+        f"{noun.capitalize()} {place + 1:,} of {len(ids):,}",
         ids[order[first : first + LISTED_IMAGES]].tolist(),
         key=f"image-{tab.revision}",
         value=ids[image],
         store=show_named,
         accept_new_options=len(ids) > LISTED_IMAGES,
-        help="Type a name to open an image that is not listed."
-        if len(ids) > LISTED_IMAGES
-        else None,
+        help="Type a name to open one that is not listed." if len(ids) > LISTED_IMAGES else None,
         width=300,
     )
     for text, step in (("Previous", -1), ("Next", 1)):

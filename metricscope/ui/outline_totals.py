@@ -66,8 +66,8 @@ def show_table(lineup: Lineup) -> None:
     st.dataframe(table[list(formats)], hide_index=True, column_config=formats, placeholder="n/a")
     if (undefined := table["images_without_iou"].max()) > 0:
         st.caption(
-            f"Up to {undefined:,} of the images have no IoU, as there is nothing to compare in "
-            "them. They are left out of the mean and of the chart."
+            f"Up to {undefined:,} of the {lineup.study.nouns.item}s have no IoU, as there is "
+            "nothing to compare in them. They are left out of the mean and of the chart."
         )
     download_table(table, "outline-and-count")
 

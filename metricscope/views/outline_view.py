@@ -71,7 +71,8 @@ def _slider(lineup: Lineup, control: Control, scale: LogOdds | None) -> dict[str
 def _scene(lineup: Lineup, outlines: Outlines, image: int, shown: Sequence[str]) -> Panel:
     study, model, label, recipe = lineup.study, outlines.model, lineup.label, outlines.recipe
     if not study.known(model, label)[image]:
-        return panels.sentence([f"{model} has no usable prediction for this image."], "unknown")
+        lacking = f"{model} has no usable prediction for this {study.nouns.item}."
+        return panels.sentence([lacking], "unknown")
     return scene_panel(
         study,
         model,
@@ -86,8 +87,13 @@ def _scene(lineup: Lineup, outlines: Outlines, image: int, shown: Sequence[str])
     )
 
 
+def _all_of(lineup: Lineup) -> str:
+    shared, noun = lineup.outlines[0].shared, lineup.study.nouns.item
+    return f"all {noun}s" if shared.all() else plural(int(shared.sum()), noun)
+
+
 def _count_error(lineup: Lineup) -> Panel:
-    text: list[str | ByStop] = ["Mean count error over all images: "]
+    text: list[str | ByStop] = [f"Mean count error over {_all_of(lineup)}: "]
     for number, each in enumerate(lineup.outlines):
         errors = each.pooled(lineup.control_of(each.model).stops.values)["count_mae"]
         spelt = by_stop(lineup.slider_of(each.model), errors, CATALOGUE[COUNT_MAE].spell)
@@ -126,8 +132,7 @@ def _charts(lineup: Lineup) -> list[Panel | Chart]:
     iou_curves, iou_options = plotted("iou", decimal)
     count_curves, count_options = plotted("predicted", whole)
     truths = {int(table["true"].iloc[0]) for table in tables.values()}
-    shared = lineup.outlines[0].shared
-    images = "all images" if shared.all() else plural(int(shared.sum()), "image")
+    images = _all_of(lineup)
     overlap = CATALOGUE[lineup.study.overlap]
     counting = f"{TERMS['count']} So the star is where the fewest are missed or spurious."
     return [

@@ -175,9 +175,10 @@ def _agreement(models: Sequence[Outlines]) -> str:
         return _one_model(models[0])
     study, label, shared = models[0].study, models[0].label, int(models[0].shared.sum())
     if not shared:
-        return "These models have no image in common, so they cannot be compared."
+        return f"These models have no {study.nouns.item} in common, so they cannot be compared."
     partial = any(study.item_total(each.model, label) > shared for each in models)
-    images = f"the {plural(shared, 'image')} that they share" if partial else "these images"
+    noun = study.nouns.item
+    images = f"the {plural(shared, noun)} that they share" if partial else f"these {noun}s"
     iou = {each.model: each.best.iou for each in models}
     mistakes = {each.model: each.best.mistakes for each in models}
     flips = [

@@ -15,7 +15,7 @@ def recipe_effects(lineup: Lineup) -> str:
 def _effect(lineup: Lineup, model: str) -> str:
     outlines, policy = lineup.outlines_of(model), lineup.policy_of(model)
     if not (shared := int(outlines.shared.sum())):
-        return f"“{model}” has no image in common with the others, so it has no totals here."
+        return f"“{model}” has nothing in common with the others, so it has no totals here."
     now, before = (
         each.pooled(np.array([policy.threshold])).to_dict("records")[0]
         for each in (outlines, outlines.plain)

@@ -92,7 +92,7 @@ def scatter_figure(ids: pd.Index, models: dict[str, tuple[FloatArray, FloatArray
             {**trace, "customdata": shown, "text": names, "hovertemplate": hover, "opacity": 0.8}
         )
     y = axis("Counted minus true", zerolinewidth=2, zerolinecolor=GREY)
-    return figure(traces, axis("IoU of the image", (0, 1)), y, showlegend=True)
+    return figure(traces, axis("IoU", (0, 1)), y, showlegend=True)
 
 
 def _thinned(iou: FloatArray, error: FloatArray) -> IntArray:
