@@ -58,7 +58,7 @@ def dragging(page: Page, work: str, watched: str, handle: str = "threshold") -> 
 
 
 def switching(page: Page, work: str, controls: Iterable[Locator], most: float = 0.5) -> Result:
-    """From each click, or leaving a box, until the new view has its figures, charts and overlays."""
+    """From each click, or leaving a box, until the new view's figures and pictures are drawn."""
     seconds = []
     for control in controls:
         seconds.append(control.evaluate(_NEW_VIEW))

@@ -121,7 +121,8 @@ def describe(document: Document, project: Project, study: Study) -> None:
             output.print_line(f"{in_use_text(study, model, project.settings)} {LABELS_ALONE}")
         for label, each in figures["labels"].items():
             if recipe := Policy.from_entry(each).recipe:
-                output.print_line(f"Objects of {label} are {recipe_text(recipe)}.")
+                said = recipe_text(recipe, study.nouns.scored)
+                output.print_line(f"Objects of {label} are {said}.")
         rows = {label: _flat(each) for label, each in figures["labels"].items()}
         for name, columns in _tables(document, rows).items():
             heading = f"{study.nouns.scored.capitalize()}s" if name == "Pixels" else name

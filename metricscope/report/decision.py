@@ -52,7 +52,9 @@ def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame
     table = pd.DataFrame([*study.map_labels("Working out recommendations", row)])
     recipes = [policy.recipe for policy in settings.policies_of(model, study.labels).values()]
     if study.takes_recipes and any(recipes):
-        table["recipe"] = [recipe_text(recipe) if recipe else "" for recipe in recipes]
+        table["recipe"] = [
+            recipe_text(each, study.nouns.scored) if each else "" for each in recipes
+        ]
     return table.join(_bands(study, model, settings))
 
 

@@ -96,7 +96,8 @@ def _show_outline_price(tab: Tab, study: Study) -> None:
             "One threshold gives up either the outline or the count. A recipe that splits touching "
             "objects may keep both: see **Split touching objects** on Outline vs count."
         )
-        st.page_link(navigation.page("outline"), label="Find the best recipe there")
+        there = navigation.page("outline")
+        st.page_link(there, label="Find the best recipe there", query_params={"recipe": "open"})
 
 
 def show_advice(tab: Tab) -> Recommendation:

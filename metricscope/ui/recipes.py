@@ -81,7 +81,7 @@ def recipe_inputs(tab: Tab, lineup: Lineup) -> None:
     if not lineup.study.takes_recipes or tab.trial is not None:
         return
     key = f"recipe-{tab.revision}"
-    st.session_state.setdefault(key, bool(lineup.recipes))
+    st.session_state.setdefault(key, bool(lineup.recipes) or "recipe" in st.query_params)
     section = st.expander("Split touching objects", key=key, on_change="rerun")
     if section.open:
         with section, st.container(horizontal=True, vertical_alignment="bottom"):

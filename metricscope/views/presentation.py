@@ -6,7 +6,6 @@ from typing import NamedTuple
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
 from metricscope.audit.run import Audit, audit
 from metricscope.decide.plan import review_plan
-from metricscope.decide.recipe_words import recipe_text
 from metricscope.decide.recommendation import apply_recommendations, recommend
 from metricscope.decide.review_story import review_lines
 from metricscope.decide.saving import in_place
@@ -117,8 +116,8 @@ def pitch(subject: Subject) -> Pitch:
         benefit = f"This is provisional: it takes {more} to put a figure on what it saves."
     if subject.advice.fallback:
         benefit += NOT_PROMISED
-    if recipe := subject.recipe:
-        action += f". Its objects are {recipe_text(recipe)}"
+    if subject.recipe:
+        action += f". Its objects are {subject.recipe_text}"
     return Pitch(f"{action}.", benefit)
 
 

@@ -21,9 +21,10 @@ def _effect(lineup: Lineup, model: str) -> str:
         for each in (outlines, outlines.plain)
     )
     wrong, were = (each["missed"] + each["spurious"] for each in (now, before))
+    nouns = lineup.study.nouns
     return (
-        f"The objects of “{model}” are {recipe_text(policy.recipe)}. Over "
-        f"{plural(shared, lineup.study.nouns.item)} that leaves {wrong:,} missed or spurious, with "
+        f"The objects of “{model}” are {recipe_text(policy.recipe, nouns.scored)}. Over "
+        f"{plural(shared, nouns.item)} that leaves {wrong:,} missed or spurious, with "
         f"an IoU of {decimal(now['iou'])}; the threshold alone leaves {were:,}, with "
         f"{decimal(before['iou'])}."
     )

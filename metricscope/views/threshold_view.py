@@ -11,7 +11,6 @@ from metrics_core.arrays import FloatArray, ratio
 from metrics_core.measures import AP, POSITIVE_RATE, ROC_AUC, SPECIFICITY, Measure
 from metrics_core.policy import Policy
 from metricscope.catalogue import CATALOGUE
-from metricscope.decide.recipe_words import recipe_text
 from metricscope.decide.wording import goal_text
 from metricscope.formatting import percent, threshold_text
 from metricscope.glossary import TERMS
@@ -76,7 +75,7 @@ def _why_fixed(subject: Subject) -> str:
         return HARD_NOTE
     at = "" if subject.hard else f" at the threshold {threshold_text(subject.threshold)}"
     return (
-        f"This model is counted with a recipe{at}: objects are {recipe_text(subject.recipe)}. "
+        f"This model is counted with a recipe{at}: objects are {subject.recipe_text}. "
         "It is set on Outline vs count."
     )
 
@@ -87,7 +86,7 @@ def plain_view(subject: Subject, reset: Policy | None = None, *, story: bool = F
     if subject.banded:
         rows = [[panel] for panel in zones.zone_panels(subject, daily=True)]
     if subject.recipe is not None:
-        rows.append([panels.sentence([f"Objects are {recipe_text(subject.recipe)}."], "recipe")])
+        rows.append([panels.sentence([f"Objects are {subject.recipe_text}."], "recipe")])
     if not subject.fixed:
         chart = band_cost_chart if subject.banded else cost_chart
         title = f"What the mistakes {'and the reviews ' * subject.banded}cost"
