@@ -1,21 +1,31 @@
 // Finds, for each pixel of the screen, whether a true or a predicted object ends there.
+import { clamp } from "./dom.js";
 
 // A pixel's truth is one of these, or above them the object that it is in.
 export const [OFF_TRUTH, LEFT_OUT, TRUE_SPECK] = [0, 1, 2];
 // In screen pixels a cell: from where borders are doubled, and from where corners are told apart.
 const [WIDE_FROM, CORNERS_FROM] = [3, 6];
 const CORNER_SHARE = 0.4;
+const WIDEST = 2;
 
 // Where the middle of each screen pixel lies, in cells of the mask.
 function cellPlaces(length, origin, cellSize) {
   return Float64Array.from({ length }, (_, screen) => (screen + 0.5 - origin) / cellSize);
 }
 
-// The cell under each pixel of the screen, or -1 beyond the image.
-export function cellsOnScreen(mask, camera, width, height) {
+// The first pixel and the number of pixels that an image takes of the screen, with room for its borders.
+function covered(origin, extent, length) {
+  const first = clamp(Math.floor(origin) - WIDEST, 0, length - 1);
+  return [first, clamp(Math.ceil(origin + extent) + WIDEST - first, 1, length - first)];
+}
+
+// The cell under each pixel of that part of the screen, or -1 beyond the image.
+export function cellsOnScreen(mask, camera, screenWidth, screenHeight) {
   const cellSize = camera.scale * mask.step;
-  const across = cellPlaces(width, camera.left, cellSize);
-  const down = cellPlaces(height, camera.top, cellSize * mask.tall);
+  const [left, width] = covered(camera.left, mask.columns * cellSize, screenWidth);
+  const [top, height] = covered(camera.top, mask.rows * cellSize * mask.tall, screenHeight);
+  const across = cellPlaces(width, camera.left - left, cellSize);
+  const down = cellPlaces(height, camera.top - top, cellSize * mask.tall);
   const cells = new Int32Array(width * height).fill(-1);
   const columns = Int32Array.from(across, (place) => (place >= 0 && place < mask.columns ? place : -1));
   for (let y = 0; y < height; y++) {
@@ -23,7 +33,7 @@ export function cellsOnScreen(mask, camera, width, height) {
     const start = Math.floor(down[y]) * mask.columns;
     for (let x = 0; x < width; x++) if (columns[x] >= 0) cells[y * width + x] = start + columns[x];
   }
-  return { cells, across, down, width, height, cellSize, reach: cellSize / mask.step < WIDE_FROM ? 1 : 2 };
+  return { cells, across, down, left, top, width, height, cellSize, reach: camera.scale < WIDE_FROM ? 1 : WIDEST };
 }
 
 export function sampled(values, cells) {

@@ -101,7 +101,7 @@ export async function maskOverlay({ mask }) {
   const planes = await planesOf(mask);
   const objects = planes.crowd;
   const spacing = mask.step * Math.sqrt((mask.rows * mask.columns * mask.tall) / (objects || 1));
-  let levels, kinds, image, camera, marks, border;
+  let levels, kinds, image, corner, camera, marks, border;
   return {
     // Samples the screen's pixels once, so that a frame costs the same for any size of image.
     aim(newCamera, width, height, { borders }) {
@@ -111,13 +111,15 @@ export async function maskOverlay({ mask }) {
       marks = Object.values(MARKS).map((trace) => stamp(trace, radius));
       const screen = cellsOnScreen(mask, camera, width, height);
       const truth = sampled(planes.truth, screen.cells);
-      [levels, image] = [sampled(planes.levels, screen.cells), new ImageData(width, height)];
+      [levels, image] = [sampled(planes.levels, screen.cells), new ImageData(screen.width, screen.height)];
+      corner = [screen.left, screen.top];
       kinds = kindsOf(truth, borders ? trueBorders(truth, screen) : new Uint8Array(truth.length), screen);
       border = borders ? predictedBorders(mask, planes.inObjects, planes.ids, screen) : { from: levels, until: levels };
     },
     paint(context, stop) {
       colourIn(new Int32Array(image.data.buffer), PALETTE, kinds, levels, border, stop);
-      context.putImageData(image, 0, 0);
+      context.clearRect(0, 0, context.canvas.width, context.canvas.height);
+      context.putImageData(image, ...corner);
       for (const [x, y, first, last, kind] of planes.marks) {
         if (first <= stop && stop <= last) marks[kind](context, camera.left + (x + 0.5) * camera.scale, camera.top + (y + 0.5) * mask.tall * camera.scale);
       }

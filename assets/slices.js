@@ -45,6 +45,7 @@ export class Slices {
   }
 
   goTo(slice) {
+    this.asked = null;
     this.lens.set({ slice: clamp(slice, 0, this.depth - 1) });
   }
 

@@ -5,12 +5,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
 from playwright.sync_api import Browser, Page
 
 from benchmarks.bench_masks import PAIRS, write_pairs
 from benchmarks.bench_tables import write_big_parquet
-from benchmarks.harness import Result
+from benchmarks.harness import Result, peak_gb_of
 from benchmarks.screen import chromium, dragging, link, switching, wait_until_live
 from tests.support.browser import go_to, new_page, settle, visit
 from tests.support.server import dashboard
@@ -40,14 +39,6 @@ def run() -> Iterator[Result]:
         yield from _masks(browser, Path(folder))
 
 
-def _peak_gb(pid: int) -> float:
-    """The most that the process has held, where the system keeps that; else what it holds now."""
-    status = Path(f"/proc/{pid}/status")
-    if not status.exists():
-        return psutil.Process(pid).memory_info().rss / 1e9
-    return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e9
-
-
 def _first_visits(page: Page, size: str) -> Iterator[Result]:
     """These pages show what they know at once, and the rest when every label is done."""
     for title, (useful, whole) in _SHOWS.items():
@@ -74,7 +65,7 @@ def _rows(browser: Browser, path: Path) -> Iterator[Result]:
         go_to(page, "Data")
         yield switching(page, "page, Data to Threshold, 1 million x 200", [link(page, "Threshold")])
         yield from _first_visits(page, "1 million x 200")
-        peak = _peak_gb(server.pid)
+        peak = peak_gb_of(server.pid)
         work, measured = (
             "1 million x 200 Parquet to a usable page",
             f"{seconds:.1f} s, {peak:.2f} GB",
@@ -98,5 +89,5 @@ def _masks(browser: Browser, folder: Path) -> Iterator[Result]:
         yield switching(page, f"page, {PAIRS:,} pairs", [*pages * 3, pages[0]])
         yield dragging(page, f"Threshold, {PAIRS:,} pairs", "count-fn")
         yield from _first_visits(page, f"{PAIRS:,} pairs")
-        peak = _peak_gb(server.pid)
+        peak = peak_gb_of(server.pid)
         yield Result(f"The dashboard on {PAIRS:,} pairs", f"{peak:.2f} GB", "under 2 GB", peak < 2)

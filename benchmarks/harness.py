@@ -66,3 +66,11 @@ def run_measured(command: Sequence[str], env: dict[str, str] | None = None) -> R
         output.seek(0)
         cpu = sum(after[2:4]) - sum(before[2:4])
         return Run(seconds, cpu, peak, output.read())
+
+
+def peak_gb_of(pid: int) -> float:
+    """The most that the process has held, where the system keeps that; else what it holds now."""
+    status = Path(f"/proc/{pid}/status")
+    if not status.exists():
+        return psutil.Process(pid).memory_info().rss / 1e9
+    return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e9

@@ -36,8 +36,8 @@ def step_for(scene: MaskScene, side: int) -> int:
 
 
 def packed_mask(scene: MaskScene, step: int, marked: bool = True) -> Panel:
-    """An image or a slice by every `step`-th pixel; the figures and markers use them all."""
-    shown = np.s_[::step, ::step]
+    """An image or a slice by the middle pixel of each `step`; figures and markers use them all."""
+    shown = tuple(slice((min(step, size) - 1) // 2, None, step) for size in scene.truth.shape)
     truth = (scene.true_ids[shown] + _TRUE_SPECK) * scene.truth[shown]
     if scene.valid is not None:
         truth[~scene.valid[shown]] = _LEFT_OUT

@@ -166,7 +166,7 @@ def test_a_large_volume_travels_thinned_and_any_slice_can_be_had_in_full(monkeyp
     photo = np.random.default_rng(0).integers(0, 255, shape, dtype=np.uint8)
     whole = drawn(crowd(shape, images=files([photo], ".npy"))[0])
     assert (whole["volume"]["rough"], whole["volume"]["sharp"]) == ("", None)
-    budget = sent(whole) * 2 // 3
+    budget = sent(whole) * 2 // 5
     monkeypatch.setattr(slices, "MASK_BYTES", budget)
     monkeypatch.setattr(slices, "PHOTO_PIXELS", photo.size // 4)
     study = crowd(shape, images=files([photo], ".npy"))[0]
@@ -174,7 +174,9 @@ def test_a_large_volume_travels_thinned_and_any_slice_can_be_had_in_full(monkeyp
     step = masks_of(thinned)[0]["step"]
     assert sent(thinned) <= budget
     assert thinned["volume"]["rough"] == f"Drawn roughly, from 1 pixel in {step**2}."
-    assert np.array_equal(plane_of(thinned, "levels"), plane_of(whole, "levels")[:, ::step, ::step])
+    middles = plane_of(whole, "levels")[:, 1::step, 1::step]
+    assert step in (3, 4)
+    assert np.array_equal(plane_of(thinned, "levels"), middles)
     assert marked(thinned, 2) == marked(whole, 2)
     assert photo_size(thinned["volume"]["slices"][4]["photo"]) == (17, 15)
     (sharp,) = panels.view([[thinned]]).sharp
