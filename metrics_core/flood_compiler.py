@@ -30,7 +30,7 @@ def compiled(function: Function) -> Function:
 
 def read_only(array: Buffer) -> Buffer:
     """A caller's array, flat. Numba would compile a loop again for one that can be written."""
-    flat = np.require(array, requirements="CA").reshape(-1)
+    flat = np.require(array, requirements=["C", "A"]).reshape(-1)
     flat.flags.writeable = False
     return flat
 
@@ -69,4 +69,4 @@ def _unsigned_call(_: Any, number: Any) -> Any:
 
 
 prefetch, lowest_bit = intrinsic(_prefetch_call), intrinsic(_lowest_bit_call)
-unsigned = intrinsic(_unsigned_call)
+unsigned = cast(Callable[[Any], int], intrinsic(_unsigned_call))

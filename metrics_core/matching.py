@@ -48,22 +48,8 @@ class Verdicts:
 
 
 def judge(ids: Ids, n: int, predicted_ids: Ids, m: int, rules: ObjectRules) -> Verdicts:
-    sizes = areas(predicted_ids, m), areas(ids, n)
-    return judge_overlaps(*overlaps(predicted_ids, ids), *sizes, rules)
-
-
-def judge_overlaps(
-    blob: IntArray,
-    truth: IntArray,
-    pixels: IntArray,
-    area: IntArray,
-    true_area: IntArray,
-    rules: ObjectRules,
-) -> Verdicts:
-    """Predicted `blob[i]` shares `pixels[i]` with `truth[i]`. Pairs ascend; areas go by id.
-
-    A predicted id of area 0 is no object, and must be in no pair.
-    """
+    area, true_area = areas(predicted_ids, m), areas(ids, n)
+    blob, truth, pixels = overlaps(predicted_ids, ids)
     best = first_best(blob, pixels)
     claims, shared = np.zeros((2, len(area)), dtype=np.int64)
     claims[blob[best]], shared[blob[best]] = truth[best], pixels[best]
