@@ -88,3 +88,4 @@ class DetectionScene:
     width: int
     height: int
     shapes: tuple[DrawnObject, ...]
+    depth: None = None

@@ -67,7 +67,7 @@ def scene_panel(
 
     def pack() -> Panel:
         scene = read()
-        if isinstance(scene, DetectionScene) or scene.depth is None:
+        if scene.depth is None:
             return _drawn(study, image, scene, LARGEST_SIDE, marked)
         photos = _kept(
             study, "slice photos", image, partial(slice_photos, photo_of, scene.truth.shape)

@@ -1,21 +1,12 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from metricscope.ui.navigation import PAGES
+from tests.support.accessibility import serious_findings
 from tests.support.browser import click, go_to, new_page, open_example, shown_threshold, visit
 
 OUR_MARKUP = ".ms, .trust"
 SIDEWAYS = "main => main.scrollWidth - main.clientWidth"
-
-
-def serious_findings(page, within):
-    found = Axe().run(page, context=within).response["violations"]
-    return [
-        (each["id"], [node["html"][:120] for node in each["nodes"][:3]])
-        for each in found
-        if each["impact"] in ("serious", "critical")
-    ]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import tifffile
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.support.accessibility import serious_findings
 from tests.support.browser import (
     drag,
     enter,
@@ -143,5 +144,6 @@ def test_a_report_steps_through_a_volume(browser, tmp_path):
     page.get_by_test_id("outline-threshold-value").fill("0.7")
     page.keyboard.press("Enter")
     assert squares(page, 3) == ["", "", "missed", ""]
+    assert serious_findings(page, ".ms-outline") == []
     assert page.problems == []
     page.context.close()
