@@ -72,9 +72,15 @@ class Splitter:
         # No closure holds `self`, so the pixels go as soon as it does.
         self._patches = kept = lru_cache(2)(patches)
         self._depth = lru_cache(1)(lambda at: _depth(kept(None, at), steps))
+        self._last: tuple[Policy, Objects] | None = None
 
     def objects(self, policy: Policy) -> Objects:
         """With no recipe, specks under the rules' minimum area are no objects, but stay pixels."""
+        if (last := self._last) is None or last[0] != policy:
+            last = self._last = policy, self._split(policy)
+        return last[1]
+
+    def _split(self, policy: Policy) -> Objects:
         whole, recipe = self._patches(None, policy.threshold), policy.recipe
         if recipe is None:
             return whole

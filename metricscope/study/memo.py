@@ -21,6 +21,10 @@ class Memo:
         self._turns: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
         self._lock = threading.Lock()
 
+    def get(self, key: Hashable) -> Any:
+        with self._lock:
+            return self._values.get(key)
+
     def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
         with self._lock:
             if key in self._values:

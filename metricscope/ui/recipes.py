@@ -1,13 +1,19 @@
 """The controls of a mask's recipe."""
 
 import math
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
+from metrics_core import ObjectRules
+from metrics_core.policy import Policy
 from metrics_core.recipes import SPLITS, Recipe, Split
+from metrics_core.splitting import Map, Splitter
 from metricscope.decide.typed import number_from
 from metricscope.glossary import TERMS
 from metricscope.ui.controls import bound, number_box
@@ -84,6 +90,7 @@ def recipe_inputs(tab: Tab, lineup: Lineup) -> None:
     st.session_state.setdefault(key, bool(lineup.recipes) or "recipe" in st.query_params)
     section = st.expander("Split touching objects", key=key, on_change="rerun")
     if section.open:
+        _warm_up()
         with section, st.container(horizontal=True, vertical_alignment="bottom"):
             editor = _Editor(tab, lineup, _choose_model(tab, lineup))
             _parts(editor)
@@ -91,6 +98,14 @@ def recipe_inputs(tab: Tab, lineup: Lineup) -> None:
     for model in lineup.recipes:
         for doubt in lineup.study.recipe_doubts(model, lineup.label, lineup.policy_of(model)):
             st.warning(plain(doubt))
+
+
+@cache
+def _warm_up() -> None:
+    """Split a speck while the user chooses, as the imports take longer than an image does."""
+    disc = np.hypot(*np.ogrid[-2:3, -4:5]) < 3
+    splitter = Splitter(Map(disc, hard=True), ObjectRules())
+    threading.Thread(target=splitter.objects, args=[Policy(recipe=Recipe("shape"))]).start()
 
 
 def _choose_model(tab: Tab, lineup: Lineup) -> str:

@@ -1,7 +1,9 @@
 """The pixels behind a study, read again when they are needed."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
@@ -18,7 +20,11 @@ from metricscope.study.masks.room import room_for
 from metricscope.study.masks.source import Meaning
 from metricscope.study.masks.tally import Rows, Tally
 from metricscope.study.masks.workers import ClusterError, workers_at
+from metricscope.study.memo import Memo
 from metricscope.study.scenes import MaskScene
+
+# An image with no more pixels than this stays open while its recipe is being set.
+_MOST_KEPT_OPEN = 4_200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +37,7 @@ class Loader:
     measured: Mapping[str, Sequence[int]]
     photos: Sequence[Callable[[], NDArray[np.uint8] | None]]
     scheduler: str | None
+    _on_show: Memo = field(default_factory=lambda: Memo(2), init=False, repr=False)
 
     def photo(self, image: int) -> NDArray[np.uint8] | None:
         return self.photos[image]()
@@ -43,19 +50,27 @@ class Loader:
             other = next(name for name, cases in self.measured.items() if index in cases)
             truth = self.scene(other, label, image, np.array([np.inf]), None)
             return replace(truth, missed=truth.missed[:0], spurious=truth.spurious[:0])
+        if recipe:  # As its figures are, so that both come from one splitting.
+            thresholds = in_precision(thresholds, self.rubrics[model].thresholds.dtype)
         with room_for(self.runner.cases[index].shape):
             return scene_of(self.pair(model, image, recipe), label, thresholds)
 
-    def pair(
-        self, model: str, image: int, recipe: Recipe | None = None, seeds: Iterable[str] = ()
-    ) -> Pair:
-        """It can take seeds from the recipe's model, and from those in `seeds`."""
+    def pair(self, model: str, image: int, recipe: Recipe | None = None) -> Pair:
         index = int(self.kept[image])
-        case, rubric = self.runner.cases[index], self._rubric(model, recipe, seeds)
+        case, rubric = self.runner.cases[index], self._rubric(model, recipe)
         rubric = replace(rubric, seeds=self._with_image(rubric.seeds, index))
         for name in (model, *rubric.seeds):
             self.runner.content(index, name)
-        return Pair(case, case.truth.open(), case.predictions[model].open(), rubric)
+        key = (model, image, *rubric.seeds)
+        pair = self._on_show.get(key) if recipe else None
+        if pair is None:
+            pair = Pair(case, case.truth.open(), case.predictions[model].open(), rubric)
+            if recipe and math.prod(pair.shape) <= _MOST_KEPT_OPEN:
+                pair.steps = Memo(2)
+                self._on_show(key, lambda: pair)
+        own: Pair = copy(pair)
+        own.rubric = rubric
+        return own
 
     def tally(
         self, model: str, label: str, thresholds: FloatArray, recipe: Recipe | None = None
@@ -103,9 +118,9 @@ class Loader:
         rows = (each.tallies.take(label, self.kept) for each in found)
         return Rows(*(reduce(np.add, part) for part in zip(*rows, strict=True)))
 
-    def _rubric(self, model: str, recipe: Recipe | None, seeds: Iterable[str] = ()) -> Rubric:
-        names = [*seeds, recipe and recipe.seeds]
-        meanings = {name: each.prediction for name, each in self.rubrics.items() if name in names}
+    def _rubric(self, model: str, recipe: Recipe | None) -> Rubric:
+        seeds = recipe and recipe.seeds
+        meanings = {name: each.prediction for name, each in self.rubrics.items() if name == seeds}
         return replace(self.rubrics[model], recipe=recipe, seeds=meanings)
 
     def _with_image(self, models: Mapping[str, Meaning], case: int) -> dict[str, Meaning]:

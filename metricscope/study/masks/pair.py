@@ -1,10 +1,10 @@
 """One true mask with one prediction: opened, aligned and counted."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,10 @@ from metricscope.study.masks.maps import map_of
 from metricscope.study.masks.resizing import Resized
 from metricscope.study.masks.source import Extent, Layers, Mask, Meaning, OpenMask
 from metricscope.study.masks.tally import CountRow, boundary_row, row_of, with_sums
+from metricscope.study.memo import Memo
 from metricscope.study.names import FOREGROUND, NO_CLASS
 
+T = TypeVar("T")
 RESIZE = Guess("resize", "Resize the predictions to the truth's size?", None, ("yes", "no"))
 
 
@@ -87,8 +89,11 @@ class Truth:
 
 
 class Pair:
+    """With `steps`, it keeps what a label's next recipe can use again."""
+
     def __init__(self, case: Case, truth: OpenMask, prediction: OpenMask, rubric: Rubric) -> None:
         self.rubric, self.rules = rubric, rubric.rules
+        self.steps: Memo | None = None
         actual = truth.layers(rubric.truth, case.shape)
         guess = prediction.layers(rubric.prediction, actual.shape if actual else None)
         actual = actual or truth.layers(rubric.truth, guess.shape if guess else None)
@@ -174,13 +179,22 @@ class Pair:
         found = ((*divmod(int(cell), len(names)), counts[cell]) for cell in np.flatnonzero(counts))
         return [(true_names[i], names[j], int(n)) for i, j, n in found if true_names[i] != NO_CLASS]
 
+    def _step(self, key: Hashable, work: Callable[[], T]) -> T:
+        return work() if self.steps is None else self.steps(key, work)
+
     def truth_of(self, label: str) -> Truth:
-        valid = _without(self.valid, self.truth.ignored(label))
-        pixels, ids, n = self.objects_in(self.truth.plane(label), valid)
-        return Truth(pixels, valid, ids, n)
+        def number() -> Truth:
+            valid = _without(self.valid, self.truth.ignored(label))
+            pixels, ids, n = self.objects_in(self.truth.plane(label), valid)
+            return Truth(pixels, valid, ids, n)
+
+        return self._step(("truth", label), number)
 
     def splitter(self, label: str, truth: Truth) -> Splitter:
         """What makes objects of the prediction under any policy whose seeds are in the rubric."""
+        return self._step(("splitter", label), lambda: self._splitter(label, truth))
+
+    def _splitter(self, label: str, truth: Truth) -> Splitter:
         return Splitter(
             map_of(self.prediction, self.rubric.prediction, label),
             self.rules,
