@@ -116,8 +116,12 @@ class Candidates:
     def _area_near(self, aim: float) -> int:
         return max(int(_AREAS[_nearest(_AREAS, aim)]), self.study.smallest_object)
 
-    def ways(self) -> list[Policy]:
-        """Each way of splitting, the simplest first, at the threshold that outlines best."""
+    def ways(self, limited: bool) -> list[Policy]:
+        """Each way of splitting, the simplest first, at the threshold that outlines best.
+
+        Then none at the plain threshold, unless what is flagged is `limited`. That one would win
+        by keeping the limit, before any minimum area had been given the chance to.
+        """
         size = self._object_size
         solid = self.study.rules.connectivity in CONNECTIVITIES[3]
         radius = (0.75 * size / math.pi) ** (1 / 3) if solid else math.sqrt(size / math.pi)
@@ -131,7 +135,7 @@ class Candidates:
         ]
         return [
             *(Policy(self.outline, recipe=recipe) for recipe in recipes),
-            *(Policy(threshold, recipe=unsplit) for threshold in self.near_plain),
+            *(Policy(threshold, recipe=unsplit) for threshold in self.near_plain if not limited),
         ]
 
     def _seeded(self, model: str, area: int) -> Iterator[Recipe]:
@@ -148,6 +152,12 @@ class Candidates:
             seed = pixels.predicted[at] / max(objects.predicted[at], 1)
             least = min(area, self._area_near(seed / 4))
             yield Recipe("seeds", least, float(ladder.thresholds[at]), None if own else model)
+
+    def large_areas(self, policy: Policy) -> list[Policy]:
+        """Near a true object's size: they drop real ones, which only a limit makes worth while."""
+        assert policy.recipe is not None
+        areas = (self._area_near(times * self._object_size) for times in (0.5, 1, 2))
+        return [replace(policy, recipe=replace(policy.recipe, min_area=area)) for area in areas]
 
     def next_areas(self, policy: Policy) -> list[Policy]:
         assert policy.recipe is not None

@@ -207,11 +207,17 @@ def _thresholds(search: _Search, recipes: Iterable[Recipe | None]) -> list[_Chos
 
 def _everything(search: _Search) -> list[_Chosen]:
     """The way of splitting, its minimum area, its threshold, and whether it is worth having."""
-    ways = [each.candidates.ways() for each in search.choosers]
+    limited = search.choosers[0].rule.goal.kind == "capacity"
+    ways = [each.candidates.ways(limited) for each in search.choosers]
     best = search.choose("Trying ways to split objects", ways)
-    best = search.climb(
-        "Trying minimum areas", [[each.policy] for each in best], Candidates.next_areas
-    )
+    areas = [
+        [
+            own.policy,
+            *(each.candidates.large_areas(own.policy) if limited and not own.keeps_goal else ()),
+        ]
+        for each, own in zip(search.choosers, best, strict=True)
+    ]
+    best = search.climb("Trying minimum areas", areas, Candidates.next_areas)
     best = _thresholds(search, (each.policy.recipe for each in best))
     pairs = zip(search.choosers, best, strict=True)
     return search.choose("Trying no recipe", [[each.plain, own.policy] for each, own in pairs])
