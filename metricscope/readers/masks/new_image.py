@@ -106,6 +106,8 @@ class NewImage:
             }
             turn = how.turn_of(self.mask) or Turn(tuple(range(len(own.shape))))
             stated = own.spacing and tuple(own.spacing[axis] for axis in turn.order)
+            if not (self.mask.volume or how.spacing):
+                stated = None  # The labelled ones were split in pixels, whatever they stated.
             spacing = self.spacing or stated or how.spacing
             yield Opened((own, how.meaning), seeds, self.rules, turn, spacing)
 

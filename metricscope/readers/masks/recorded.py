@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from metricscope.readers.images.frames import Frame, Turn
+from metricscope.readers.images.frames import Turn
 from metricscope.readers.masks.layers import MaskFile
+from metricscope.readers.masks.volumes import stated_frames
 from metricscope.study.base import Study
 from metricscope.study.masks.pair import Rubric
-from metricscope.study.masks.source import Meaning
+from metricscope.study.masks.source import Mask, Meaning
 from metricscope.study.masks.study import MaskStudy
 
 # The fields of a `Meaning` that say what a prediction's planes are.
@@ -24,7 +25,7 @@ _ARRAYS = (".npy", ".npz")
 class Recorded:
     """`bounded` says that the scores lay from 0 to 1, and is None where that is not known.
 
-    `turn` laid most of the masks as their truth lay, and `spacing` is their commonest, once turned.
+    `turn` laid most of the masks as their truth lay, and `spacing` is the truth's commonest.
     `arrays` says that they were plain arrays, which have no orientation of their own.
     """
 
@@ -89,16 +90,18 @@ def recorded_masks(study: Study) -> dict[str, Recorded]:
         return {}
     loader, found = study.pixels, {}
     for model, rubric in loader.rubrics.items():
-        masks = (loader.runner.cases[case].predictions[model] for case in loader.measured[model])
+        cases = [loader.runner.cases[case] for case in loader.measured[model]]
+        masks = (case.predictions[model] for case in cases)
         if files := [mask for mask in masks if isinstance(mask, MaskFile)]:
-            found[model] = _recorded(rubric, files)
+            found[model] = _recorded(rubric, files, [case.truth for case in cases])
     return found
 
 
-def _recorded(rubric: Rubric, masks: list[MaskFile]) -> Recorded:
+def _recorded(rubric: Rubric, masks: list[MaskFile], truths: list[Mask]) -> Recorded:
     grid, meaning = rubric.thresholds, rubric.prediction
     bounded = bool(grid[0] >= 0 and grid[-1] <= 1 and meaning.mirror)
-    ((spacing, _),) = Counter((mask.frame or Frame()).spacing for mask in masks).most_common(1)
+    frames = stated_frames(truths, masks[0].volume)
+    ((spacing, _),) = Counter(frame.spacing for frame in frames).most_common(1)
     (((turn, arrays), _),) = Counter((mask.turn, _is_array(mask)) for mask in masks).most_common(1)
     return Recorded(
         meaning, bounded, masks[0].volume, rubric.truth.spacing or spacing, turn, arrays

@@ -103,7 +103,7 @@ def _question(name: str, header: Header) -> InputError:
 
 def choose_spacing(masks: Sequence[Mask], space: Space, reading: Reading) -> Space:
     """The masks have been placed. Without a choice, each has the spacing of its header."""
-    frames = {_stated(mask) for mask in (masks if space.volume else spread(masks, _MASKS_ASKED))}
+    frames = set(stated_frames(masks, space.volume))
     texts = {_text(frame, space) for frame in frames}
     is_stated = any(frame.spacing for frame in frames)
     names = ",".join("ZYX"[-space.axes :])
@@ -127,6 +127,11 @@ def choose_spacing(masks: Sequence[Mask], space: Space, reading: Reading) -> Spa
     elif space.volume:
         reading.note("No file states a spacing, so voxels are taken for cubes; --spacing sets it.")
     return space
+
+
+def stated_frames(masks: Sequence[Mask], volume: bool) -> list[Frame]:
+    """The spacings in the headers: of every volume, or of some of the flat masks."""
+    return [*map(_stated, masks if volume else spread(masks, _MASKS_ASKED))]
 
 
 def _stated(mask: Mask) -> Frame:
