@@ -17,7 +17,7 @@ study, settings = tab.study, tab.settings
 st.subheader("One file to hand over", anchor=False)
 st.write(
     "The report holds the decision, the charts, the rating and its caveats. It opens in any "
-    "browser with no network, its slider still works, and it prints cleanly."
+    "browser with no network, any slider still works, and it prints cleanly."
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     title = st.text_input(

@@ -76,7 +76,8 @@ if tab.settings.label(tab.label).prevalence is not None:
     st.caption("It allows for the live prevalence. The counts and curves are of the loaded data.")
 
 show_view(mistakes_view(subject), "mistakes", on_event=clicked)
-every = f"Every threshold{' with no review' * subject.banded}, as CSV"
+which = "These counts" if subject.fixed else "Every threshold"
+every = f"{which}{' with no review' * subject.banded}, as CSV"
 controls.download_table_later(subject.table, f"thresholds-{view.id}", every)
 show_classes(tab)
 if measuring.pending:

@@ -43,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    decision = decision_of(args)
+    decision = decision_of(args, judged=False)
     (_find_objects if decision.of_masks else _route)(args, decision)
     return 0
 

@@ -41,7 +41,7 @@ def add_decision_arguments(parser: ArgumentParser, options: Sequence[str] = _OPT
         reading.add_argument(f"--{option}", metavar="VALUE", help=summary)
 
 
-def decision_of(args: Namespace) -> Decision:
+def decision_of(args: Namespace, judged: bool = True) -> Decision:
     if args.project is None:
         return read_decision_from(args.decision)
     from metricscope.project.store import open_project, paths_of
@@ -49,7 +49,7 @@ def decision_of(args: Namespace) -> Decision:
     if out := getattr(args, "out", None):
         check_not_among(out, paths_of(args.project))
     project = open_project(args.project, with_live=False)
-    return Decision.of(project.study(), project.settings, project.choices)
+    return Decision.of(project.study(), project.settings, project.choices, judged)
 
 
 def only_source(args: Namespace) -> tuple[str, Source]:

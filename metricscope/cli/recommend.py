@@ -17,7 +17,13 @@ from metricscope.decide.recommendation import apply_everywhere, recommend, top_n
 from metricscope.decide.record import decision_csv, decision_json
 from metricscope.decide.review_story import band_text, in_use_text, review_lines
 from metricscope.decide.single_choice import is_on
-from metricscope.decide.story import departures, flagged_note, live_rate_note, total_text
+from metricscope.decide.story import (
+    departures,
+    flagged_note,
+    kept_recipe_note,
+    live_rate_note,
+    total_text,
+)
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import STATUS_NAMES, money_range, period, threshold_span
 from metricscope.documents.evaluation import Document
@@ -131,6 +137,7 @@ def _print_model(study: Study, model: str, settings: Settings) -> None:
         *(review_lines(plan, study, settings) if plan else ()),
         in_use_text(study, model, settings),
         flagged_note(study, model, settings),
+        kept_recipe_note(study, model, settings),
         live_rate_note(study, settings),
     ):
         if note:

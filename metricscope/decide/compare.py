@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from metrics_core.decide.images import number_units
 from metrics_core.measures import ACCURACY, COST, Measure
 from metrics_core.stats.influence import Measured, Partition, Pool, difference
 from metricscope.catalogue import CATALOGUE
+from metricscope.decide.recipe_advice import has_recipes
 from metricscope.decide.trial import Trial
 from metricscope.formatting import joined, money, plural, threshold_text
 from metricscope.progress import steps
@@ -21,6 +22,7 @@ from metricscope.project.settings import Settings
 from metricscope.study.base import HARD_THRESHOLD, Study
 
 FEWEST_UNITS = 3
+_NO_RECIPES = "This leaves out the recipes in use, and with them the order may differ."
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Comparison:
 
     `units` counts the independent rows, images or groups that the figures rest on. It is
     `under_goals` where a label's goal, and not the lowest cost, sets the threshold that is priced.
+    It is `without_recipes` where one is in use, since it never counts by any.
     """
 
     contenders: tuple[Contender, ...]
@@ -87,6 +90,7 @@ class Comparison:
     left_out: int
     units: int
     under_goals: bool = False
+    without_recipes: bool = False
 
     def moved(self, ranking: Ranking, contender: Contender) -> int:
         """The rivals that it overtakes under this measure, less those that overtake it.
@@ -109,7 +113,8 @@ class Comparison:
         if self.units < FEWEST_UNITS:
             return ["There are too few independent examples to tell the models from chance."]
         *others, by_cost = ranked
-        sentences = [*_cost_verdict(by_cost, self.under_goals)]
+        sentences = [_NO_RECIPES] * self.without_recipes
+        sentences.extend(_cost_verdict(by_cost, self.under_goals))
         sentences.extend(_upsets(others, by_cost.standings[0].contender))
         sentences.extend(filter(None, map(_gamed, others)))
         if self.left_out:
@@ -265,4 +270,7 @@ def compare(
     measures = [*display.shown("comparison", comparable(study, label), settings.purpose), COST]
     priced = tuple(map(settings.pricing, labels))
     key = ("comparison", labels, priced, settings.unit, settings.tolerance, *measures)
-    return study.remember(key, lambda: _compare(study, labels, settings, measures))
+    found = study.remember(key, lambda: _compare(study, labels, settings, measures))
+    if has_recipes(study, study.models, labels, settings):
+        return replace(found, without_recipes=True)
+    return found

@@ -7,7 +7,7 @@ from typing import Any
 from metrics_core.decide.apply import DECISION_TYPE
 from metrics_core.policy import Policy
 from metricscope.decide.costing import Costing
-from metricscope.decide.recipe_advice import is_searched
+from metricscope.decide.recipe_advice import is_searched, recipe_in_use
 from metricscope.decide.recommendation import HEADLINE_KEYS, recommend
 from metricscope.decide.schema import RULE
 from metricscope.decide.single_choice import advise_choice, choice_entry, is_on
@@ -20,11 +20,16 @@ from metricscope.readers.tables.scoring import Scoring
 from metricscope.study.base import Study
 
 
-def decision_document(study: Study, settings: Settings, choices: Mapping[str, str]) -> Any:
-    """`choices` are the user's reading options."""
+def decision_document(
+    study: Study, settings: Settings, choices: Mapping[str, str], judged: bool = True
+) -> Any:
+    """`choices` are the user's reading options.
+
+    Unless it is `judged`, it has no label's figures or advice, which applying it does not need.
+    """
     people = _people(study, settings)
     entries = {
-        model: {name: _model_entry(study, model, name, settings) for name in study.labels}
+        model: {name: _model_entry(study, model, name, settings, judged) for name in study.labels}
         for model in study.models
     }
     has_recipe = any("recipe" in entry for own in entries.values() for entry in own.values())
@@ -58,7 +63,7 @@ def decision_document(study: Study, settings: Settings, choices: Mapping[str, st
             "models": entries,
         }
     )
-    for model, own in document["models"].items():
+    for model, own in document["models"].items() if judged else ():
         for label, figures in measured(study, model, settings).items():
             entry = document["single_choice"]["models"][model] if label == TOP_CLASS else own[label]
             entry["measured"] = jsonable(figures)
@@ -87,10 +92,14 @@ def _label_entry(settings: LabelSettings) -> dict[str, Any]:
     return {**costs, "goal": settings.goal.entry(), "prevalence": settings.prevalence}
 
 
-def _model_entry(study: Study, model: str, label: str, settings: Settings) -> dict[str, Any]:
-    policy, advice = settings.policy(model, label), recommend(study, model, label, settings)
-    if not study.takes_recipes:  # A project's settings outlive a change of its files.
-        policy = replace(policy, recipe=None)
+def _model_entry(
+    study: Study, model: str, label: str, settings: Settings, judged: bool
+) -> dict[str, Any]:
+    recipe = recipe_in_use(study, model, label, settings)
+    policy = replace(settings.policy(model, label), recipe=recipe)
+    if not judged:
+        return policy.entry()
+    advice = recommend(study, model, label, settings)
     entry = {
         **policy.entry(),
         "counts": asdict(study.counts(model, label, policy, settings.unit)),

@@ -1,7 +1,9 @@
 """The advice for masks whose recipe is in use, and so is kept, or is to be searched for."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
 
 from metrics_core.arrays import sum_by
 from metrics_core.confusion import Counts
@@ -22,7 +24,14 @@ def is_searched(study: Study, model: str, settings: Settings) -> bool:
 
 
 def recipe_in_use(study: Study, model: str, label: str, settings: Settings) -> Recipe | None:
+    """A project's settings outlive a change of its files, which may then take none."""
     return settings.policy(model, label).recipe if study.takes_recipes else None
+
+
+def has_recipes(
+    study: Study, models: Iterable[str], labels: Iterable[str], settings: Settings
+) -> bool:
+    return any(recipe_in_use(study, *each, settings) for each in product(models, labels))
 
 
 def without_recipe(settings: Settings, model: str, label: str) -> Settings:
@@ -50,7 +59,8 @@ def tuned_basis(study: Study, model: str, label: str, settings: Settings, found:
         only = (found.policy.threshold,) * 2 if goal.kind in PROMISES else None
         return Basis(goal, replace(advice, guaranteed_range=only))
     refusal = plain.advice
-    if refusal.applied is not None:
+    # How many more images a plain threshold would need says nothing of a recipe.
+    if refusal.applied is not None or refusal.obstacle == "too_few":
         refusal = Advice(
             status="target_not_met",
             action="flag_everything" if goal.kind == "recall" else "flag_nothing",

@@ -21,6 +21,16 @@ def recipe_opening(study: Study, model: str, label: str, settings: Settings, fou
     return f"{use}: objects are {recipe_text(recipe, study.nouns.scored)}."
 
 
+def unpromised(study: Study, model: str, goal: Goal, settings: Settings) -> str:
+    tried = "No recipe or threshold that was tried"
+    if not is_searched(study, model, settings):
+        tried = "With the recipe in use, no threshold that was tried"
+    return (
+        f"{tried} can promise {goal_text(goal)} on this data. That may take more "
+        f"{study.unit_noun}s, a lower target or a better model."
+    )
+
+
 def _figures(figures: Figures) -> str:
     return (
         f"an IoU of {decimal(figures.iou, 2)}, with {plural(figures.missed, 'object')} missed, "

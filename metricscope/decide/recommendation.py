@@ -11,7 +11,7 @@ from metrics_core.policy import EVERYTHING, Policy
 from metricscope.decide.advising import Basis, advice_for, basis, without_people
 from metricscope.decide.plan import LabelPlan, review_plan
 from metricscope.decide.recipe_advice import tuned_basis, tuning_for
-from metricscope.decide.recipe_story import recipe_opening
+from metricscope.decide.recipe_story import recipe_opening, unpromised
 from metricscope.decide.review_story import explain_band, slips_note, unstaffed
 from metricscope.decide.single_choice import apply_choice, is_on
 from metricscope.decide.tuning import Tuning
@@ -85,7 +85,10 @@ def _with_recipe(
     opening = recipe_opening(study, model, label, settings, tuning)
     if found.advice.applied is not None:
         return replace(usable, message=f"{opening} {usable.message}")
-    message = explain(found.advice, found.goal, study, model, label, settings)
+    if found.fallback and found.advice.obstacle == "unmet":
+        message = unpromised(study, model, found.goal, settings)
+    else:
+        message = explain(found.advice, found.goal, study, model, label, settings)
     if found.fallback:
         message += f" {falling_back(found.fallback, banded=False)} {opening}"
     fallback = usable if found.fallback else None

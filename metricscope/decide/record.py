@@ -116,9 +116,11 @@ class Decision:
         return choices
 
     @classmethod
-    def of(cls, study: Study, settings: Settings, choices: Mapping[str, str]) -> "Decision":
+    def of(
+        cls, study: Study, settings: Settings, choices: Mapping[str, str], judged: bool = True
+    ) -> "Decision":
         """The one now in use."""
-        return cls("the decision", decision_document(study, settings, choices))
+        return cls("the decision", decision_document(study, settings, choices, judged))
 
     def to_json(self) -> bytes:
         text = json.dumps(self.document, indent=2, ensure_ascii=False)

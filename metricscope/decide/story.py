@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from metricscope.decide.recipe_advice import is_searched, recipe_in_use
+from metricscope.decide.recipe_advice import has_recipes, is_searched
 from metricscope.decide.recipe_story import recipe_note
 from metricscope.decide.recommendation import recommend
-from metricscope.decide.saving import in_place, saving
+from metricscope.decide.saving import chosen_here, in_place, saving
 from metricscope.decide.single_choice import advise_choice, is_on
-from metricscope.decide.totals import flagged_in_all
+from metricscope.decide.totals import cost_at, flagged_in_all
 from metricscope.decide.wording import about, money_range, period, rough
-from metricscope.formatting import listed, plural
+from metricscope.formatting import listed, money, plural
 from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.study.base import Study
 
@@ -25,7 +25,7 @@ def saving_sentence(
     in_use, width = f"the {noun}{'s' * (len(labels) > 1)} in use", saved.high - saved.low
     if settings.has_band(model, labels):
         in_use = in_use.replace(" in use", f" and band{'s' * (len(labels) > 1)} in use")
-    if any(recipe_in_use(study, model, label, settings) for label in labels):
+    if has_recipes(study, [model], labels, settings):
         in_use = in_use.replace(" in use", f" and recipe{'s' * (len(labels) > 1)} in use")
     other = in_use if saved.today is None else f"today's process, {saved.today}"
     if math.isnan(width):
@@ -79,6 +79,24 @@ def flagged_note(study: Study, model: str, settings: Settings) -> str | None:
     return (
         "A limit on what is flagged is for each label by itself. Together the labels flag "
         f"{plural(round(flagged), 'row')} of the {whole}. A review capacity is shared by all."
+    )
+
+
+def kept_recipe_note(study: Study, model: str, settings: Settings) -> str | None:
+    """Why the totals differ from the counts, and that they do not test a recipe in use."""
+    labels = study.labels
+    if is_searched(study, model, settings) or not has_recipes(study, [model], labels, settings):
+        return None
+    items = f"these {study.nouns.item}s"
+    note = (
+        f"Only thresholds are held out, so the totals flatter a recipe that was chosen on {items}."
+    )
+    if not any(chosen_here(study, model, label, settings) for label in labels):
+        return note
+    counted = sum(cost_at(study, model, n, settings.policy(model, n), settings) for n in labels)
+    return (
+        f"{note} A recommended threshold in use is given its held-out cost; counted on {items}, "
+        f"what is in use costs {money(counted, settings.currency)}."
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from metrics_core.policy import EVERYTHING, NOTHING, Policy
 from metricscope.decide.costing import Costing
 from metricscope.decide.plan import review_plan
-from metricscope.decide.recipe_advice import recipe_in_use
+from metricscope.decide.recipe_advice import has_recipes
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.review_saving import joint
 from metricscope.decide.saving import chosen_here, prices
@@ -100,8 +100,7 @@ def totals(study: Study, model: str, settings: Settings) -> Totals:
     )
     if (plan := review_plan(study, model, settings)) and plan.reviews:
         recommended, low, high = plan.cost
-    recipes = any(recipe_in_use(study, model, label, settings) for label in study.labels)
-    kind = _TotalsWithRecipes if recipes else Totals
+    kind = _TotalsWithRecipes if has_recipes(study, [model], study.labels, settings) else Totals
     return kind(recommended, low, high, current, half, nothing, everything, tuple(unadvised))
 
 

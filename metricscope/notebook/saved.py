@@ -33,7 +33,7 @@ def saved_html(screen: Screen, most_views: int, summary: str, twin: str = "") ->
         pickers.append(picker | {"options": options})
         if len(options) < len(picker["options"]):
             lacking.append(f"{key}s")
-    remark = "This copy stands alone: its slider changes nothing in Python."
+    remark = "This copy stands alone: what you do here changes nothing in Python."
     if lacking:
         remark += f" Other {' and '.join(lacking)} are chosen from Python."
     return filled(

@@ -13,7 +13,7 @@ from metricscope.formatting import listed
 from metricscope.project.project import Project
 from metricscope.project.settings import TOP_CLASS
 from metricscope.study.base import Study
-from metricscope.study.images import ImageStudy
+from metricscope.study.images import ImageStudy, as_images
 from metricscope.study.memo import Memo
 from metricscope.views.lineup import Lineup
 from metricscope.views.outline_view import outline_view
@@ -55,7 +55,7 @@ class Screen:
     def __init__(self, project: Project, study: Study) -> None:
         self.project, self.study = project.copy(), study
         self.settings = self.project.settings
-        self.images = study if isinstance(study, ImageStudy) else None
+        self.images = as_images(study)
         self.memo = Memo(_KEPT_RESULTS)
         self._is_single = single_choice.is_on(study, self.settings)
         page, model, label = (self.among(key)[0] for key in ("page", "model", "label"))

@@ -16,7 +16,7 @@ from metricscope.decide.record import decision_json
 from metricscope.decide.saving import in_place
 from metricscope.decide.single_choice import advise_choice, is_on, outcome
 from metricscope.decide.single_choice_story import LABELS_ALONE
-from metricscope.decide.story import live_rate_note, total_text
+from metricscope.decide.story import kept_recipe_note, live_rate_note, total_text
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
 from metricscope.exports import csv_bytes
@@ -30,6 +30,7 @@ from metricscope.study.images import CAUSES
 from metricscope.views.alone import alone_note
 from metricscope.views.ranking import model_lines
 from metricscope.views.rewording import without_flags
+from metricscope.views.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,11 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
         decision=decision_json(study, settings, choices),
         terms=_terms(study, project),
         data=data,
+        sliding=[
+            not Subject(study, model, label, settings).fixed
+            for model in contents.models
+            for label in study.labels
+        ],
         today=date.today().isoformat(),
         version=version("metricscope"),
         styles=asset("view.css") + asset("report.css"),
@@ -115,6 +121,7 @@ def _model(study: Study, model: str, project: Project) -> dict[str, Any]:
         "lines": model_lines(study, model, project),
         "people": people_lines(study, model, settings),
         "banded": "band" in table,
+        "recipes": kept_recipe_note(study, model, settings),
         "choice": _choice(study, model, project),
         "alone": alone_note(study, model, settings),
         "csv": csv_bytes(table),

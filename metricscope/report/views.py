@@ -14,7 +14,7 @@ from metricscope.progress import steps
 from metricscope.project.project import Project
 from metricscope.project.settings import Settings
 from metricscope.study.base import Study
-from metricscope.study.images import ImageStudy
+from metricscope.study.images import as_images
 from metricscope.views.lineup import Lineup
 from metricscope.views.mistakes import mistakes_view
 from metricscope.views.outline_view import MOST_SIDE_BY_SIDE, outline_view
@@ -60,8 +60,8 @@ def report_data(
             ],
             "mistakes": [_placed(mistakes_view(each)) for each in subjects if examples],
         }
-        if isinstance(study, ImageStudy):
-            lineup = Lineup(study, models[:MOST_SIDE_BY_SIDE], label, settings, False)
+        if images := as_images(study):
+            lineup = Lineup(images, models[:MOST_SIDE_BY_SIDE], label, settings, False)
             worst = lineup.worst_first()[0]
             stretch = subjects[0].log_odds is not None
             view = outline_view(lineup, int(worst) if examples else None, stretch=stretch)

@@ -209,3 +209,7 @@ class ImageStudy(Study):
     def rule_guesses(self) -> list[Guess]:
         why = "How closely two outlines must overlap to be the same object."
         return [Guess("iou", "IoU for a match (0.5 to 0.95)", f"{self.rules.iou:g}", (), why)]
+
+
+def as_images(study: Study) -> ImageStudy | None:
+    return study if isinstance(study, ImageStudy) else None

@@ -52,7 +52,6 @@ def show_comparison(tab: Tab) -> None:
         st.markdown(f"**With people.** {plain(with_review)}")
     subject = "All the labels" if together else plain(tab.label)
     subject += ", with no review" * bool(with_review)
-    subject += ", with no recipe" * any(each.recipe for each in tab.settings.policies.values())
     st.markdown(f"**{subject}.** {plain(' '.join(comparison.verdicts()))}")
     if not comparison.rankings:
         return

@@ -4,7 +4,7 @@ import streamlit as st
 
 from metricscope.decide.plan import review_plan
 from metricscope.decide.review_story import in_use_text, review_lines
-from metricscope.decide.story import flagged_note, live_rate_note, total_text
+from metricscope.decide.story import flagged_note, kept_recipe_note, live_rate_note, total_text
 from metricscope.decide.totals import totals
 from metricscope.decide.wording import money_range, period
 from metricscope.formatting import money, plural
@@ -51,7 +51,7 @@ def show_totals(tab: Tab) -> None:
     )
     help = (
         "With any bands or recipes. What you chose is counted on the loaded data, which may "
-        "flatter it."
+        "flatter it. A label that is as recommended has the recommendation's cost."
     )
     for column, (name, cost) in zip(rest, others, strict=True):
         column.metric(
@@ -62,6 +62,7 @@ def show_totals(tab: Tab) -> None:
     for note in (
         in_use_text(study, tab.model, settings),
         flagged_note(study, tab.model, settings),
+        kept_recipe_note(study, tab.model, settings),
         live_rate_note(study, settings),
     ):
         if note:

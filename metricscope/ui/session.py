@@ -23,7 +23,7 @@ from metricscope.server.visitor import visitor_id
 from metricscope.server.workspace import Address, Visitor
 from metricscope.server.workspaces import Workspaces
 from metricscope.study.base import Study
-from metricscope.study.images import ImageStudy
+from metricscope.study.images import ImageStudy, as_images
 from metricscope.ui.working_copy import WorkingCopy
 
 # What a visitor finds again on returning to some work, in any tab.
@@ -63,8 +63,7 @@ class Tab:
 
     @property
     def images(self) -> ImageStudy | None:
-        study = self.study
-        return study if isinstance(study, ImageStudy) else None
+        return as_images(self.study)
 
     @property
     def project(self) -> Project:

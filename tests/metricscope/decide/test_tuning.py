@@ -16,7 +16,7 @@ from metricscope.decide.outline_price import gives_up_outline, outline_price
 from metricscope.decide.recipe_rule import Rule, Tried
 from metricscope.decide.recommendation import apply_recommendations, recommend
 from metricscope.decide.saving import in_place, saving
-from metricscope.decide.story import advice_text, departures
+from metricscope.decide.story import advice_text, departures, kept_recipe_note
 from metricscope.decide.totals import totals
 from metricscope.decide.tuning import tune
 from metricscope.errors import InputError
@@ -245,3 +245,43 @@ def test_a_hard_mask_without_its_recipe_is_not_as_recommended():
     assert in_place(hard, MODEL, LABEL, Settings())
     assert not in_place(hard, MODEL, LABEL, Settings(tune=True))
     assert saving(hard, MODEL, [LABEL], Settings(tune=True)).low > 0
+
+
+def test_a_limit_on_what_is_flagged_can_be_kept_by_dropping_small_objects():
+    truth = np.zeros((8, 40, 60), np.uint16)
+    for number, (left, side) in enumerate([(2, 12), (18, 12), (36, 4), (44, 4), (52, 4)], 1):
+        truth[:, 5 : 5 + side, left : left + side] = number
+    scores = 0.05 + 0.8 * (truth > 0)
+    scores[:, 6, 3] = 1  # No threshold flags more than one object an image, and under five.
+    settings = Settings()
+    settings.update_label(LABEL, goal=Goal("capacity", 20))
+    found = tune(study_of(truth, scores), MODEL, LABEL, settings)
+    assert (found.held_out.missed, found.held_out.spurious) == (3 * 8, 0)
+
+
+def test_the_totals_say_what_a_recipe_in_use_costs_as_counted(study):
+    settings = Settings(policies={(MODEL, LABEL): Policy(0.25, recipe=SHAPE)})
+    assert kept_recipe_note(study, MODEL, Settings()) is None
+    assert kept_recipe_note(study, MODEL, settings).endswith("chosen on these images.")
+    apply_recommendations(study, MODEL, settings)
+    now = settings.policy(MODEL, LABEL)
+    mistakes = sum(sum(by_hand(*pair, now)[2:4]) for pair in zip(TRUTH, OUTLINES, strict=True))
+    assert kept_recipe_note(study, MODEL, settings).endswith(f"in use costs {mistakes}.")
+
+
+@pytest.mark.parametrize("flags", [[], ["--split", "shape"]])
+def test_a_report_says_where_recipes_are_left_out_and_invites_no_missing_slider(tmp_path, flags):
+    out = tmp_path / "report.html"
+    assert run_command("report", *write_discs(tmp_path), *flags, "--out", out).code == 0
+    text = out.read_text("utf-8").partition("<script")[0]
+    assert ("leaves out the recipes" in text) == ("flatter a recipe" in text) == bool(flags)
+    assert ("Drag the slider" in text) == ("at each threshold" in text) == (not flags)
+
+
+@pytest.mark.parametrize("target", [0.6, 0.95])
+def test_a_refused_promise_is_not_explained_by_what_a_plain_threshold_lacks(study, target):
+    settings = Settings(policies={(MODEL, LABEL): Policy(0.5, recipe=SHAPE)})
+    settings.update_label(LABEL, goal=Goal("recall", target))
+    advice = recommend(study, MODEL, LABEL, settings)
+    assert advice.message.startswith("With the recipe in use, no threshold that was tried can")
+    assert (advice.status, advice.needed) == ("target_not_met", 0)

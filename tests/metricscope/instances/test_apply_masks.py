@@ -233,3 +233,26 @@ def test_a_check_never_takes_the_bare_thresholds_cost_for_the_recipes():
     )
     check = json.loads(finished.out)["models"]["outlines"]["labels"]["foreground"]["check"]
     assert check["recorded"]["cost"] == entry["counts"]["fp"] + entry["counts"]["fn"]
+
+
+@pytest.mark.parametrize("stating", ["truth", "outlines"])
+def test_flat_masks_are_split_at_the_spacing_that_they_were_counted_at(stating):
+    oblong = {"imagej": True, "resolution": (1, 1 / 4), "metadata": {"unit": "um"}}
+    ids, scores, _ = discs([(12, 20), (25, 20)])
+    for source, pixels in {"truth": ids, "outlines": scores.astype(np.float32)}.items():
+        Path(f"tiff-{source}").mkdir()
+        tifffile.imwrite(f"tiff-{source}/a.tif", pixels, **(oblong if source == stating else {}))
+    files, recipe = {"truth": "tiff-truth", "pred": "tiff-outlines"}, {"split_distance": 20}
+    counted = ms.evaluate(*files.values(), **recipe).to_dict()["models"].popitem()[1]
+    predicted = counted["labels"]["foreground"]["objects"]["predicted"]
+    table, _ = applied(decided("--split-distance", 20, **files), "--pred", "tiff-outlines")
+    assert table["count"].sum() == predicted == (2 if stating == "truth" else 1)
+
+
+def test_a_project_is_applied_without_working_out_advice(monkeypatch):
+    inputs = ("--truth", "truth", "--pred", "outlines", "--split-distance", 5)
+    assert run_command("project", "create", "Applied discs", *inputs).code == 0
+    monkeypatch.delattr("metricscope.decide.decision_document.recommend")
+    ran = run_command("apply", "--project", "Applied discs", "--pred", "outlines", "--out", "out")
+    assert ran.code == 0, ran.err
+    assert pd.read_csv("out/counts.csv")["count"].tolist() == [*map(len, CENTRES.values())]
