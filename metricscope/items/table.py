@@ -115,7 +115,7 @@ def _of_images(judging: Judging, items: IntArray) -> dict[str, Any]:
         counts = judging.counts(label).take(items)
         sums += (counts.tp, counts.fn, counts.fp)
     names = image_outcomes(judging.unit)
-    counted = {f"true {judging.unit}": sums[0] + sums[1]}
+    counted = {f"true {judging.study.nouns.unit_name(judging.unit)}": sums[0] + sums[1]}
     counted |= {names[cell].lower(): sums[at] for at, cell in enumerate(("tp", "fn", "fp"))}
     blanked = {name: pd.arrays.IntegerArray(each, ~known) for name, each in counted.items()}
     return {**blanked, "top score": judging.score[items]}

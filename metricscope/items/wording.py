@@ -69,11 +69,10 @@ def counted_noun(listing: Listing) -> str | None:
     if study.item_scores(judging.model):
         several = len(judging.labels) > 1 and not judging.is_choice and not classed
         return _OF_LABELS.get(outcome) if several else None
-    if classed:
-        return "pixel"
-    if selection.scores is not None:
+    if classed or selection.scores is not None:
         return study.nouns.scored or "detection"
-    return f"{_OF_IMAGES[outcome]} {judging.unit[:-1]}" if outcome in _OF_IMAGES else None
+    one = study.nouns.unit_name(judging.unit).removesuffix("s")
+    return f"{_OF_IMAGES[outcome]} {one}" if outcome in _OF_IMAGES else None
 
 
 def headline(listing: Listing) -> str:
@@ -94,7 +93,7 @@ def cost_line(listing: Listing) -> str:
         return f"{text}{', over all labels' * (len(study.labels) > 1)}."
     if study.is_hard(judging.model):
         return f"{text}."
-    return f"{text}, {_policy_text(judging.policy(judging.label))}."
+    return f"{text}, {_policy_text(judging.policy(judging.label), study)}."
 
 
 def score_text(score: np.floating[Any] | float, policy: Policy, digits: int = 4) -> str:
@@ -107,9 +106,10 @@ def score_text(score: np.floating[Any] | float, policy: Policy, digits: int = 4)
     )
 
 
-def _policy_text(policy: Policy) -> str:
+def _policy_text(policy: Policy, study: Study) -> str:
     band = "" if policy.review is None else f" with review from {threshold_text(policy.review)}"
-    band += "" if policy.recipe is None else f" (objects {recipe_text(policy.recipe)})"
+    if policy.recipe is not None:
+        band += f" (objects {recipe_text(policy.recipe, study.nouns.scored)})"
     if math.isinf(policy.threshold):
         return f"set to {threshold_text(policy.threshold)}{band}"
     return f"at the threshold {threshold_text(policy.threshold)}{band}"

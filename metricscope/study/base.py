@@ -82,6 +82,10 @@ class Nouns:
     scored: str = ""
     classes: tuple[str, str] = ("Has the label", "Does not")
 
+    def unit_name(self, unit: Unit) -> str:
+        """A volume's pixels are voxels."""
+        return f"{self.scored}s" if unit == "pixels" else unit
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Study(ABC):

@@ -108,12 +108,13 @@ def label_picker(tab: Tab) -> None:
 
 
 def unit_switch(tab: Tab) -> None:
+    nouns = tab.study.nouns
     if tab.study.units:
         bound(
             st.segmented_control,
             "Count",
             tab.study.units,
-            format_func=str.capitalize,
+            format_func=lambda unit: nouns.unit_name(unit).capitalize(),
             required=True,
             key="unit",
             value=tab.settings.unit,

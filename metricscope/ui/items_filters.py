@@ -58,7 +58,7 @@ def main_filters(tab: Tab, listing: Listing) -> None:
         scopes |= {label: label for label in study.labels}
         _choice("Label", scopes, now.label, partial(_choose_label, tab, now), width=210)
     if study.units:
-        units = {unit: unit.capitalize() for unit in study.units}
+        units = {unit: study.nouns.unit_name(unit).capitalize() for unit in study.units}
         _choice("Count", units, judging.unit, partial(_choose_unit, tab, now), width=120)
     _part(tab, now, "Outcome", "outcome", {None: "Any", **outcome_names(judging)})
     if judging.has_zones or now.zone is not None:

@@ -139,10 +139,11 @@ def _show_slices(tab: Tab, lead: Finding | None) -> None:
         height=90 + 24 * shown,
         on_click=lambda level: open_items(tab, at_level(tab.model, label, condition, level)),
     )
+    unit = study.nouns.unit_name(slice_unit(study, settings, measure))
     st.caption(
         f"Lines are 95% intervals; a slice too small to have one is a bare dot. In brackets: its "
         f"number of {study.nouns.item}s. Click a dot to open them."
-        + (f" It is taken on {slice_unit(study, settings, measure)}." if study.units else "")
+        + (f" It is taken on {unit}." if study.units else "")
     )
     table = {"level": condition.levels, "items": condition.sizes, name: found.value}
     table |= {"low": found.low, "high": found.high}

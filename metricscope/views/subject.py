@@ -126,8 +126,8 @@ class Subject:
 
     def cases(self, one: bool = False) -> str:
         """What the positives are called in a sentence."""
-        study = self.study
-        counted = (self.settings.unit if study.units else study.nouns.counted) or "rows"
+        nouns, unit = self.study.nouns, self.settings.unit
+        counted = (nouns.unit_name(unit) if self.study.units else nouns.counted) or "rows"
         noun = counted.removesuffix("s" * one)
         return noun if self.label == "foreground" else f"{noun} with the label {self.label}"
 

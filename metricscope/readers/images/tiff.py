@@ -1,5 +1,6 @@
 """TIFF files, read as their tags say."""
 
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
@@ -88,7 +89,9 @@ def _has_samples(tiff: Any, volume: bool) -> bool:
 def _order(tiff: Any, volume: bool) -> list[int]:
     """Colours go last, and a volume's channels, which ImageJ keeps within each slice, first."""
     axes = _axes(tiff)[0]
-    places = {"S": int(_has_samples(tiff, volume)), "C": -int(volume)}
+    places = {"S": 4 * _has_samples(tiff, volume), "C": -int(volume)}
+    if volume and "Z" in axes:
+        places |= {"Z": 1, "Y": 2, "X": 3}
     return sorted(range(len(axes)), key=lambda axis: places.get(axes[axis], 0))
 
 
@@ -97,6 +100,8 @@ def _header(name: str, tiff: Any, volume: bool) -> Header:
     page, is_several = series.keyframe, len(axes) > len(series.axes)
     arrays.check_numeric(name, series.dtype)
     shape = arrays.check_shape(name, tuple(stored[axis] for axis in _order(tiff, volume)), volume)
+    if volume or (len(shape) == 2 and (tiff.is_shaped or tiff.is_imagej)):
+        _check_last_page(tiff)
     if page.is_tiled:
         limits.check_pixels(name, page.tilewidth, page.tilelength, page.tiledepth)
     colour = _has_samples(tiff, volume)
@@ -108,6 +113,16 @@ def _header(name: str, tiff: Any, volume: bool) -> Header:
     # ImageJ calls the planes of any stack slices, so there only a spacing shows that they are.
     is_stated = not tiff.is_imagej or "spacing" in tiff.imagej_metadata
     return Header(shape, frame, depth=deep and "Z" in axes and is_stated, colour=colour)
+
+
+def _check_last_page(tiff: Any) -> None:
+    """Of a stack that is cut short, tifffile gives the pages that are left, or only the first."""
+    if (place := tiff.pages.next_page_offset) is None:
+        return
+    stream, kind = tiff.filehandle, tiff.tiff
+    stream.seek(place)
+    if struct.unpack(kind.offsetformat, stream.read(kind.offsetsize))[0] >= stream.size:
+        raise EOFError("a page lies beyond its end")
 
 
 def _frame(tiff: Any, axes: str) -> Frame:

@@ -120,4 +120,4 @@ def _note_empty_truth(study: MaskStudy, reading: Reading) -> None:
     model = study.models[0]
     sweeps = {label: study.sweep(model, label, "pixels") for label in study.labels}
     if absent := [label for label, sweep in sweeps.items() if not sweep.positives[0]]:
-        reading.note(f"No true mask has a pixel of {listed(absent)}.")
+        reading.note(f"No true mask has a {study.nouns.scored} of {listed(absent)}.")

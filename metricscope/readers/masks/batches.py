@@ -38,7 +38,7 @@ def unbatched(
         count, blank = len(truths), [None] * len(truths)
         models = {model: splitter.masks(mask, count) for model, mask in case.predictions.items()}
         regions = splitter.masks(case.valid, count) if case.valid else blank
-        shown = splitter.photos(placed_photo(case, file), count, reading) or blank
+        shown = splitter.photos(placed_photo(case, file, reading), count, reading) or blank
         parts += [
             (Case(truth, {model: each[k] for model, each in models.items()}, regions[k]), shown[k])
             for k, truth in enumerate(truths)

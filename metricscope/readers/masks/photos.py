@@ -14,7 +14,8 @@ from metricscope.readers.files import InputFile
 from metricscope.readers.images.decode import image_size, photo_at, read_header, read_raster
 from metricscope.readers.images.frames import Turn
 from metricscope.readers.masks.layers import MaskFile
-from metricscope.readers.masks.placing import SCAN_SUFFIXES, Anchor
+from metricscope.readers.masks.placing import AXIS_ORDER, SCAN_SUFFIXES, Anchor, arrays_are_reversed
+from metricscope.readers.masks.sources import TRUTH
 from metricscope.readers.masks.survey import spread
 from metricscope.readers.reading import Reading
 from metricscope.study.masks.pair import Case
@@ -36,7 +37,7 @@ class Photo:
     refusal: str | None = None
 
 
-def placed_photo(case: Case, file: InputFile | None) -> Photo | None:
+def placed_photo(case: Case, file: InputFile | None, reading: Reading) -> Photo | None:
     if file is None:
         return None
     truth = case.truth
@@ -48,12 +49,17 @@ def placed_photo(case: Case, file: InputFile | None) -> Photo | None:
         true, header = truth.header(), read_header(file, volume=truth.volume)
         shape = truth.turn.shape(true.shape) if truth.turn else true.shape[: 2 + truth.volume]
         anchor = Anchor(truth.name, shape, truth.frame)
+        # Where both orders fit, as in a cube, an array lies as the other arrays do.
+        if header.bare:
+            reverse = arrays_are_reversed(case, reading)
+        else:
+            reverse = true.bare and header.scan and reading.chosen(AXIS_ORDER, TRUTH) == "xyz"
         try:
-            return Photo(file, anchor.turn(file.name, header))
+            return Photo(file, anchor.turn(file.name, header, reverse))
         except InputError:
-            if {header.bare, true.bare} != {True, False}:
+            if not (header.bare or true.bare):
                 raise
-            return Photo(file, anchor.turn(file.name, header, reverse=True))
+            return Photo(file, anchor.turn(file.name, header, not reverse))
     except InputError as error:
         return Photo(file, refusal=error.cause)
 

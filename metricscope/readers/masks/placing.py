@@ -62,7 +62,13 @@ class Anchor:
             f"{_described(self.shape, self.frame, differs)}"
         )
         fix = f"Resample it onto the grid of {self.name}, and save it with that file's header."
+        if len(header.shape) > axes and _has_classes_within(header.shape, self.shape):
+            fix = "Save it with its classes as the first or the last axis."
         raise InputError(name, cause, fix)
+
+
+def _has_classes_within(shape: Extent, space: Extent) -> bool:
+    return any(shape[:axis] + shape[axis + 1 :] == space for axis in range(1, len(space)))
 
 
 def _plain_turn(axes: int, reverse: bool = False) -> Turn:
@@ -105,6 +111,15 @@ def placed(cases: Sequence[Case], space: Space, reading: Reading) -> list[Case]:
     for source in sources:
         _note(source, done, headers, reading)
     return done
+
+
+def arrays_are_reversed(case: Case, reading: Reading) -> bool:
+    """Of a placed case: as its first array is, or with only scans as the user says."""
+    headers = _headers(case)
+    for role, header in headers.items():
+        if header.bare:
+            return cast(MaskFile, _masks(case)[role]).turn is not None
+    return any(each.scan for each in headers.values()) and reading.chosen(AXIS_ORDER) == "xyz"
 
 
 def _masks(case: Case) -> dict[Role, Mask]:

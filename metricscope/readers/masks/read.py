@@ -55,13 +55,14 @@ def read_mask_study(inputs: Inputs, reading: Reading) -> MaskStudy:
         cases, files = unbatched(cases, files, reading)
     images = len(cases) + unpaired
     cases = placed(cases, space, reading)
-    photos = [placed_photo(case, file) for case, file in zip(cases, files, strict=True)]
+    photos = [placed_photo(case, file, reading) for case, file in zip(cases, files, strict=True)]
     space = choose_spacing([case.truth for case in cases], space, reading)
     for source in (truth, *models):
         settle_runs(source, cases, reading)
     runner = Runner(cases)
-    plan, found = _measure(runner, truth, models, legend, space, reading)
-    study = assemble(runner, plan, found, photos, images, reading)
+    with space.doubted():
+        plan, found = _measure(runner, truth, models, legend, space, reading)
+        study = assemble(runner, plan, found, photos, images, reading)
     pixel = study.nouns.scored
     reading.origins["truth"] = origin_of(truth, next(iter(plan.rubrics.values())).truth, pixel)
     for model in models:

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from metrics_core.object_rules import CONNECTIVITIES
@@ -30,12 +31,16 @@ _LENGTHS = (1e-9, 1e9)
 
 @dataclass(frozen=True)
 class Space:
-    """With `batches`, a file's first axis holds separate images. `spacing` is the user's."""
+    """With `batches`, a file's first axis holds separate images. `spacing` is the user's.
+
+    `doubt` says why images may be volumes after all.
+    """
 
     volume: bool = False
     batches: bool = False
     spacing: tuple[float, ...] | None = None
     unit: str | None = None
+    doubt: str | None = None
 
     @property
     def axes(self) -> int:
@@ -43,6 +48,17 @@ class Space:
 
     def measured(self, meaning: Meaning) -> Meaning:
         return replace(meaning, spacing=self.spacing, unit=self.unit)
+
+    @contextmanager
+    def doubted(self) -> Iterator[None]:
+        """A refusal that has no question of its own then asks about the doubt."""
+        try:
+            yield
+        except InputError as error:
+            if self.doubt is None or error.question:
+                raise
+            fix = f"{error.fix} {self.doubt}"
+            raise InputError(error.file, error.cause, fix, question=_asked(self.doubt)) from error
 
 
 def implies_volumes(reading: Reading) -> str | None:
@@ -61,7 +77,11 @@ def choose_space(masks: Sequence[Mask], reading: Reading) -> Space:
     deep = [(file, each) for file, each in found if each is not None]
     is_deep, implied = 2 * len(deep) > len(files), implies_volumes(reading)
     if reading.chosen(VOLUMES) is None and not is_deep:
-        return Space()
+        thin = [(file, *headers) for file in files if (headers := _flat_or_thin(file))]
+        if 2 * len(thin) <= len(files):
+            return Space()
+        if not implied:
+            return _as_images(*thin[0], reading)
     is_stated = any(isinstance(each, Header) and each.depth for _, each in deep)
     if reading.chosen(VOLUMES) is None and not implied and not is_stated:
         file, first = deep[0]
@@ -88,6 +108,36 @@ def _third_axis(mask: MaskFile) -> Header | InputError | None:
         return None if refusal and refusal.args == error.args else error
 
 
+def _flat_or_thin(mask: MaskFile) -> tuple[Header, Header] | None:
+    """Both headers of a file that may be an image, or else a volume of one, three or four slices."""
+    if mask.file.suffix not in _PLAIN_PICTURES:
+        with suppress(InputError):
+            flat, deep = mask.header(), read_header(mask.file, mask.array, volume=True)
+            if len(deep.shape) == 3 and not deep.colour and (len(flat.shape) == 2 or flat.colour):
+                return flat, deep
+    return None
+
+
+def _as_images(mask: MaskFile, flat: Header, deep: Header, reading: Reading) -> Space:
+    if not flat.colour:
+        return Space()
+    why = f"an axis of {flat.shape[2]} is taken for colours"
+    reading.choose(VOLUMES, title=_TITLE, guess="no", among=("yes", "no"), why=why)
+    if flat.shape == deep.shape:
+        return Space()
+    # Colours are seldom saved first, but tifffile tags any three or four slices as such.
+    doubt = (
+        f"The {flat.shape[2]} planes of {mask.name} are tagged as colours, and were read so. "
+        "If they are slices, set --volumes yes."
+    )
+    reading.warn(doubt)
+    return Space(doubt=doubt)
+
+
+def _asked(why: str) -> Guess:
+    return Guess(VOLUMES, _TITLE, None, ("yes", "no"), why, answers=_ANSWERS)
+
+
 def _question(name: str, header: Header) -> InputError:
     cause = (
         f"has the shape {size_text(header.shape)}, and does not say whether that is a volume, "
@@ -97,8 +147,7 @@ def _question(name: str, header: Header) -> InputError:
         "Set --volumes yes for a volume, or --volumes no for separate images. "
         "True classes must be one map of class numbers."
     )
-    question = Guess(VOLUMES, _TITLE, None, ("yes", "no"), cause, answers=_ANSWERS)
-    return InputError(name, cause, fix, question=question)
+    return InputError(name, cause, fix, question=_asked(cause))
 
 
 def choose_spacing(masks: Sequence[Mask], space: Space, reading: Reading) -> Space:
@@ -125,7 +174,10 @@ def choose_spacing(masks: Sequence[Mask], space: Space, reading: Reading) -> Spa
     elif is_stated:
         reading.note(f"The spacing ({names}) is from the headers: {listed(sorted(texts), 3)}.")
     elif space.volume:
-        reading.note("No file states a spacing, so voxels are taken for cubes; --spacing sets it.")
+        reading.note(
+            "No file states a spacing for all three axes, so voxels are taken for cubes; "
+            "--spacing sets it."
+        )
     return space
 
 

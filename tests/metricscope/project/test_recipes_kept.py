@@ -71,6 +71,16 @@ def test_a_change_of_recipe_is_told_and_undone(store, project):
     assert "0.3 (objects are not split, and dropped if under 9 pixels), from 0.4 (obj" in told()
 
 
+def test_a_change_of_purpose_is_told_and_undone(store, project):
+    draft = Draft(store.keep("Discs", project))
+    draft.project.settings.purpose = "boundary"
+    draft.sync()
+    assert change_text(draft.ledger.history(1)[0]) == "What the masks are for became boundary"
+    assert store.open(store.find("Discs")).project().settings.purpose == "boundary"
+    draft.ledger.undo(draft.ledger.number)
+    assert store.open(store.find("Discs")).project().settings.purpose is None
+
+
 def test_the_seeds_are_those_of_their_models_newest_version(project):
     replaced = with_files(project, "centres", BLANK)
     assert (replaced.settings.policy(*KEY), cost(replaced)) == (SEEDED, 3)

@@ -1,9 +1,11 @@
+import io
 import itertools
 import json
 import threading
 
 import numpy as np
 import pytest
+import tifffile
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
@@ -54,6 +56,30 @@ def test_a_third_axis_that_no_header_explains_is_asked_about(suffix):
         study = study_of(*pair, choices)
         assert (pixels_at(study), objects_at(study)[:3]) == (RIGHT, (3, 3, 3))
         assert (study.nouns.item, study.nouns.scored) == ("volume", "voxel")
+
+
+@pytest.mark.parametrize("depth", [1, 3, 4])
+def test_a_spacing_makes_a_volume_of_a_few_slices(depth):
+    true, scores = IDS[1 : 1 + depth], SCORES[1 : 1 + depth]
+    tagged = {"photometric": "rgb", "planarconfig": "separate"} if depth > 1 else {}
+    study = study_of([file("a.tif", true, **tagged)], [file("a.npy", scores)], {"spacing": "2,1,1"})
+    assert (study.nouns.item, pixels_at(study)) == ("volume", tally(true, scores > 0.5))
+
+
+def test_slices_that_are_tagged_as_colours_are_not_taken_for_them_in_silence():
+    truth = [file("a.tif", IDS[:3], photometric="rgb", planarconfig="separate")]
+    study = study_of(truth, truth)
+    assert (study.nouns.item, guessed(study, "volumes")) == ("image", "no")
+    assert "3 planes of a.tif" in study.warnings[0]
+    assert not study_of(truth, truth, {"volumes": "no"}).warnings
+    assert refusal(truth, [file("a.npy", SCORES[:3])]).question.key == "volumes"
+    picture = [file("a.tif", np.moveaxis(IDS[:3], 0, -1), photometric="rgb")]
+    assert not study_of(picture, picture).warnings
+
+
+def test_a_tiff_that_names_its_axes_is_read_as_z_y_x():
+    truth = file("a.tif", IDS.transpose(1, 2, 0), metadata={"axes": "YXZ"})
+    assert pixels_at(study_of([truth], [ARRAY])) == RIGHT
 
 
 def test_no_makes_each_plane_an_image():
@@ -187,6 +213,24 @@ def test_where_both_orders_fit_the_user_is_asked():
     assert pixels_at(study) == tally(IDS[..., :6], SCORES[..., :6] > 0.5)
 
 
+CUBE = np.random.default_rng(0).integers(0, 255, (6, 9, 6), dtype=np.uint8)
+
+
+@pytest.mark.parametrize("arrays", ["p", "tp", "mp", "tm", "tmp"])
+@pytest.mark.parametrize("order", ["xyz", "zyx"])
+def test_a_photo_of_a_cube_lies_as_its_masks_do(arrays, order):
+    truth, scores, photo = (
+        [file("a.npy", each.T if order == "xyz" else each)]
+        if role in arrays
+        else [scan_file("a.nii", each)]
+        for role, each in zip("tmp", (IDS[..., :6], SCORES[..., :6], CUBE), strict=True)
+    )
+    study = study_of(truth, scores, YES | {"axis-order": order}, images=photo)
+    shown = np.stack([study.slice_photo(0, z)[..., 0] for z in range(6)])
+    true = study.pixels.pair("m", 0).truth_of("foreground").pixels
+    assert sorted(shown[true]) == sorted(CUBE[IDS[..., :6] > 0])
+
+
 def test_a_fourth_axis_holds_classes():
     planes = np.stack([k == IDS for k in range(4)]).astype(np.float32) * 0.9
     models = {
@@ -202,6 +246,8 @@ def test_a_fourth_axis_holds_classes():
         assert study.class_iou(model) == dict.fromkeys("0123", 1)
     wrong = refusal([TRUTH], models["first"], {"truth-kind": "classes", "class-axis": "last"})
     assert ("4 × 6 × 9 voxels" in wrong.cause, wrong.question) == (True, None)
+    within = refusal([TRUTH], [file("a.npy", planes.swapaxes(0, 1))])
+    assert "first or the last axis" in within.fix
     assert "several volumes" in refusal(models["NIfTI"], models["NIfTI"]).cause
 
 
@@ -261,6 +307,18 @@ def test_flat_things_are_not_volumes():
         "annotations": [{"image_id": 1, "category_id": 1, "bbox": [1, 1, 3, 3]}],
     }
     assert "flat outlines" in refusal([TRUTH], [file("a.json", json.dumps(coco))]).cause
+
+
+@pytest.mark.parametrize("options", [{"imagej": True}, {"compression": "zlib"}, {"metadata": None}])
+def test_a_stack_that_is_cut_short_is_not_taken_for_its_first_slices(options):
+    whole = file("a.tif", np.kron(IDS, np.ones((1, 5, 5), np.uint8)), **options).read()
+    with tifffile.TiffFile(io.BytesIO(whole)) as tiff:
+        end = (
+            tiff.pages[-1].dataoffsets[0] if "compression" not in options else tiff.pages[3].offset
+        )
+    cut = [InputFile("a.tif", whole[:end])]
+    for choices in [YES] if "metadata" in options else [YES, {}]:
+        assert "cut short" in refusal(cut, cut, choices).cause
 
 
 def test_one_damaged_volume_loses_no_other():
