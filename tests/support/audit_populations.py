@@ -104,7 +104,7 @@ class CountedImages(MaskStudy):
     def is_hard(self, model):
         return True
 
-    def image_sweeps_at(self, model, label, thresholds):
+    def image_sweeps_at(self, model, label, thresholds, recipe=None):
         index = (np.asarray(thresholds) > 1).astype(int)
         seen = self.pixels[label]
         tp, fp = (np.column_stack([part, 0 * part])[:, index] for part in (seen.tp, seen.fp))
