@@ -18,6 +18,7 @@ _UNITS = {
     **dict.fromkeys(("mm", "millimeter", "millimetre"), (1.0, "mm")),
     **dict.fromkeys(("um", "μm", "\\u00b5m", "micron", "micrometer", "micrometre"), (1.0, "µm")),
     **dict.fromkeys(("nm", "nanometer", "nanometre"), (0.001, "µm")),
+    **dict.fromkeys(("å", "angstrom"), (0.0001, "µm")),
 }
 _IN_MM = {"mm": 1.0, "µm": 0.001}
 # Headers round their numbers, so grids are the same if no pixel is further out than this share.

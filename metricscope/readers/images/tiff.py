@@ -155,6 +155,8 @@ def _imagej_frame(tiff: Any, axes: str) -> Frame:
 
 def _in_one_unit(lengths: list[tuple[float, object]]) -> Frame:
     each = [Frame.spaced([float(length)], unit) for length, unit in lengths]
+    if len({unit for _, unit in lengths}) > 1 and not all(own.unit for own in each):
+        return Frame()
     return Frame.spaced(
         [(own.spacing or (0,))[0] * own.into(each[-1]) for own in each], each[-1].unit
     )

@@ -22,6 +22,7 @@ from metricscope.study.masks.source import Mask, Meaning
 VOLUMES, SPACING = "volumes", "spacing"
 _TITLE = "Read the masks as volumes"
 _ANSWERS = (("yes", "as a volume"), ("no", "as separate images"))
+_IF_SLICES = "If they are slices, set --volumes yes."
 _FROM_HEADERS = "header"
 _MASKS_ASKED = 12
 # These have neither a third axis nor a spacing.
@@ -57,8 +58,9 @@ class Space:
         except InputError as error:
             if self.doubt is None or error.question:
                 raise
-            fix = f"{error.fix} {self.doubt}"
-            raise InputError(error.file, error.cause, fix, question=_asked(self.doubt)) from error
+            cause, fix = f"{error.cause}. {self.doubt}", f"{_IF_SLICES} {error.fix}"
+            question = _asked(cause, (_ANSWERS[0], ("no", "as colours")))
+            raise InputError(error.file, cause, fix, question=question) from error
 
 
 def implies_volumes(reading: Reading) -> str | None:
@@ -109,7 +111,7 @@ def _third_axis(mask: MaskFile) -> Header | InputError | None:
 
 
 def _flat_or_thin(mask: MaskFile) -> tuple[Header, Header] | None:
-    """Both headers of a file that may be an image, or else a volume of one, three or four slices."""
+    """Both headers of a file that may be an image, or a volume of 1, 3 or 4 slices."""
     if mask.file.suffix not in _PLAIN_PICTURES:
         with suppress(InputError):
             flat, deep = mask.header(), read_header(mask.file, mask.array, volume=True)
@@ -126,16 +128,13 @@ def _as_images(mask: MaskFile, flat: Header, deep: Header, reading: Reading) -> 
     if flat.shape == deep.shape:
         return Space()
     # Colours are seldom saved first, but tifffile tags any three or four slices as such.
-    doubt = (
-        f"The {flat.shape[2]} planes of {mask.name} are tagged as colours, and were read so. "
-        "If they are slices, set --volumes yes."
-    )
-    reading.warn(doubt)
+    doubt = f"The {flat.shape[2]} planes of {mask.name} are tagged as colours, and were read so"
+    reading.warn(f"{doubt}. {_IF_SLICES}")
     return Space(doubt=doubt)
 
 
-def _asked(why: str) -> Guess:
-    return Guess(VOLUMES, _TITLE, None, ("yes", "no"), why, answers=_ANSWERS)
+def _asked(why: str, answers: tuple[tuple[str, str], ...] = _ANSWERS) -> Guess:
+    return Guess(VOLUMES, _TITLE, None, ("yes", "no"), why, answers=answers)
 
 
 def _question(name: str, header: Header) -> InputError:
@@ -183,16 +182,20 @@ def choose_spacing(masks: Sequence[Mask], space: Space, reading: Reading) -> Spa
 
 def stated_frames(masks: Sequence[Mask], volume: bool) -> list[Frame]:
     """The spacings in the headers: of every volume, or of some of the flat masks."""
-    return [*map(_stated, masks if volume else spread(masks, _MASKS_ASKED))]
+    found = map(_stated, masks if volume else spread(masks, _MASKS_ASKED))
+    return [frame for frame in found if frame] or [Frame()]
 
 
-def _stated(mask: Mask) -> Frame:
+def _stated(mask: Mask) -> Frame | None:
+    """None for a file that will be left out, which is reported when it is counted."""
+    if isinstance(mask, MaskFile) and mask.volume and not mask.frame:
+        return None
     if not isinstance(mask, MaskFile) or (mask.file.suffix in _PLAIN_PICTURES and not mask.frame):
         return Frame()
     try:
         frame = mask.frame or mask.header().frame
-    except InputError:  # Reported when it is counted.
-        return Frame()
+    except InputError:
+        return None
     return Frame(frame.spacing, frame.unit)
 
 

@@ -12,6 +12,10 @@ from scipy.spatial.transform import Rotation
 from metrics_core.policy import Policy
 from metrics_core.recipes import Recipe
 from metricscope.errors import InputError
+from metricscope.items.listing import select
+from metricscope.items.selection import Selection
+from metricscope.items.wording import cost_line, headline
+from metricscope.project.settings import Settings
 from metricscope.readers.files import InputFile
 from metricscope.readers.masks import survey
 from metricscope.study.masks import room
@@ -290,6 +294,32 @@ def test_each_volume_keeps_its_own_spacing_and_mixed_units_are_noted():
     assert [study.pixels.pair("m", k).spacing for k in (0, 1)] == [(2, 1, 0.5), None]
     assert guessed(study, "spacing") == "header"
     assert noted(study, "different units")
+
+
+@pytest.mark.parametrize("other", [InputFile("b.nii", b"?" * 400), file("b.npy", IDS[0])])
+def test_a_truth_that_is_left_out_says_nothing_of_the_spacing(other):
+    scores = [file(f"{name}.npy", SCORES) for name in "abc"]
+    study = study_of([TRUTH, other, scan_file("c.nii", IDS)], scores)
+    assert (len(study.ids), guessed(study, "spacing")) == (2, "2,1,0.5 mm")
+    assert not noted(study, "different units")
+
+
+@pytest.mark.parametrize(
+    ("unit", "spacing"), [("Å", ((2, 1, 0.5), "µm")), ("thou", (None, "voxels"))]
+)
+def test_lengths_in_several_units_are_converted_or_else_not_used(unit, spacing):
+    sizes = {"PhysicalSizeZ": 2, "PhysicalSizeY": 1, "PhysicalSizeX": 5000}
+    stated = {"axes": "ZYX", **sizes, "PhysicalSizeXUnit": unit}
+    assert spacing_of(study_of([file("a.tif", IDS, ome=True, metadata=stated)], [ARRAY])) == spacing
+
+
+def test_lists_of_volumes_speak_of_voxels():
+    study = study_of([TRUTH], [ARRAY])
+    settings = Settings(unit="pixels")
+    settings.set_recipe("m", "foreground", Recipe(min_area=2))
+    listing = select(study, settings, Selection("m", "foreground", "fn"))
+    assert headline(listing) == f"{RIGHT[2]} missed voxels, in 1 volume"
+    assert "under 2 voxels" in cost_line(listing)
 
 
 @pytest.mark.parametrize("text", ["1,1", "0,1,1", "1,nan,1", "1;1;1", "1,1,1 feet", "mm", "1,,1"])
