@@ -48,21 +48,23 @@ def add_recipe_arguments(parser: ArgumentParser) -> None:
 
 
 def apply_recipe_flags(args: Namespace, study: Study, settings: Settings) -> None:
-    """Give every model and label the recipe, in place of a project's."""
+    """Amend every label's recipe. A model that only gives the others their seeds is left alone."""
     given = [name for name in ("split", *_BELONGS) if getattr(args, name) is not None]
     if not given:
         return
     if not study.takes_recipes:
         cause = f"is for masks, and these files hold {study.kind}"
         raise InputError(_flag(given[0]), cause, "Leave it out.")
-    recipe = _recipe(args, study, args.split or _BELONGS[given[0]], given)
-    for model in study.models:
-        own = replace(recipe, seeds=None) if recipe.seeds == model else recipe
+    split = args.split or _BELONGS[given[0]]
+    _check(args, study, split, given)
+    for model in [each for each in study.models if each != args.seeds] or study.models:
         for label in study.labels:
+            recipe = _amended(settings.policy(model, label).recipe, args, study, split)
+            own = replace(recipe, seeds=None) if recipe.seeds == model else recipe
             settings.set_recipe(model, label, own)
 
 
-def _recipe(args: Namespace, study: Study, split: Split, given: list[str]) -> Recipe:
+def _check(args: Namespace, study: Study, split: Split, given: list[str]) -> None:
     for name in given:
         if _BELONGS.get(name, split) != split:
             cause = f"is for --split {_BELONGS[name]}, not {split}"
@@ -70,14 +72,18 @@ def _recipe(args: Namespace, study: Study, split: Split, given: list[str]) -> Re
     if args.seeds is not None and args.seeds not in study.models:
         fix = f"Name one of {listed(study.models)}."
         raise InputError("--seeds", f"no model is called {args.seeds}", fix)
-    if split == "seeds" and args.seeds is None and args.seed_threshold is None:
-        fix = "Add --seed-threshold with a score above the threshold, or --seeds with a model."
-        raise InputError("--split", "has nothing to take its seeds from", fix)
+
+
+def _amended(now: Recipe | None, args: Namespace, study: Study, split: Split) -> Recipe:
+    """What no flag sets stays as a decision or a project has it."""
     if split == "none":
         return Recipe()
-    return Recipe(
-        split, study.smallest_object, args.seed_threshold, args.seeds, args.split_distance
-    )
+    parts = {name: value for name in _BELONGS if (value := getattr(args, name)) is not None}
+    if split == "seeds" and not parts and (now is None or now.split != split):
+        fix = "Add --seed-threshold with a score above the threshold, or --seeds with a model."
+        raise InputError("--split", "has nothing to take its seeds from", fix)
+    area = now.min_area if now and not args.min_area else study.smallest_object
+    return replace(now or Recipe(), split=split, min_area=area, **parts)
 
 
 def _flag(name: str) -> str:

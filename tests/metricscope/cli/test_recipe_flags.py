@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 from tests.support.command import evaluated, run_command
-from tests.support.touching import write_discs
+from tests.support.touching import write_decision, write_discs
 
 
 @pytest.fixture(scope="module")
@@ -51,3 +53,22 @@ def test_a_table_takes_no_recipe(tmp_path):
 def test_the_table_says_which_recipe_its_counts_are_of(flags):
     printed = run_command("evaluate", *flags, "--seeds", "centres").out
     assert "split by seeds from “centres” at 0.5" in printed
+
+
+def recipes(path, *flags):
+    models = json.loads(write_decision(path, *flags).read_text())["models"]
+    return {model: own["foreground"].get("recipe") for model, own in models.items()}
+
+
+def test_a_flag_changes_only_its_own_part_of_a_recipe(flags, tmp_path):
+    first, second = tmp_path / "first.json", tmp_path / "second.json"
+    before = recipes(first, *flags, "--seeds", "centres", "--seed-threshold", 0.2)
+    assert before["centres"] is None
+    first.write_text(first.read_text().replace('"min_area": 1', '"min_area": 30'))
+    kept, flags = before["outlines"] | {"min_area": 30}, [*flags, "--decision", first]
+    for more, changed in [
+        (["--split", "seeds", "--seeds", "centres"], {}),
+        (["--seed-threshold", 0.3], {"seed_threshold": 0.3}),
+        (["--seeds", "centres", "--min-area", 4], {"min_area": 4}),
+    ]:
+        assert recipes(second, *flags, *more)["outlines"] == kept | changed
