@@ -146,8 +146,14 @@ class Decision(Printed):
 
     def _describe(self) -> None:
         if self._record.has_recipe:
+            dot = self._record.dot
             rows = [
-                [model, label, recipe_text(policy.recipe), threshold_text(policy.threshold)]
+                [
+                    model,
+                    label,
+                    recipe_text(policy.recipe, dot(model)),
+                    threshold_text(policy.threshold),
+                ]
                 for model, label, policy in self._policies()
             ]
             output.print_table(["Model", "Label", "Objects are", "Threshold"], rows, text_columns=3)

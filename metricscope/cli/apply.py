@@ -58,10 +58,10 @@ def _find_objects(args: Namespace, decision: Decision) -> None:
     if args.json:
         output.print_json(written.entry())
     else:
-        _describe_objects(finder, written, args.out)
+        _describe_objects(finder, written, args.out, decision.dot(finder.model))
 
 
-def _describe_objects(finder: Finder, written: Written, out: Path) -> None:
+def _describe_objects(finder: Finder, written: Written, out: Path, dot: str) -> None:
     images = plural(written.images, "image")
     output.print_line(f"The objects of {written.model} in {images} are in {out}, with {COUNTS}.")
     for warning in written.warnings:
@@ -70,14 +70,14 @@ def _describe_objects(finder: Finder, written: Written, out: Path) -> None:
     rows = [
         [
             label,
-            recipe_text(policy.recipe),
+            recipe_text(policy.recipe, dot),
             threshold_text(policy.threshold),
             *map(whole, written.labels[label].values()),
         ]
         for label, policy in finder.policies.items()
     ]
     output.print_table(
-        ["Label", "Objects are", "Threshold", "Objects", "Pixels"], rows, text_columns=2
+        ["Label", "Objects are", "Threshold", "Objects", f"{dot.title()}s"], rows, text_columns=2
     )
     output.print_notes(written.notes)
 

@@ -65,7 +65,7 @@ def decision_csv(study: Study, settings: Settings, choices: Mapping[str, str]) -
                 | {"truth_sha256": study.digests.get("truth")}
                 | {"pred_sha256": study.digests.get(f"pred:{model}")}
             )
-    return csv_bytes(pd.DataFrame(rows))
+    return csv_bytes(pd.DataFrame(rows).astype({"split_distance": "Int64"} if has_recipe else {}))
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,10 @@ class Decision:
     @property
     def has_recipe(self) -> bool:
         return _any_has(self.document, "recipe")
+
+    def dot(self, model: str) -> str:
+        """What the model's masks are made of."""
+        return "voxel" if self.document.get("masks", {}).get(model, {}).get("volume") else "pixel"
 
     def seeds_of(self, model: str) -> list[str]:
         """The other models whose masks this one's recipes need."""

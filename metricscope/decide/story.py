@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from metricscope.decide.recipe_advice import has_recipes, is_searched
 from metricscope.decide.recipe_story import recipe_note
 from metricscope.decide.recommendation import recommend
-from metricscope.decide.saving import chosen_here, in_place, saving
+from metricscope.decide.saving import in_place, saving
 from metricscope.decide.single_choice import advise_choice, is_on
-from metricscope.decide.totals import cost_at, flagged_in_all
+from metricscope.decide.totals import cost_at, flagged_in_all, totals
 from metricscope.decide.wording import about, money_range, period, rough
 from metricscope.formatting import listed, money, plural
 from metricscope.project.settings import TOP_CLASS, Settings
@@ -91,9 +91,9 @@ def kept_recipe_note(study: Study, model: str, settings: Settings) -> str | None
     note = (
         f"Only thresholds are held out, so the totals flatter a recipe that was chosen on {items}."
     )
-    if not any(chosen_here(study, model, label, settings) for label in labels):
-        return note
     counted = sum(cost_at(study, model, n, settings.policy(model, n), settings) for n in labels)
+    if math.isclose(counted, totals(study, model, settings).current):
+        return note
     return (
         f"{note} A recommended threshold in use is given its held-out cost; counted on {items}, "
         f"what is in use costs {money(counted, settings.currency)}."

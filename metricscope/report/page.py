@@ -60,7 +60,7 @@ def build_report(study: Study, project: Project, contents: Contents) -> bytes:
         choices=choices,
         synthetic=project.dataset.example,
         size=plural(len(study.ids), study.nouns.item),
-        unit=settings.unit if study.units else "",
+        unit=study.nouns.unit_name(settings.unit) if study.units else "",
         volume=settings.volume,
         period=period(settings, study),
         live_rates=live_rate_note(study, settings),

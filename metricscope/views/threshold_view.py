@@ -76,7 +76,7 @@ def _why_fixed(subject: Subject) -> str:
     at = "" if subject.hard else f" at the threshold {threshold_text(subject.threshold)}"
     return (
         f"This model is counted with a recipe{at}: objects are {subject.recipe_text}. "
-        "It is set on Outline vs count."
+        "The dashboard sets it on Outline vs count."
     )
 
 

@@ -263,10 +263,13 @@ def test_the_totals_say_what_a_recipe_in_use_costs_as_counted(study):
     settings = Settings(policies={(MODEL, LABEL): Policy(0.25, recipe=SHAPE)})
     assert kept_recipe_note(study, MODEL, Settings()) is None
     assert kept_recipe_note(study, MODEL, settings).endswith("chosen on these images.")
+    faint = OUTLINES * np.linspace(0.3, 1, 8)[:, None, None]  # The first is lost when held out.
+    study = study_of(scores=faint)
     apply_recommendations(study, MODEL, settings)
     now = settings.policy(MODEL, LABEL)
-    mistakes = sum(sum(by_hand(*pair, now)[2:4]) for pair in zip(TRUTH, OUTLINES, strict=True))
-    assert kept_recipe_note(study, MODEL, settings).endswith(f"in use costs {mistakes}.")
+    counted = sum(sum(by_hand(*pair, now)[2:4]) for pair in zip(TRUTH, faint, strict=True))
+    assert totals(study, MODEL, settings).current > counted
+    assert kept_recipe_note(study, MODEL, settings).endswith(f"in use costs {counted}.")
 
 
 @pytest.mark.parametrize("flags", [[], ["--split", "shape"]])
