@@ -3,7 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from metricscope.decide.recipe_advice import has_recipes, is_searched
+from metrics_core.decide.picker import ABOUT_AS_GOOD
+from metricscope.decide.advising import basis
+from metricscope.decide.recipe_advice import has_recipes, is_searched, recipe_in_use
 from metricscope.decide.recipe_story import recipe_note
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.saving import in_place, saving
@@ -14,14 +16,43 @@ from metricscope.formatting import listed, money, plural
 from metricscope.project.settings import TOP_CLASS, Settings
 from metricscope.study.base import Study
 
+_IN_USE = "That is what is in use now"
+
+
+def _dearer_by_recipe(
+    study: Study, model: str, labels: Sequence[str], settings: Settings
+) -> list[str]:
+    """Of those that aim at the lowest cost. The advice keeps a recipe in use, however bad."""
+
+    def is_dearer(label: str) -> bool:
+        kept = recommend(study, model, label, settings).usable
+        plain = basis(study, model, label, settings).usable
+        return plain.cost < (1 - ABOUT_AS_GOOD) * kept.cost
+
+    if is_searched(study, model, settings):
+        return []
+    with_one = (label for label in labels if recipe_in_use(study, model, label, settings))
+    return [n for n in with_one if settings.label(n).goal.kind == "cost" and is_dearer(n)]
+
 
 def saving_sentence(
     study: Study, model: str, labels: Sequence[str], settings: Settings, noun: str = "threshold"
 ) -> str:
     """It names no negative amount: a loss is called a loss. `noun` names a threshold."""
+    said = _saving_sentence(study, model, labels, settings, noun)
+    if dearer := _dearer_by_recipe(study, model, labels, settings):
+        which = listed(dearer, 5) if len(labels) > 1 else "it"
+        return f"{said or _IN_USE + '.'} But {which} would cost less with no recipe."
+    return said or f"{_IN_USE}, so there is nothing more to save."
+
+
+def _saving_sentence(
+    study: Study, model: str, labels: Sequence[str], settings: Settings, noun: str
+) -> str | None:
+    """None where the advice is in use."""
     saved, currency = saving(study, model, labels, settings), settings.currency
     if saved.in_place:
-        return "That is what is in use now, so there is nothing more to save."
+        return None
     in_use, width = f"the {noun}{'s' * (len(labels) > 1)} in use", saved.high - saved.low
     if settings.has_band(model, labels):
         in_use = in_use.replace(" in use", f" and band{'s' * (len(labels) > 1)} in use")

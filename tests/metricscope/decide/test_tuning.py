@@ -288,3 +288,11 @@ def test_a_refused_promise_is_not_explained_by_what_a_plain_threshold_lacks(stud
     advice = recommend(study, MODEL, LABEL, settings)
     assert advice.message.startswith("With the recipe in use, no threshold that was tried can")
     assert (advice.status, advice.needed) == ("target_not_met", 0)
+
+
+@pytest.mark.parametrize(("recipe", "harmful"), [(SHAPE, False), (Recipe(min_area=2000), True)])
+def test_a_recipe_in_use_that_does_harm_is_not_left_with_nothing_to_save(study, recipe, harmful):
+    settings = Settings(policies={(MODEL, LABEL): Policy(0.5, recipe=recipe)})
+    apply_recommendations(study, MODEL, settings)
+    text = advice_text(study, MODEL, LABEL, settings)
+    assert ("would cost less with no recipe" in text) == harmful != ("nothing more to save" in text)
