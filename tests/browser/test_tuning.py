@@ -10,7 +10,6 @@ def test_the_best_recipe_is_found_used_kept_by_decide_and_undone(page, tmp_path)
     upload(page, {"outlines": pictures["outlines"]}, truth=pictures["truth"])
     go_to(page, "Decide")
     click(page, "Find the best recipe there", "link")
-    page.get_by_text("Split touching objects", exact=True).click()
     page.get_by_role("button", name="Find the best recipe").click()
     expect(page.get_by_text("played no part in the choice")).to_contain_text(
         "0 objects missed, 0 spurious and 8 outlined"
