@@ -37,7 +37,7 @@ def run() -> Iterator[Result]:
         for way, title, values in (
             ("By seeds", "Seed threshold", (0.8, 0.85, 0.88, 0.9, 0.92, 0.95, 0.97)),
             ("By shape", "Centres apart, in pixels", (3, 4, 5, 6, 8, 9, 10)),
-            ("By shape", "Minimum area, in pixels", (5, 10, 15, 20, 25, 30, 35)),
+            ("By shape", "Minimum area, in pixels", (40, 60, 80, 100, 120, 140, 160)),
         ):
             if not page.locator(f'input[aria-label="{title}"]').count():
                 click(page, way, role="radio")

@@ -1,5 +1,6 @@
 """The figures over all images on the Outline vs count page, which may fill in behind it."""
 
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,6 +20,8 @@ from metricscope.views.lineup import Lineup
 from metricscope.views.outlines import image_measures
 
 _JOB = "outline totals"
+# The count takes every core, and the browser may need one of them to draw the image.
+_IMAGE_FIRST_SECONDS = 0.2
 _OBJECTS = {
     "true": ("True", None),
     "predicted": ("Counted", TERMS["count"]),
@@ -43,6 +46,7 @@ def await_totals(tab: Tab, lineup: Lineup) -> DeltaGenerator:
     study, label, tolerance = lineup.study, lineup.label, lineup.tolerance
 
     def count(_: object) -> Iterator[str]:
+        time.sleep(_IMAGE_FIRST_SECONDS)
         for model, policy in policies.items():
             study.item_counts(model, label, policy)
             if tolerance is not None:
