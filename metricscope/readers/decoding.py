@@ -1,13 +1,17 @@
-"""What every reader needs to make sense of bytes: text in any common encoding, and NPY headers."""
+"""What every reader needs to make sense of bytes: text in any common encoding, literals and NPY."""
 
+import ast
 import codecs
 import io
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from typing import IO, Any, BinaryIO, TextIO
+from typing import IO, Any, BinaryIO, TextIO, TypeVar
 
 import numpy as np
 from numpy.lib import format as npy
+from numpy.typing import NDArray
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed
@@ -16,6 +20,8 @@ from metricscope.readers.formats import suffixes
 from metricscope.readers.normal_form import composed
 from metricscope.readers.reading import Reading
 
+T = TypeVar("T")
+_PARSER_RETRIES = 5
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -147,7 +153,32 @@ def _guess(data: bytes) -> str:
     return next(name for name in (*found, _WESTERN, "latin-1") if _decodes(data, name))
 
 
+def _parsed(parse: Callable[[], T]) -> T:
+    """In some releases of Python 3.11, threads that parse literals at once can fail by chance."""
+    for _ in range(_PARSER_RETRIES):
+        with suppress(SystemError):
+            return parse()
+    return parse()
+
+
+def python_literal(text: str) -> Any:
+    return _parsed(lambda: ast.literal_eval(text))
+
+
 def npy_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     """The shape, whether the values are stored column by column, and their type."""
-    is_old = npy.read_magic(stream) == (1, 0)
-    return (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(stream)
+
+    def read() -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+        stream.seek(0)
+        is_old = npy.read_magic(stream) == (1, 0)
+        return (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(stream)
+
+    return _parsed(read)
+
+
+def npy_values(stream: IO[bytes]) -> NDArray[Any]:
+    def read() -> NDArray[Any]:
+        stream.seek(0)
+        return npy.read_array(stream, allow_pickle=False)
+
+    return _parsed(read)

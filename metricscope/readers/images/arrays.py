@@ -6,13 +6,12 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 import numpy as np
-from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers import limits
-from metricscope.readers.decoding import npy_header
+from metricscope.readers.decoding import npy_header, npy_values
 from metricscope.readers.images.raster import Header, Raster
 
 _BLOCK_VALUES = 1 << 22
@@ -87,8 +86,7 @@ def npy_shape(name: str, stream: IO[bytes], volume: bool) -> Header:
 
 def read_npy(name: str, stream: IO[bytes], volume: bool) -> Raster:
     header = npy_shape(name, stream, volume)
-    stream.seek(0)
-    values = npy.read_array(stream, allow_pickle=False).reshape(header.shape)
+    values = npy_values(stream).reshape(header.shape)
     return Raster(values, channels=header.colour)
 
 

@@ -1,6 +1,5 @@
 """Cells that name a class or list labels, and matching one spelling of a label to another."""
 
-import ast
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping
@@ -11,6 +10,7 @@ import orjson
 from metrics_core.arrays import BoolArray
 from metricscope.errors import InputError
 from metricscope.formatting import listed
+from metricscope.readers.decoding import python_literal
 from metricscope.readers.limits import check_dense
 from metricscope.readers.reading import Reading
 from metricscope.readers.tables import words
@@ -106,7 +106,7 @@ def _bracketed(cell: str) -> list[str]:
     inner = "" if cell == "set()" else cell[1:-1].strip()
     if inner[:1] in ("'", '"') or inner.startswith("np.str_("):
         try:
-            return [ast.literal_eval(part).strip() for part in _QUOTED.findall(inner)]
+            return [python_literal(part).strip() for part in _QUOTED.findall(inner)]
         except (SyntaxError, ValueError):
             return [part[1:-1] for part in _QUOTED.findall(inner)]
     is_numbers = re.fullmatch(r"[\d\s.]+", inner)

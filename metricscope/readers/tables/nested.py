@@ -1,6 +1,5 @@
 """Cells that hold a score for each label: vectors, Spark's vectors, and lists of scored labels."""
 
-import ast
 import re
 from collections.abc import Collection, Iterator
 
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metricscope.errors import InputError
+from metricscope.readers.decoding import python_literal
 from metricscope.readers.limits import check_dense
 from metricscope.readers.tables import words
 from metricscope.readers.tables.typed_formats import check_width
@@ -25,7 +25,7 @@ def parsed_lists(name: str, text: pa.ChunkedArray) -> pa.ChunkedArray | None:
     first = (text[0].as_py() if len(text) else None) or ""
     try:
         if _SCORED_LABELS.fullmatch(first):
-            cells = [cell and ast.literal_eval(cell) for cell in text.to_pylist()]
+            cells = [cell and python_literal(cell) for cell in text.to_pylist()]
             lists = pa.chunked_array([pa.array(cells)])
             return lists if _holds_scored_labels(lists.type) else None
         if not words.has(name, words.ROLE) or not _VECTOR.fullmatch(first):

@@ -8,11 +8,10 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.lib import format as npy
 
 from metricscope.errors import InputError
 from metricscope.progress import steps
-from metricscope.readers.decoding import npy_header
+from metricscope.readers.decoding import npy_header, npy_values
 from metricscope.readers.files import InputFile
 from metricscope.readers.limits import check_cells, check_file_size
 from metricscope.readers.reading import Reading
@@ -111,8 +110,7 @@ def _array(stream: IO[bytes], file: str, size: int) -> np.ndarray:
     kept = _table_shape(shape, dtype, file)
     check_cells(file, kept[0], math.prod(kept[1:]))
     _check_whole(shape, dtype, file, size)
-    stream.seek(0)
-    return npy.read_array(stream, allow_pickle=False).reshape(kept)
+    return npy_values(stream).reshape(kept)
 
 
 def _table_shape(shape: tuple[int, ...], dtype: np.dtype[Any], file: str) -> tuple[int, ...]:
