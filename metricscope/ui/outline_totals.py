@@ -97,5 +97,6 @@ def _columns(lineup: Lineup, table: pd.DataFrame) -> dict[str, Any]:
         *of([each for each in measures if Needs.OBJECTS not in each.needs]),
         *((key, number(name, help=help, format="%,d")) for key, (name, help) in _OBJECTS.items()),
         *of(measures),
+        ("recipe", st.column_config.TextColumn("Objects are")),
     ]
     return {key: column for key, column in columns if key in table}

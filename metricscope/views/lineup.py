@@ -13,6 +13,7 @@ from metrics_core.measures import BOUNDARY_MEASURES, COUNT_BIAS, HD95
 from metrics_core.policy import Policy
 from metrics_core.recipes import Recipe
 from metrics_core.sweep import locate
+from metricscope.decide.recipe_words import recipe_text
 from metricscope.project.settings import Settings
 from metricscope.study.base import HARD_THRESHOLD
 from metricscope.study.images import ImageStudy
@@ -161,6 +162,9 @@ class Lineup:
         """Each model's figures over all the images, at its threshold."""
         pairs = zip(self.outlines, self.thresholds, strict=True)
         table = pd.concat([each.pooled(np.array([at])) for each, at in pairs], ignore_index=True)
+        if self.recipes:
+            dot = self.study.nouns.scored
+            table.insert(0, "recipe", [recipe_text(self.recipes.get(m), dot) for m in self.models])
         table.insert(0, "threshold", self.thresholds)
         table.insert(0, "model", list(self.models))
         if self.tolerance is None:
