@@ -83,10 +83,13 @@ class Loader:
         self, model: str, label: str, image: int, policy: Policy, tolerance: float | None = None
     ) -> Rows:
         """The counts, or with a `tolerance` the boundary measures."""
-        pair = self.pair(model, image, policy.recipe)
-        cuts = in_precision([policy.threshold], pair.rubric.thresholds.dtype)
-        pair.rubric = replace(pair.rubric, thresholds=cuts, sum_scores=False, tolerance=tolerance)
-        return Rows.of(pair.row(label))
+        cuts = in_precision([policy.threshold], self.rubrics[model].thresholds.dtype)
+        with room_for(self.runner.cases[self.kept[image]].shape):
+            pair = self.pair(model, image, policy.recipe)
+            pair.rubric = replace(
+                pair.rubric, thresholds=cuts, sum_scores=False, tolerance=tolerance
+            )
+            return Rows.of(pair.row(label))
 
     def boundaries(
         self,
