@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from metrics_core.arrays import FloatArray
-from metrics_core.confusion import Confusion
+from metrics_core.confusion import Confusion, Counts
 from metrics_core.cost import Costs
 from metrics_core.decide import goals
 from metrics_core.decide.evidence import FOLDS, Evidence
@@ -66,10 +66,41 @@ class Advice:
 
     def times(self, factor: float) -> "Advice":
         """The same advice at `factor` times the volume."""
-        amounts = ("cost", "cost_low", "cost_high", "saving", "saving_low", "saving_high")
-        scaled: dict[str, Any] = {name: getattr(self, name) * factor for name in amounts}
+        names = ("cost", "cost_low", "cost_high", "saving", "saving_low", "saving_high")
+        scaled: dict[str, Any] = {name: getattr(self, name) * factor for name in names}
         others = [replace(each, extra_cost=each.extra_cost * factor) for each in self.alternatives]
         return replace(self, alternatives=tuple(others), **scaled)
+
+
+def amounts(cost: Estimate[float], saving: Estimate[float]) -> dict[str, Any]:
+    """As fields of `Advice`."""
+    return {
+        "cost": cost.value,
+        "cost_low": cost.low,
+        "cost_high": cost.high,
+        "saving": saving.value,
+        "saving_low": saving.low,
+        "saving_high": saving.high,
+    }
+
+
+def priced(
+    pricing: Pricing, policy: Policy, counts: Counts, baseline: float, saving: Estimate[float]
+) -> Advice:
+    """The advice to use a policy, from each unit's held-out `counts`, at the file's volume."""
+    automated = math.isfinite(policy.threshold)
+    needed = max(0, ENOUGH_EXAMPLES - pricing.evidence.examples)
+    status: Status = "provisional" if needed else "ok"
+    return Advice(
+        status=status if automated else "do_not_automate",
+        action=policy.action,
+        baseline=Policy(baseline).action,
+        threshold=policy.threshold if automated else None,
+        applied=policy.threshold,
+        **amounts(pricing.cost(counts, policy), saving),
+        held_out=counts.total(),
+        needed=needed,
+    )
 
 
 def _lacking(evidence: Evidence, goal: str, target: float | None) -> Refusal | None:
@@ -189,31 +220,17 @@ def advise(
     by_cost = goal == "cost"
     applied, by_fold = settle(pricing, choice, must_pay=by_cost)
     counts, automated = evidence.unit_counts(by_fold), math.isfinite(applied)
-    status: Status = "ok" if evidence.examples >= ENOUGH_EXAMPLES else "provisional"
     saving = Estimate(0.0, 0.0, 0.0) if applied == baseline else pricing.saving(counts, baseline)
-    cost = pricing.cost(counts, Policy(applied))
-    return Advice(
-        status=status if automated else "do_not_automate",
-        action=Policy(applied).action,
-        baseline=Policy(baseline).action,
-        threshold=applied if automated else None,
-        applied=applied,
-        cost=cost.value,
-        cost_low=cost.low,
-        cost_high=cost.high,
-        saving=saving.value,
-        saving_low=saving.low,
-        saving_high=saving.high,
+    return replace(
+        priced(pricing, Policy(applied), counts, baseline, saving),
         good_range=(
             good_range(evidence.training(), pricing.prices, applied)
             if by_cost and automated
             else None
         ),
         guaranteed_range=choice.guaranteed,
-        held_out=counts.total(),
         by_fold=tuple(by_fold.tolist()),
         alternatives=tuple(
             _alternative(pricing, applied, factor) for factor in (0.5, 2.0) if by_cost
         ),
-        needed=max(0, ENOUGH_EXAMPLES - evidence.examples),
     ).times(scale)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from metricscope.check.results import Check
 from metricscope.check.sample import Answers, answered_marks, policies_for, shares
 from metricscope.check.terms import Terms
 from metricscope.check.verdicts import Evidence, judge
+from metricscope.decide.recipe_advice import recipe_doubts
 from metricscope.decide.seeding import check_seeds
 from metricscope.decide.spot import Known, Routing, image_findings, row_findings
 from metricscope.errors import InputError
@@ -230,7 +230,6 @@ def _check_images(terms: Terms, study: Study) -> Check:
         policies={(model, name): terms.policy(label) for label, name in names.items()},
     )
     evidence = {}
-    doubts = (study.recipe_doubts(*pair, policy) for pair, policy in settings.policies.items())
     for label, name in steps("Counting the mistakes", names.items()):
         images = study.item_total(model, name)
         found = image_findings(study, model, name, settings) if images else {}
@@ -243,6 +242,6 @@ def _check_images(terms: Terms, study: Study) -> Check:
         0,
         None,
         judge(terms, evidence),
-        (*study.warnings, *dict.fromkeys(chain.from_iterable(doubts))),
+        (*study.warnings, *recipe_doubts(study, settings)),
         tuple(note for note in study.notes if note not in study.warnings),
     )

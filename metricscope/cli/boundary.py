@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from metrics_core.boundary import TOLERANCE
 from metrics_core.measures import Needs
-from metricscope.cli.values import number
-from metricscope.errors import InputError
+from metricscope.cli.values import number, only_for_masks
 from metricscope.project.settings import MAX_AMOUNT, Settings
 from metricscope.study.base import Study
 
@@ -28,8 +27,7 @@ def apply_boundary_flags(args: Namespace, study: Study, settings: Settings) -> N
     if not args.boundary and args.tolerance is None:
         return
     if Needs.BOUNDARIES not in study.has:
-        flag = "--boundary" if args.boundary else "--tolerance"
-        raise InputError(flag, f"is for masks, and these files hold {study.kind}", "Leave it out.")
+        raise only_for_masks("--boundary" if args.boundary else "--tolerance", study.kind)
     settings.purpose = "boundary"
     if args.tolerance is not None:
         settings.tolerance = args.tolerance

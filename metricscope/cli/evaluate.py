@@ -125,7 +125,7 @@ def describe(document: Document, project: Project, study: Study) -> None:
                 output.print_line(f"Objects of {label} are {said}.")
         rows = {label: _flat(each) for label, each in figures["labels"].items()}
         for name, columns in _tables(document, rows).items():
-            heading = f"{study.nouns.scored.capitalize()}s" if name == "Pixels" else name
+            heading = study.nouns.unit_name("pixels").capitalize() if name == "Pixels" else name
             output.print_line()
             output.print_table(
                 [heading, *(title for title, _, _ in columns)],

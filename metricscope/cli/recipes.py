@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from metrics_core.recipes import FARTHEST, SPLITS, USUAL_DISTANCE, Recipe, Split
-from metricscope.cli.values import number
+from metricscope.cli.values import number, only_for_masks
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.project.settings import Settings
@@ -53,8 +53,7 @@ def apply_recipe_flags(args: Namespace, study: Study, settings: Settings) -> Non
     if not given:
         return
     if not study.takes_recipes:
-        cause = f"is for masks, and these files hold {study.kind}"
-        raise InputError(_flag(given[0]), cause, "Leave it out.")
+        raise only_for_masks(_flag(given[0]), study.kind)
     split = args.split or _BELONGS[given[0]]
     _check(args, study, split, given)
     for model in [each for each in study.models if each != args.seeds] or study.models:

@@ -10,6 +10,7 @@ from metricscope.cli import output
 from metricscope.cli.destination import save
 from metricscope.cli.goals import add_goal_arguments, goals_in, set_goals
 from metricscope.cli.inputs import add_input_arguments, load
+from metricscope.cli.values import only_for_masks
 from metricscope.decide import single_choice_story
 from metricscope.decide.plan import review_plan
 from metricscope.decide.recipe_story import recipe_note
@@ -28,7 +29,6 @@ from metricscope.decide.totals import totals
 from metricscope.decide.wording import STATUS_NAMES, money_range, period, threshold_span
 from metricscope.documents.evaluation import Document
 from metricscope.documents.recommendation import recommendations
-from metricscope.errors import InputError
 from metricscope.formatting import UNDEFINED, listed, money, threshold_text
 from metricscope.project.project import Project
 from metricscope.project.settings import Settings
@@ -68,9 +68,7 @@ def work(args: Namespace, project: Project, study: Study) -> Document:
     settings = project.settings
     set_goals(args, study, settings)
     if args.tune and not study.takes_recipes:
-        raise InputError(
-            "--tune", f"is for masks, and these files hold {study.kind}", "Leave it out."
-        )
+        raise only_for_masks("--tune", study.kind)
     settings.tune = args.tune
     document = recommendations(study, settings)
     if args.out:

@@ -3,13 +3,13 @@
 import copy
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from itertools import chain
 from typing import get_args
 
 from metrics_core.policy import Policy
 from metricscope.cli.boundary import add_boundary_arguments, apply_boundary_flags
 from metricscope.cli.recipes import add_recipe_arguments, apply_recipe_flags
 from metricscope.cli.values import band, by_label, for_label, number
+from metricscope.decide.recipe_advice import recipe_doubts
 from metricscope.decide.single_choice import NEEDS_CLASSES, is_offered
 from metricscope.errors import InputError
 from metricscope.formatting import listed
@@ -127,8 +127,7 @@ def apply_flags(args: Namespace, study: Study, settings: Settings) -> list[str]:
     apply_boundary_flags(args, study, settings)
     if args.unit == "pixels" and args.unit not in study.units:
         return ["The unit pixels was not used: only masks have pixels to price."]
-    doubts = (study.recipe_doubts(*pair, policy) for pair, policy in settings.policies.items())
-    return [*dict.fromkeys(chain.from_iterable(doubts))]
+    return recipe_doubts(study, settings)
 
 
 def _apply_review_flags(args: Namespace, study: Study, settings: Settings) -> None:

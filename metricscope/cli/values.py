@@ -60,3 +60,7 @@ def by_label(
             )
         values |= dict.fromkeys(named, value)
     return values
+
+
+def only_for_masks(flag: str, kind: str) -> InputError:
+    return InputError(flag, f"is for masks, and these files hold {kind}", "Leave it out.")

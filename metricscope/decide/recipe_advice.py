@@ -1,16 +1,14 @@
 """The advice for masks whose recipe is in use, and so is kept, or is to be searched for."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 from metrics_core.arrays import sum_by
 from metrics_core.confusion import Counts
-from metrics_core.decide.advice import ENOUGH_EXAMPLES, PROMISES, Advice, Status
+from metrics_core.decide.advice import PROMISES, Advice, priced
 from metrics_core.decide.images import number_units
 from metrics_core.decide.pricing import Pricing
-from metrics_core.policy import Policy
 from metrics_core.recipes import Recipe
 from metricscope.decide.advising import Basis, basis
 from metricscope.decide.tuning import Tuning, tune
@@ -32,6 +30,12 @@ def has_recipes(
     study: Study, models: Iterable[str], labels: Iterable[str], settings: Settings
 ) -> bool:
     return any(recipe_in_use(study, *each, settings) for each in product(models, labels))
+
+
+def recipe_doubts(study: Study, settings: Settings) -> list[str]:
+    """Of every model and label, each said once."""
+    each = (study.recipe_doubts(*pair, policy) for pair, policy in settings.policies.items())
+    return [*dict.fromkeys(chain.from_iterable(each))]
 
 
 def without_recipe(settings: Settings, model: str, label: str) -> Settings:
@@ -71,27 +75,11 @@ def tuned_basis(study: Study, model: str, label: str, settings: Settings, found:
 
 
 def _priced(study: Study, model: str, label: str, settings: Settings, found: Tuning) -> Advice:
-    costs, policy = settings.costs(label), found.policy
+    costs = settings.costs(label)
     pricing = Pricing.of(study.evidence(model, label, settings.unit), costs, None)
     units = number_units(study.known(model, label), study.groups())
     each = found.counted.priced(settings.unit)
     counts = Counts(*(sum_by(cell, units, units.max() + 1) for cell in (each.tp, each.fp, each.fn)))
-    cost, baseline = pricing.cost(counts, policy), pricing.baseline()
-    saving, needed = pricing.saving(counts, baseline), ENOUGH_EXAMPLES - pricing.evidence.examples
-    automated = math.isfinite(policy.threshold)
-    status: Status = "provisional" if needed > 0 else "ok"
-    return Advice(
-        status=status if automated else "do_not_automate",
-        action=policy.action,
-        baseline=Policy(baseline).action,
-        threshold=policy.threshold if automated else None,
-        applied=policy.threshold,
-        cost=cost.value,
-        cost_low=cost.low,
-        cost_high=cost.high,
-        saving=saving.value,
-        saving_low=saving.low,
-        saving_high=saving.high,
-        held_out=counts.total(),
-        needed=max(needed, 0),
-    ).times(costs.scale(pricing.evidence.items))
+    baseline = pricing.baseline()
+    advice = priced(pricing, found.policy, counts, baseline, pricing.saving(counts, baseline))
+    return advice.times(costs.scale(pricing.evidence.items))

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from metrics_core.decide.advice import PROMISES, Advice
+from metrics_core.decide.advice import PROMISES, Advice, amounts
 from metrics_core.policy import EVERYTHING, Policy
 from metricscope.decide.advising import Basis, advice_for, basis, without_people
 from metricscope.decide.plan import LabelPlan, review_plan
@@ -119,15 +119,10 @@ def _usable(
 
 def _reviewed(advice: Advice, planned: LabelPlan) -> Advice:
     """The advice with the plan's figures, and without those that review makes untrue."""
-    cost, saving, policy = planned.cost, planned.saving, planned.policy
+    policy = planned.policy
     advice = replace(
         advice,
-        cost=cost.value,
-        cost_low=cost.low,
-        cost_high=cost.high,
-        saving=saving.value,
-        saving_low=saving.low,
-        saving_high=saving.high,
+        **amounts(planned.cost, planned.saving),
         good_range=None,
         held_out=None,
         alternatives=(),

@@ -5,6 +5,7 @@ import pandas as pd
 from metrics_core.policy import Policy
 from metricscope.decide import single_choice_story
 from metricscope.decide.plan import review_plan
+from metricscope.decide.recipe_advice import recipe_in_use
 from metricscope.decide.recipe_words import recipe_text
 from metricscope.decide.recommendation import recommend
 from metricscope.decide.review_story import band_text, in_use_text
@@ -50,8 +51,8 @@ def decision_table(study: Study, model: str, settings: Settings) -> pd.DataFrame
 
     review_plan(study, model, settings)  # Here, where its progress can be seen.
     table = pd.DataFrame([*study.map_labels("Working out recommendations", row)])
-    recipes = [policy.recipe for policy in settings.policies_of(model, study.labels).values()]
-    if study.takes_recipes and any(recipes):
+    recipes = [recipe_in_use(study, model, label, settings) for label in study.labels]
+    if any(recipes):
         table["recipe"] = [
             recipe_text(each, study.nouns.scored) if each else "" for each in recipes
         ]

@@ -13,6 +13,7 @@ from metrics_core.measures import BOUNDARY_MEASURES, COUNT_BIAS, HD95
 from metrics_core.policy import Policy
 from metrics_core.recipes import Recipe
 from metrics_core.sweep import locate
+from metricscope.decide.recipe_advice import recipe_in_use
 from metricscope.decide.recipe_words import recipe_text
 from metricscope.project.settings import Settings
 from metricscope.study.base import HARD_THRESHOLD
@@ -61,8 +62,7 @@ class Lineup:
     @cached_property
     def recipes(self) -> dict[str, Recipe]:
         """Of the models that have one."""
-        models = self.models if self.study.takes_recipes else ()
-        chosen = {model: self.settings.policy(model, self.label).recipe for model in models}
+        chosen = {m: recipe_in_use(self.study, m, self.label, self.settings) for m in self.models}
         return {model: recipe for model, recipe in chosen.items() if recipe}
 
     @property

@@ -146,7 +146,7 @@ def legend_panel(study: ImageStudy, zoom: bool, marked: bool = True) -> Panel:
     colours = {"hit": "Hit"} | study.legend | {"ignored": "Ignored"}
     groups = {"": colours | _TWO_MARKS}
     if Needs.PIXELS in study.has:
-        pixels = f"{study.nouns.scored.capitalize()}s"
+        pixels = study.nouns.unit_name("pixels").capitalize()
         groups = {pixels: colours, "Borders": _BORDERS} | (_FOUR_MARKS if marked else {})
     keyed = [
         (group, [(kind, name, group in _FOUR_MARKS and TERMS[kind]) for kind, name in keys.items()])

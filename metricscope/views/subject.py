@@ -17,6 +17,7 @@ from metrics_core.sweep import locate
 from metricscope.catalogue import title_of
 from metricscope.decide.handles import Handles, handles
 from metricscope.decide.plan import wants_review
+from metricscope.decide.recipe_advice import recipe_in_use
 from metricscope.decide.recipe_words import recipe_text
 from metricscope.decide.recommendation import Recommendation, recommend
 from metricscope.decide.single_choice import is_on
@@ -82,7 +83,7 @@ class Subject:
 
     @property
     def recipe(self) -> Recipe | None:
-        return self.policy.recipe if self.study.takes_recipes else None
+        return recipe_in_use(self.study, self.model, self.label, self.settings)
 
     @property
     def recipe_text(self) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from metricscope.cli import inputs
 from metricscope.decide.record import decision_json
-from tests.support.mask_files import encoded
+from tests.support.mask_files import encoded, study_of
 
 # The centres in each image. At 0.5 the outlines are two, one and two patches.
 CENTRES = {
@@ -52,3 +52,9 @@ def write_decision(path, *flags):
     project, study = inputs.read(parser.parse_args([*map(str, flags)]))
     path.write_bytes(decision_json(study, project.settings, project.choices))
     return path
+
+
+def study_named(*models):
+    truth, *maps = zip(*map(discs, CENTRES.values()), strict=True)
+    arrays = ([np.rint(255 * each).astype(np.uint8) for each in scores] for scores in maps)
+    return study_of(truth, dict(zip(models, arrays, strict=False)))

@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from metrics_core.arrays import chunks
 from metricscope.errors import InputError
 from metricscope.formatting import listed
 from metricscope.readers import limits
@@ -24,7 +25,7 @@ def size_text(shape: tuple[int, ...]) -> str:
 def blocks(values: NDArray[Any]) -> Iterator[NDArray[Any]]:
     """Flat stretches of an array, so that work on a large one needs little more memory."""
     flat = values.reshape(-1)
-    return (flat[start : start + _BLOCK_VALUES] for start in range(0, len(flat), _BLOCK_VALUES))
+    return (flat[part] for part in chunks(len(flat), _BLOCK_VALUES))
 
 
 def check_shape(name: str, shape: tuple[int, ...], volume: bool) -> tuple[int, ...]:

@@ -9,7 +9,7 @@ from metrics_core.grid import full_scale
 from metricscope.errors import InputError
 from metricscope.readers.masks import kinds
 from metricscope.readers.masks.grids import score_range
-from metricscope.readers.masks.overrules import choose_inversion
+from metricscope.readers.masks.overrules import choose_inversion, choose_pred_kind
 from metricscope.readers.masks.recorded import Recorded
 from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
@@ -51,16 +51,7 @@ def _verdict(survey: Survey) -> kinds.Verdict:
 
 
 def _guessed(survey: Survey, label: str, reading: Reading) -> Meaning:
-    verdict = _verdict(survey)
-    kind = reading.choose(
-        "pred-kind",
-        title=f"What the values of {survey.name} mean",
-        guess=verdict.kind,
-        among=_ONE_LABEL_KINDS,
-        why=verdict.why,
-        source=survey.name,
-        file=survey.files[0].name,
-    )
+    kind = choose_pred_kind(survey, _verdict(survey), _ONE_LABEL_KINDS, reading)
     reading.note(f"The masks of {survey.name} were read as {kind}; --pred-kind changes that.")
     meaning = Meaning(kind, label)
     if kind in ("binary", "instances"):

@@ -1,7 +1,7 @@
 """Readings that no file states and only the user can choose: other classes, or the inverse."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from metricscope.errors import InputError
@@ -9,6 +9,7 @@ from metricscope.formatting import listed
 from metricscope.readers.mapping import LABEL_MAP, choose_map
 from metricscope.readers.masks.classes import Classes
 from metricscope.readers.masks.grids import score_range
+from metricscope.readers.masks.kinds import Verdict
 from metricscope.readers.masks.survey import Survey
 from metricscope.readers.reading import Reading
 from metricscope.study.masks.source import Meaning
@@ -28,6 +29,20 @@ def is_inverted(source: str, reading: Reading) -> bool:
         source=source,
     )
     return answer == "yes"
+
+
+def choose_pred_kind(
+    survey: Survey, verdict: Verdict, among: Sequence[str], reading: Reading
+) -> str:
+    return reading.choose(
+        "pred-kind",
+        title=f"What the values of {survey.name} mean",
+        guess=verdict.kind,
+        among=among,
+        why=verdict.why,
+        source=survey.name,
+        file=survey.files[0].name,
+    )
 
 
 def choose_inversion(meaning: Meaning, survey: Survey, reading: Reading) -> Meaning:

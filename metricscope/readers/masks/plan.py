@@ -11,7 +11,7 @@ from metricscope.readers.masks.classes import Classes
 from metricscope.readers.masks.grids import grid_of
 from metricscope.readers.masks.ignore import choose_ignored, note_no_data, parse_ignored
 from metricscope.readers.masks.legend import Legend
-from metricscope.readers.masks.overrules import choose_classes, choose_inversion
+from metricscope.readers.masks.overrules import choose_classes, choose_inversion, choose_pred_kind
 from metricscope.readers.masks.sources import Source
 from metricscope.readers.masks.stored import GREY_TO_COLOUR
 from metricscope.readers.masks.survey import Survey
@@ -197,15 +197,7 @@ class Planner:
                 "is one map of scores, but the truth has classes",
                 "Save a plane of scores for each class, or set --truth-kind to binary.",
             )
-        return self.reading.choose(
-            "pred-kind",
-            title=f"What the values of {survey.name} mean",
-            guess=verdict.kind,
-            among=among,
-            why=verdict.why,
-            source=survey.name,
-            file=survey.files[0].name,
-        )
+        return choose_pred_kind(survey, verdict, among, self.reading)
 
     def _void(self, survey: Survey, truth: Meaning, kind: str) -> int | None:
         """The value with which a prediction gives no class: the truth's own, if it can be."""

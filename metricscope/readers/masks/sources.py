@@ -61,7 +61,7 @@ def read_source(
         skipped = listed(file.name for file in others)
         reading.note(f"Skipped {plural(len(others), 'file')} of {name}, not masks: {skipped}.")
     pictures, photos = masks_and_photos(name, pictures, reading)
-    array = choose_array(name, pictures, reading)
+    array = _choose_array(name, pictures, reading)
     planes = truth is not None and reading.chosen("pred-kind", name) == "scores"
     masks = {file.name: MaskFile(file, array, planes, follows_tags(reading)) for file in pictures}
     if len(masks) < len(pictures):
@@ -143,7 +143,7 @@ def tell_of(names: Sequence[str], what: str, matters: bool, reading: Reading) ->
     reading.note(f"{what}: {listed(names, 50)}.")
 
 
-def choose_array(source: str, files: Sequence[InputFile], reading: Reading) -> str | None:
+def _choose_array(source: str, files: Sequence[InputFile], reading: Reading) -> str | None:
     archive = next((file for file in files if file.suffix == ".npz"), None)
     try:
         names = array_names(archive) if archive else []

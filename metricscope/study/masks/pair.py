@@ -203,9 +203,6 @@ class Pair:
             spacing=self.spacing,
         )
 
-    def objects(self, label: str, policy: Policy) -> Objects:
-        return self.splitter(label, self.truth_of(label)).objects(policy)
-
     def objects_in(self, plane: NDArray[Any] | None, valid: BoolArray | None = None) -> Objects:
         if plane is None:
             return Objects(np.zeros(self.shape, bool), np.zeros(self.shape, np.int32), 0)

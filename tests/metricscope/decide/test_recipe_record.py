@@ -17,19 +17,12 @@ from metricscope.errors import InputError
 from metricscope.project.settings import Settings
 from metricscope.readers.files import InputFile
 from tests.support.command import evaluated
-from tests.support.mask_files import study_of
 from tests.support.projects import dataset
-from tests.support.touching import CENTRES, discs, write_discs
+from tests.support.touching import study_named, write_discs
 
 LABEL = "foreground"
 SEEDED = Policy(0.5, recipe=Recipe("seeds", 3, 0.6, "centres"))
 BY_SHAPE = Policy(0.1, recipe=Recipe("shape", split_distance=4))
-
-
-def study_named(*models):
-    truth, *maps = zip(*map(discs, CENTRES.values()), strict=True)
-    arrays = ([np.rint(255 * each).astype(np.uint8) for each in scores] for scores in maps)
-    return study_of(truth, dict(zip(models, arrays, strict=False)))
 
 
 @pytest.fixture(scope="module")

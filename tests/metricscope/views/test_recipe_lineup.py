@@ -11,8 +11,7 @@ from metricscope.project.settings import Settings
 from metricscope.views.lineup import Lineup
 from metricscope.views.outline_view import outline_view
 from metricscope.views.recipes import recipe_effects
-from tests.support.mask_files import study_of
-from tests.support.touching import CENTRES, discs
+from tests.support.touching import study_named
 
 LABEL = "foreground"
 SEEDED = Recipe("seeds", seeds="centres")
@@ -20,9 +19,7 @@ SEEDED = Recipe("seeds", seeds="centres")
 
 @pytest.fixture(scope="module")
 def study():
-    truth, *maps = zip(*map(discs, CENTRES.values()), strict=True)
-    arrays = ([np.rint(255 * each).astype(np.uint8) for each in scores] for scores in maps)
-    return study_of(truth, dict(zip(("outlines", "centres"), arrays, strict=True)))
+    return study_named("outlines", "centres")
 
 
 def lineup_of(study, recipe, threshold=0.5, live=True, **settings):
